@@ -1,0 +1,1 @@
+"""Programs, kernels and launches. `claret` re-exports the public names."""

@@ -1,0 +1,1 @@
+"""OpenCL objects, and the ordering between queues. `claret` re-exports the public names."""
