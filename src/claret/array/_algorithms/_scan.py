@@ -1,0 +1,167 @@
+"""Inclusive scans with any associative operator.
+
+A line is cut into pieces. One launch finds each piece's total, the totals are scanned in the same way, and
+a last launch scans each piece from the total before it. So no work-group ever waits for another, operands
+keep their order, and the rounding of a sum is that of a tree, the same on every run.
+"""
+
+from __future__ import annotations
+
+import functools
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from claret.array._algorithms import _shapes
+from claret.array._algorithms._building import Allocate, Variant, any_group, c_name, ceil_div, ceil_log2
+
+if TYPE_CHECKING:
+    from numpy.typing import DTypeLike
+
+    from claret.runtime._buffer import Buffer
+    from claret.runtime._queue import Queue
+
+_TILE_GROUP = 256
+_TILE_BYTES_PER_ITEM = 64
+_SHORTEST_TILED_LINE = 9
+
+_BLOCK = 16
+"""How many elements of a run are combined one after another, before the tree takes over."""
+_LEVELS = 14
+_LONGEST_RUN = _BLOCK << (_LEVELS - 1)
+_LONGEST_GPU_RUN = 4096
+_CPU_STRIP_BYTES = 1024
+_CPU_ELEMENTS_PER_ITEM = 1 << 15
+
+
+class _Operation(NamedTuple):
+    dtype: np.dtype[Any]
+    source_dtype: np.dtype[Any]
+    operator: str
+    identity: str
+    preamble: str
+
+
+class _Launch(NamedTuple):
+    """How one level of the tree runs. Its kernel takes `arguments` after those that all scans share."""
+
+    variant: Variant
+    kernel: str
+    groups: int
+    pieces: int
+    arguments: tuple[int, ...]
+
+
+def scan(
+    queue: Queue,
+    source: Buffer,
+    target: Buffer,
+    dtype: DTypeLike,
+    outer: int,
+    length: int,
+    inner: int,
+    allocate: Allocate,
+    *,
+    operator: str,
+    identity: str,
+    preamble: str = "",
+    source_dtype: DTypeLike | None = None,
+) -> None:
+    """Scan the middle axis of an `(outer, length, inner)` array into `target`.
+
+    `operator` is an OpenCL C expression of `a` and `b`, where `a` is the earlier. It and `identity` may use
+    what `preamble` defines. Without a `source_dtype` to cast from, `target` may be `source`.
+    """
+    if 0 in (outer, length, inner):
+        return
+    dtype = np.dtype(dtype)
+    loaded = dtype if source_dtype is None else np.dtype(source_dtype)
+    operation = _Operation(dtype, loaded, operator, identity, preamble)
+    gpu_shaped = _shapes.is_gpu_shaped(queue.device)
+    tiled = gpu_shaped and inner == 1 and length >= _SHORTEST_TILED_LINE
+
+    def scan_level(values: Buffer, scanned: Buffer, count: int, is_source: bool) -> None:
+        launch = _plan_tiles(queue, operation, outer, count) if tiled else None
+        variant, kernel, groups, pieces, arguments = launch or _plan_runs(
+            queue, operation, outer, count, inner, gpu_shaped
+        )
+        arguments = (is_source, outer, count, pieces, *arguments)
+        totals = None
+        if pieces > 1:
+            totals = allocate(outer * pieces * inner * operation.dtype.itemsize)
+            variant.run(queue, kernel, groups, values, None, totals, *arguments)
+            scan_level(totals, totals, pieces, False)
+        variant.run(queue, kernel, groups, values, scanned, totals, *arguments)
+
+    scan_level(source, target, length, True)
+
+
+def _plan_tiles(queue: Queue, operation: _Operation, lines: int, length: int) -> _Launch | None:
+    """A work-group a tile, which is a piece of one long line or several short lines."""
+    size = operation.dtype.itemsize
+    items = min(16, _TILE_BYTES_PER_ITEM // size)
+    for group in (_TILE_GROUP, 64):
+        variant = _variant(operation, "scan_tiles.cl", group, ("SCAN_ITEMS", items))
+        variant = variant._replace(local_bytes=group * (items + 3) * size)
+        if variant.fits(queue, ["scan_tiles"]):
+            tile = group * items
+            span_log2 = ceil_log2(min(max(length, items), tile))
+            pieces = ceil_div(length, tile)
+            groups = ceil_div(lines * pieces, tile >> span_log2)
+            return _Launch(variant, "scan_tiles", groups, pieces, (span_log2,))
+    return None
+
+
+def _plan_runs(
+    queue: Queue, operation: _Operation, outer: int, length: int, inner: int, gpu_shaped: bool
+) -> _Launch:
+    """A work-item a run of one line, or on a CPU of a strip of neighbouring lines."""
+    lanes = 1 if gpu_shaped or inner == 1 else _CPU_STRIP_BYTES // operation.dtype.itemsize
+    strips = outer * ceil_div(inner, lanes)
+    units = queue.device.max_compute_units
+    if gpu_shaped:
+        busy, shortest, longest = units * 1024, 2 * _BLOCK, _LONGEST_GPU_RUN
+    else:
+        shortest = max(2 * _BLOCK, _CPU_ELEMENTS_PER_ITEM // min(lanes, inner))
+        busy, longest = units * 4, _LONGEST_RUN
+    # Cutting a line costs a second reading of it, so that is done only to occupy the device.
+    run = min(longest, max(shortest, ceil_div(length, ceil_div(busy, strips))))
+    pieces = ceil_div(length, run)
+    tasks_per_item = 1 if gpu_shaped else ceil_div(shortest, min(run, length))
+
+    defines = ("SCAN_LANES", lanes), ("SCAN_BLOCK", _BLOCK), ("SCAN_LEVELS", _LEVELS)
+    variant = any_group(
+        queue, _variant(operation, "scan_runs.cl", 128 if gpu_shaped else 1, *defines), "scan_runs"
+    )
+    groups = ceil_div(strips * pieces, tasks_per_item * variant.group)
+    return _Launch(variant, "scan_runs", groups, pieces, (inner, run, tasks_per_item))
+
+
+@functools.lru_cache(maxsize=256)
+def _variant(operation: _Operation, file: str, group: int, *defines: tuple[str, int]) -> Variant:
+    value, source = c_name(operation.dtype), c_name(operation.source_dtype)
+    truth = " != 0" if operation.dtype.kind == "b" else ""
+    # The line breaks end any comment in the caller's text.
+    preamble = (
+        f"#pragma OPENCL FP_CONTRACT OFF\n{operation.preamble}\n"
+        f"{value} scan_combine({value} a, {value} b) {{ return ({operation.operator}\n){truth}; }}\n"
+        f"{value} scan_identity(void) {{ return ({operation.identity}\n){truth}; }}\n"
+        f"{value} scan_cast({source} x) {{ return {_cast(operation.source_dtype, operation.dtype)}; }}"
+    )
+    types = (
+        ("SCAN_VALUE", value),
+        ("SCAN_SOURCE", source),
+        ("SCAN_CASTS", int(operation.dtype != operation.source_dtype)),
+    )
+    return Variant(("scan.cl", file), (*types, *defines), group, preamble=preamble)
+
+
+def _cast(source: np.dtype[Any], target: np.dtype[Any]) -> str:
+    """NumPy's conversion of `x`, as an expression."""
+    real, imaginary = ("x.x", "x.y") if source.kind == "c" else ("x", "0")
+    if target.kind == "b":
+        return "x.x != 0 || x.y != 0" if source.kind == "c" else "x != 0"
+    if target.kind == "c":
+        part = c_name(target).removesuffix("2")
+        return f"({part}2)(({part}){real}, ({part}){imaginary})"
+    return f"({c_name(target)}){real}"

@@ -1,0 +1,157 @@
+"""Stable sorting of rows.
+
+Short rows are sorted by comparison in one launch. Long ones take a radix pass for each byte of the key:
+count the digits of each chunk, scan the counts, and scatter.
+"""
+
+from __future__ import annotations
+
+import functools
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from claret.array._algorithms import _shapes
+from claret.array._algorithms._building import Allocate, Variant, c_name, ceil_div, ceil_log2
+from claret.array._algorithms._scan import scan
+
+if TYPE_CHECKING:
+    from numpy.typing import DTypeLike
+
+    from claret.runtime._buffer import Buffer
+    from claret.runtime._device import Device
+    from claret.runtime._queue import Queue
+
+_DIGITS = 256
+_TEAM = 32
+_GPU_SIZES = ((256, 64), (256, 32), (128, 32), (32, 32))
+"""The sizes to try, best first: work-items in a group, and bytes that each holds."""
+_MOST_TILES_PER_CHUNK = 4
+_LONGEST_SHORT_CPU_ROW = 256
+_CPU_ELEMENTS_PER_ITEM = 1 << 16
+
+
+class _Layout(NamedTuple):
+    """How the rows are shared out among work-groups."""
+
+    variant: Variant
+    rows_per_group: int = 0
+    """For short rows; otherwise 0."""
+    chunk: int = 0
+    """For long rows: the elements of one work-group."""
+
+
+def sort(
+    queue: Queue,
+    source: Buffer,
+    target: Buffer | None,
+    dtype: DTypeLike,
+    rows: int,
+    length: int,
+    allocate: Allocate,
+    *,
+    descending: bool = False,
+    indices: Buffer | None = None,
+) -> None:
+    """Sort each row of `source` into `target`, and put where each element came from into `indices` (int64).
+
+    The order is NumPy's: NaN is the largest value, the zeros are equal, and complex numbers compare by their
+    real parts first. Equal elements keep their order, also when descending. Either output may be None.
+    """
+    if rows == 0 or length == 0:
+        return
+    dtype = np.dtype(dtype)
+    layout = _gpu_layout(queue, dtype, rows, length) if _shapes.is_gpu_shaped(queue.device) else None
+    variant, rows_per_group, chunk = layout or _cpu_layout(queue.device, dtype, rows, length)
+    flip = _flipped_bits(dtype, descending)
+    if rows_per_group:
+        groups = ceil_div(rows, rows_per_group)
+        variant.run(queue, "sort_rows", groups, source, target, indices, flip, rows, length, rows_per_group)
+        return
+
+    passes = dtype.itemsize
+    chunks = ceil_div(length, chunk)
+    groups = rows * chunks
+    counts = allocate(groups * _DIGITS * 8)
+    value_steps = _alternate(target, passes, rows * length * dtype.itemsize, allocate)
+    index_steps = (
+        [None] * passes if indices is None else _alternate(indices, passes, rows * length * 8, allocate)
+    )
+    values: Buffer | None = source
+    origins = None
+    for place, (next_values, next_origins) in enumerate(zip(value_steps, index_steps, strict=True)):
+        digit = (flip, place, length, chunk, chunks)
+        variant.run(queue, "count_digits", groups, values, counts, *digit)
+        scan(
+            queue, counts, counts, np.uint64, 1, groups * _DIGITS, 1, allocate, operator="a + b", identity="0"
+        )
+        variant.run(
+            queue, "scatter_digits", groups, values, origins, next_values, next_origins, counts, *digit
+        )
+        values, origins = next_values, next_origins
+
+
+def _alternate(last: Buffer | None, passes: int, nbytes: int, allocate: Allocate) -> list[Buffer | None]:
+    """Where each pass writes, so that none writes what it reads and the final one writes `last`."""
+    spare = allocate(nbytes) if passes > 1 else None
+    other = allocate(nbytes) if last is None and passes > 2 else last
+    return [*(spare if left % 2 else other for left in range(passes - 1, 0, -1)), last]
+
+
+def _flipped_bits(dtype: np.dtype[Any], descending: bool) -> int:
+    """The bits of a key to invert. As an argument, they let one build serve either sign and direction."""
+    sign = 1 << (8 * dtype.itemsize - 1) if dtype.kind == "i" else 0
+    return sign ^ (2**64 - 1) if descending else sign
+
+
+def _cpu_layout(device: Device, dtype: np.dtype[Any], rows: int, length: int) -> _Layout:
+    defines = (*_key_defines(dtype), ("LONGEST_ROW", _LONGEST_SHORT_CPU_ROW))
+    variant = Variant(("sort_keys.cl", "sort_cpu.cl"), defines)
+    if length <= _LONGEST_SHORT_CPU_ROW:
+        return _Layout(variant, rows_per_group=ceil_div(_CPU_ELEMENTS_PER_ITEM, length * length))
+    share = ceil_div(rows * length, 4 * device.max_compute_units)
+    return _Layout(variant, chunk=min(max(share, _CPU_ELEMENTS_PER_ITEM), 1 << 30))
+
+
+def _gpu_layout(queue: Queue, dtype: np.dtype[Any], rows: int, length: int) -> _Layout | None:
+    """The first size that the device can run, if any."""
+    for group, item_bytes in _GPU_SIZES:
+        items = item_bytes // max(dtype.itemsize, 4)
+        tile = group * items
+        variant = _gpu_variant(dtype, group, items, _has_warp_votes(queue.device))
+        if length <= tile // 2:
+            if variant.fits(queue, ["sort_rows"]):
+                return _Layout(variant, rows_per_group=tile // 2 >> ceil_log2(length))
+        elif variant.fits(queue, ["count_digits", "scatter_digits"]):
+            # Longer chunks make for fewer counts, as long as there are enough of them to fill the device.
+            tiles = rows * length // (tile * 16 * queue.device.max_compute_units)
+            return _Layout(variant, chunk=tile * min(max(tiles, 1), _MOST_TILES_PER_CHUNK))
+    return None
+
+
+def _has_warp_votes(device: Device) -> bool:
+    """Whether the compiler takes the inline PTX with which the work-items of a warp compare digits."""
+    return device.platform._driver == "nvidia" and (device.compute_capability_major_nv or 0) >= 7
+
+
+@functools.cache
+def _gpu_variant(dtype: np.dtype[Any], group: int, items: int, warp_votes: bool) -> Variant:
+    defines = (*_key_defines(dtype), ("ITEMS", items), ("TEAM", _TEAM), ("WARP_VOTES", int(warp_votes)))
+    teams = group // _TEAM
+    staging = max(group * items * (dtype.itemsize + 2), teams * _DIGITS * 4)
+    tables = _DIGITS * (teams * 2 + 8 + 8 + 4)
+    return Variant(("sort_keys.cl", "sort_gpu.cl"), defines, group, staging + tables)
+
+
+@functools.cache
+def _key_defines(dtype: np.dtype[Any]) -> tuple[tuple[str, int | str], ...]:
+    c_name(dtype)  # Refuses what is no number.
+    parts = 2 if dtype.kind == "c" else 1
+    word = c_name(np.dtype(f"u{dtype.itemsize // parts}"))
+    item = f"{word}2" if parts == 2 else word
+    return (
+        ("ITEM", item),
+        ("WORD", word),
+        ("FLOAT_PARTS", parts if dtype.kind in "fc" else 0),
+        ("DIGITS", _DIGITS),
+    )
