@@ -1,0 +1,7 @@
+"""Finds and opens OpenCL drivers. It runs by itself on first use; call it to choose what is loaded."""
+
+from claret.loader._capabilities import Capabilities
+from claret.loader._library import FunctionProvider
+from claret.loader._session import function_provider, icd, is_loaded, load, unload
+
+__all__ = ["Capabilities", "FunctionProvider", "function_provider", "icd", "is_loaded", "load", "unload"]

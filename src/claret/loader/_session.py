@@ -1,0 +1,206 @@
+"""What is loaded at the moment, and the record of how it was found."""
+
+from __future__ import annotations
+
+import os
+import threading
+from functools import cached_property
+from typing import Any
+
+from claret._registry.dispatch import SLOTS
+from claret.errors import Error, ForkError, NoDeviceError, UnloadedError
+from claret.loader._capabilities import Capabilities, of_loader
+from claret.loader._default import DefaultProvider
+from claret.loader._info import list_handles
+from claret.loader._library import Driver, FunctionProvider, could_be_pointer, open_library, word_at
+from claret.loader._signals import preserved_signals
+from claret.loader._table import FunctionTable
+
+_lock = threading.RLock()
+_session: Session | None = None
+_has_loaded = False
+_forked = False
+
+
+class Session:
+    """A provider and its platforms, from one `load` to the next `unload`."""
+
+    def __init__(self, provider: FunctionProvider) -> None:
+        self.provider = provider
+        trace = os.environ.get("CLARET_TRACE", "").strip().lower() not in ("", "0", "false", "no", "off")
+        self.loader = FunctionTable(provider, 0, trace=trace)
+        self.tables: list[FunctionTable] = []
+        self.problems: list[str] = []
+        # The layers above keep here what must go with the session.
+        self.cache: dict[object, Any] = {}
+        self._owners: dict[int, FunctionTable] = {}
+        for platform in list_handles(self.loader.unchecked("clGetPlatformIDs"), "clGetPlatformIDs"):
+            try:
+                self.tables.append(FunctionTable(provider, platform, trace=trace))
+            except Error as error:
+                self.problems.append(f"A platform does not answer: {error}")
+
+    @cached_property
+    def capabilities(self) -> Capabilities:
+        return of_loader(self.loader)
+
+    def owner(self, handle: int) -> FunctionTable:
+        """The table for a handle of any kind. Every object of an ICD begins with its driver's dispatch table."""
+        for table in self.tables:
+            if handle == table.platform or handle in vars(table).get("devices", ()):
+                return table
+        single = len(self.tables) == 1
+        # Such a library may be no ICD, so its handles cannot be looked into.
+        if single and handle and not isinstance(self.provider, DefaultProvider | Driver):
+            return self.tables[0]
+        if not could_be_pointer(handle):
+            raise ValueError(f"{handle:#x} is not the address of an OpenCL object.")
+        if single and "cl_khr_icd" not in self.tables[0].extensions:
+            return self.tables[0]
+        dispatch = word_at(handle)
+        if dispatch not in self._owners:
+            self._owners[dispatch] = self._find_owner(handle, dispatch)
+        return self._owners[dispatch]
+
+    def _find_owner(self, handle: int, dispatch: int) -> FunctionTable:
+        tables = {word_at(t.platform): t for t in reversed(self.tables) if could_be_pointer(t.platform)}
+        if dispatch in tables:
+            return tables[dispatch]
+        # A driver may keep several copies of its table.
+        slot = SLOTS["clGetDeviceInfo"]
+        for known, table in tables.items():
+            if (
+                could_be_pointer(dispatch)
+                and could_be_pointer(known)
+                and word_at(known, slot) == word_at(dispatch, slot)
+            ):
+                return table
+        raise ValueError(f"{handle:#x} is no live object of a platform that Claret has loaded.")
+
+    def record(self) -> list[str]:
+        """Where drivers were looked for, and why each candidate gave nothing."""
+        if not isinstance(self.provider, DefaultProvider):
+            return [f"Only {self.provider!r} is loaded.", *self.problems]
+        lines = [f"Searched {place}" for place in self.provider.places]
+        if not self.provider.loader:
+            lines.append("The system has no ICD loader; drivers are opened directly.")
+        for candidate, _, problem in self.provider.attempts:
+            if problem:
+                name = f"{candidate.library} ({candidate.origin})" if candidate.library else candidate.origin
+                lines.append(f"Rejected {name}: {problem}")
+        return lines + self.problems
+
+    def close(self, reason: Any) -> None:
+        for table in (self.loader, *self.tables):
+            table.close(reason)
+        self.cache.clear()
+
+
+def _unloaded_error() -> Error:
+    return UnloadedError(
+        "This object belongs to an OpenCL library that claret.loader.unload() has unloaded.",
+        advice="Get the device again, and make the object anew.",
+    )
+
+
+def _fork_error() -> Error:
+    return ForkError(
+        "OpenCL cannot be used in this process: it was forked from one that had already loaded the drivers, "
+        "and they do not survive a fork.",
+        advice='Start processes by spawn: multiprocessing.get_context("spawn"), which ProcessPoolExecutor '
+        "takes as mp_context. Or fork before the first use of OpenCL.",
+    )
+
+
+def _after_fork() -> None:
+    global _forked, _lock
+    _forked = True
+    _lock = threading.RLock()  # The thread that may have held it is gone.
+    if _session:
+        _session.close(_fork_error)
+
+
+def _provider_for(source: str | os.PathLike[str] | FunctionProvider | None) -> FunctionProvider:
+    named_by = ""
+    if source is None:
+        source, named_by = os.environ.get("CLARET_LIBRARY"), ", which CLARET_LIBRARY names"
+        if not source:
+            return DefaultProvider()
+    if isinstance(source, FunctionProvider):
+        return source
+    if not isinstance(source, str | os.PathLike):
+        raise TypeError(
+            "load() takes a library's name or path, or an object with the methods address(name) and "
+            f"platform_address(platform, name), not {source!r}."
+        )
+    path = os.path.expanduser(os.fsdecode(source))
+    if not path:
+        raise ValueError("The library's name is empty. Call load() with no argument for the default.")
+    try:
+        # The system does not look for a bare name in the current folder, but people do.
+        return open_library(os.path.abspath(path) if os.path.isfile(path) else path)
+    except (OSError, Error) as error:
+        raise NoDeviceError(f"Cannot load {path}{named_by}: {error}") from None
+
+
+def load(source: str | os.PathLike[str] | FunctionProvider | None = None, /) -> None:
+    """Load OpenCL. The first use does this by itself.
+
+    Args:
+        source: The name or path of a library (an ICD loader, an interposer, or one vendor's driver), or a
+            `FunctionProvider`. By default it is `CLARET_LIBRARY`, or else every driver that can be found.
+
+    Raises:
+        Error: OpenCL is loaded already.
+        NoDeviceError: The named library cannot be used.
+    """
+    global _session, _has_loaded
+    with _lock:
+        if _forked:
+            raise _fork_error()
+        if _session:
+            raise Error("OpenCL is already loaded.", advice="Call claret.loader.unload() first.")
+        with preserved_signals():
+            provider = _provider_for(source)
+            if not _has_loaded and hasattr(os, "register_at_fork"):
+                os.register_at_fork(after_in_child=_after_fork)
+            _has_loaded = True
+            _session = Session(provider)
+
+
+def unload() -> None:
+    """Let go of OpenCL, so that `load` can be called again. Does nothing if nothing is loaded.
+
+    Objects made so far raise `UnloadedError` from now on. The libraries stay in memory.
+    """
+    global _session
+    with _lock:
+        closing, _session = _session, None
+    if closing and not _forked:
+        closing.close(_unloaded_error)
+
+
+def is_loaded() -> bool:
+    """Whether OpenCL is loaded."""
+    return _session is not None
+
+
+def session() -> Session:
+    """The current session, which is loaded if need be."""
+    if (current := _session) and not _forked:
+        return current
+    with _lock:
+        if _forked or not _session:
+            load()
+        assert _session
+        return _session
+
+
+def function_provider() -> FunctionProvider:
+    """The provider in use, after loading the default if need be. A provider of your own can wrap it."""
+    return session().provider
+
+
+def icd() -> Capabilities:
+    """The loader's own table: what the loaded library has, whatever its platforms make of it."""
+    return session().capabilities
