@@ -20,6 +20,8 @@ class CType(NamedTuple):
     """A vector's components as written: 3 for `float3`."""
     size: int = 0
     """`sizeof` on the device, of the whole array for a pointer to one. 0 if unknown."""
+    shape: tuple[int, ...] = ()
+    """The extents, if a typedef makes it an array."""
 
 
 class Parameter(NamedTuple):

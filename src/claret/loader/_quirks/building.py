@@ -1,0 +1,42 @@
+"""Drivers' faults and habits when they build a program."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class BuildQuirks(NamedTuple):
+    """What to do differently for one driver's compiler."""
+
+    prefix: str = ""
+    """Source to compile ahead of the user's."""
+    argument_info_at_link: bool = True
+    """Whether the linker takes `-cl-kernel-arg-info`. Some need it there, others refuse it."""
+    quotes_in_options: bool = True
+    """Whether a quoted folder with a space survives in `-I`."""
+    variables: tuple[str, ...] = ()
+    """Environment variables that change what the compiler produces."""
+
+
+BUILD_QUIRKS = {
+    "": BuildQuirks(argument_info_at_link=False),
+    "amd": BuildQuirks(
+        argument_info_at_link=False, variables=("AMD_OCL_BUILD_OPTIONS", "AMD_OCL_BUILD_OPTIONS_APPEND")
+    ),
+    "intel-cpu": BuildQuirks(
+        argument_info_at_link=False,
+        variables=("CL_CONFIG_CPU_TARGET_ARCH", "CL_CONFIG_CPU_VECTORIZER_MODE", "CL_CONFIG_USE_VECTORIZER"),
+    ),
+    "oclgrind": BuildQuirks(argument_info_at_link=False, variables=("OCLGRIND_BUILD_OPTIONS",)),
+    "pocl": BuildQuirks(
+        # It warns about its own calling convention wherever a wide vector goes to a built-in function.
+        prefix='#if __has_warning("-Wpsabi")\n#pragma clang diagnostic ignored "-Wpsabi"\n#endif\n',
+        quotes_in_options=False,
+        variables=("POCL_EXTRA_BUILD_FLAGS", "POCL_LLVM_CPU_NAME", "POCL_KERNELLIB_NAME"),
+    ),
+}
+
+
+def build_quirks(driver: str) -> BuildQuirks:
+    """The entry for `driver`, or the one for a driver that follows the specification."""
+    return BUILD_QUIRKS.get(driver) or BUILD_QUIRKS[""]

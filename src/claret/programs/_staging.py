@@ -1,0 +1,97 @@
+"""Turning a unit into the one string that a driver takes.
+
+Drivers read headers from disk, mishandle folders with spaces and know one encoding. So the headers that
+were gathered are written to a temporary folder, and each `#include` is pointed at its copy.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from claret.programs._sources import HAS_INCLUDE, HEADER_NAME, SourceFile, Unit, is_computed
+from claret.programs._text import directives, macro_definition, replace_spans, without_comments
+
+
+class Staged(NamedTuple):
+    """A unit as a driver can read it."""
+
+    source: bytes
+    folders: tuple[str, ...] = ()
+    """To be searched, for a macro that comes to `<name>`."""
+
+
+@contextmanager
+def staged(unit: Unit, prefix: str, suffix: str) -> Iterator[Staged]:
+    """The unit between `prefix` and `suffix`, with its headers on disk until the `with` ends."""
+    if unit.complete and not any(file.includes or "once" in file.text for file in unit.files):
+        yield Staged("".join([prefix, *(_labelled(file, file.text) for file in unit.files), suffix]).encode())
+        return
+
+    import tempfile
+
+    # A new name each time also defeats the drivers' own caches, which do not see a header change.
+    with tempfile.TemporaryDirectory(prefix="claret-", ignore_cleanup_errors=True) as root:
+        # Each file has a folder of its own, deep enough that no `../` leads out of it.
+        climb = max((spelling.count("..") for file in unit.files for spelling in file.includes), default=0)
+        homes = [f"{root.replace(os.sep, '/')}/{index}" + "/_" * climb for index in range(len(unit.files))]
+        paths = [f"{home}/claret-staged.h" for home in homes]
+        included = {index for file in unit.files for index in file.includes.values()}
+        absolute = {
+            spelling: paths[index]
+            for file in unit.files
+            for spelling, index in file.includes.items()
+            if os.path.isabs(spelling[1:-1])
+        }
+        pieces, folders = [prefix], []
+        for index, file in enumerate(unit.files):
+            text, computed = _redirected(file, paths, absolute)
+            if computed:
+                folders.append(homes[index])
+                for spelling, header in file.includes.items():
+                    if spelling not in absolute:
+                        _write(f"{homes[index]}/{spelling[1:-1]}", f'#include "{paths[header]}"\n')
+            # `#pragma once`, and looking beside the includer, work only in a real file.
+            on_disk = computed or index in included or re.search(r"pragma\s+once", text)
+            if on_disk:
+                _write(paths[index], text)
+            if index < unit.roots:
+                pieces.append(f'#include "{paths[index]}"\n' if on_disk else text)
+        source = "".join([*pieces, suffix, f"\n// {os.path.basename(root)}\n"])
+        yield Staged(source.encode("utf-8", "surrogateescape"), tuple(folders))
+
+
+def _labelled(file: SourceFile, text: str) -> str:
+    # The empty line ends a last line that ends in a backslash.
+    return f'#line 1 "{file.label}"\n{text}\n'
+
+
+def _redirected(file: SourceFile, paths: list[str], absolute: dict[str, str]) -> tuple[str, bool]:
+    """The file's text naming the copies of its headers, and whether a macro names any of them."""
+    edits = []
+    computed = False
+    for directive in directives(without_comments(file.text)):
+        start, argument = directive.argument_start, directive.argument
+        if is_computed(directive):
+            computed = True
+        elif directive.name == "include":
+            name = re.match(HEADER_NAME, argument)
+            if name and name[0] in file.includes:
+                edits.append((start, start + name.end(), f'"{paths[file.includes[name[0]]]}"'))
+        elif (definition := macro_definition(directive)) and definition[1] in absolute:
+            end = start + len(argument)
+            edits.append((end - len(definition[1]), end, f'"{absolute[definition[1]]}"'))
+        else:
+            for test in re.finditer(HAS_INCLUDE, argument):
+                if test[1] in file.includes:
+                    edits.append((start + test.start(), start + test.end(), "1"))
+    return _labelled(file, replace_spans(file.text, edits)), computed
+
+
+def _write(path: str, text: str) -> None:
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    with open(path, "wb") as file:
+        file.write(text.encode("utf-8", "surrogateescape"))
