@@ -34,6 +34,6 @@ clEnqueueSVMUnmap clCreateSamplerWithProperties clSetKernelArgSVMPointer clSetKe
 clGetKernelSubGroupInfoKHR clCloneKernel clCreateProgramWithIL clEnqueueSVMMigrateMem
 clGetDeviceAndHostTimer clGetHostTimer clGetKernelSubGroupInfo clSetDefaultDeviceCommandQueue
 clSetProgramReleaseCallback clSetProgramSpecializationConstant clCreateBufferWithProperties
-clCreateImageWithProperties clSetContextDestructorCallback clGetKernelSuggestedLocalWorkSize
+clCreateImageWithProperties clSetContextDestructorCallback
 """
 SLOTS = {name: index for index, name in enumerate(_ORDER.split())}

@@ -12,7 +12,7 @@ from claret.loader._table import FunctionTable
 
 # Only loaders call these, and which of them exist depends on the revision of the extension.
 _FOR_LOADERS = {"cl_khr_icd"}
-# Drivers leave out what belongs to an optional feature or is deprecated, so one function stands for each version.
+# Drivers leave out optional and deprecated functions, so one function stands for each version.
 _TELLTALES = {
     (1, 0): "clEnqueueNDRangeKernel",
     (1, 1): "clCreateSubBuffer",
@@ -58,7 +58,8 @@ class Capabilities:
 
         Args:
             name: Such as "cl_khr_fp64", "__opencl_c_pipes", "OpenCL 2.0" or "clSVMAlloc". OpenCL 3.0
-                made the features of 2.x optional, so a newer device supports "OpenCL 2.0" only if it has them.
+                made the features of 2.x optional, so a newer device supports "OpenCL 2.0" only
+                if it has them.
         """
         _check_name(name)
         self._table.check_open()

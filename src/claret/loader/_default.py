@@ -149,13 +149,14 @@ class DefaultProvider(OwnProvider):
         if count:
             ctypes.c_uint.from_address(count).value = len(self._sources)
         if platforms:
-            handles = list(self._sources)[:capacity]
-            (ctypes.c_void_p * len(handles)).from_address(platforms)[:] = handles
+            target = (ctypes.c_void_p * capacity).from_address(platforms)
+            for index, handle in zip(range(capacity), self._sources, strict=False):
+                target[index] = handle
         return c.CL_SUCCESS if self._sources else c.CL_PLATFORM_NOT_FOUND_KHR
 
 
 def is_absent(library: str, complaint: str) -> bool:
-    """Whether the system's complaint is that the library itself is missing, and not something that it needs."""
+    """Whether the system complains that the library itself is missing, and not something that it needs."""
     return complaint.startswith(f"{library}: cannot open") or f"library {library}: No such file" in complaint
 
 

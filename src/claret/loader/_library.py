@@ -117,6 +117,11 @@ class Driver(OwnProvider):
         elif name in SLOTS:
             get_info = word_at(word_at(platform), SLOTS["clGetPlatformInfo"])
             found = get_info and _slot(platform, name, prototype("clGetPlatformInfo")(get_info))
+        elif core_version(name):
+            # Drivers claim OpenCL 3.1 with a table that ends at 3.0, so what is newer is asked for by name.
+            found = self.library.export(name) or _extension_address(
+                self, self.library, platform, name + "KHR"
+            )
         else:
             found = 0
         if found or core_version(name):

@@ -45,7 +45,7 @@ class Session:
         return of_loader(self.loader)
 
     def owner(self, handle: int) -> FunctionTable:
-        """The table for a handle of any kind. Every object of an ICD begins with its driver's dispatch table."""
+        """The table for a handle of any kind. An ICD's objects all begin with its dispatch table."""
         for table in self.tables:
             if handle == table.platform or handle in vars(table).get("devices", ()):
                 return table

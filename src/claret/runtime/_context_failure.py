@@ -22,8 +22,8 @@ def explain(error: Error, devices: Sequence[Device]) -> None:
     lines = [f"Likely cause: {finding.problem} {finding.cure}" for finding in findings]
     if not findings:
         lines.append(
-            "Checked, and not the cause: a limit on address space, variables that hide devices, and access to "
-            "device files. Another process may hold the device exclusively or have filled its memory."
+            "Checked, and not the cause: a limit on address space, variables that hide devices, and access "
+            "to device files. Another process may hold the device exclusively or have filled its memory."
         )
     lines += _other_devices(devices)
     lines.append("`claret doctor` tries every driver in a process of its own.")

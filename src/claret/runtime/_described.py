@@ -40,7 +40,7 @@ class Described:
         """Every query that it answers, as `{"CL_DEVICE_NAME": ..., ...}`."""
         prefix = "CL_PLATFORM_" if self._function == "clGetPlatformInfo" else "CL_DEVICE_"
         values = {
-            name: getattr(self, name.removeprefix(prefix).removeprefix("CL_").lower(), None)
+            name: self._get(name.removeprefix(prefix).removeprefix("CL_").lower())
             for name in QUERIES[self._function]
         }
         return {name: value for name, value in values.items() if value is not None}
@@ -56,6 +56,13 @@ class Described:
             f"{self!r} belongs to this process and cannot be pickled. Send a selector such as "
             "'gpu' or '0:1', and call claret.device(selector) on the other side."
         )
+
+    def _get(self, attribute: str, default: Any = None) -> Any:
+        """An attribute, or `default` if the driver refuses a query that it should know."""
+        try:
+            return getattr(self, attribute, default)
+        except InvalidValueError:
+            return default
 
     def _required(self, name: str) -> Any:
         value = self.info(name)

@@ -75,9 +75,10 @@ def _domain(device: DeviceAttributes, affinity: object) -> AffinityDomain:
         names = ", ".join(repr(name.lower()) for name in AffinityDomain.__members__)
         raise ValueError(f"affinity= is one of {names}, not {affinity!r}.")
     _require(device, PartitionScheme.BY_AFFINITY_DOMAIN)
-    if not domain & (device.partition_affinity_domain or 0):
+    offered = device.partition_affinity_domain or 0
+    if not domain & offered:
         raise UnsupportedError(
-            f"{device.name} cannot be split by {AffinityDomain(domain)}, only by {device.partition_affinity_domain}.",
+            f"{device.name} cannot be split by {AffinityDomain(domain)}, only by {offered}.",
             device=device.name,
         )
     return AffinityDomain(domain)

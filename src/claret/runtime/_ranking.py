@@ -17,7 +17,7 @@ def is_simulator(device: Device) -> bool:
 
 
 def is_usable(device: Device) -> bool:
-    return device.available and device.compiler_available
+    return bool(device._get("available", True) and device._get("compiler_available", True))
 
 
 def _tier(device: Device) -> int:
@@ -33,8 +33,8 @@ def _tier(device: Device) -> int:
 def rank(device: Device) -> tuple[bool, int, int, int]:
     """A key by which the best device is the greatest."""
     tier = _tier(device)
-    speed = device.max_compute_units
+    speed = device._get("max_compute_units", 1)
     # Drivers for one CPU disagree on its clock rate, and some say 0.
     if tier > _CPU:
-        speed *= max(device.max_clock_frequency, 1) * _LANES.get(device.vendor_id, 16)
+        speed *= (device._get("max_clock_frequency") or 1) * _LANES.get(device._get("vendor_id"), 16)
     return is_usable(device), tier, speed, loading_quirks(device.platform._driver).preference
