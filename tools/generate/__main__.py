@@ -6,7 +6,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from . import attributes, tables
+from . import attributes, stubs, tables
 from .registry import Registry
 
 _OUTPUTS = {
@@ -18,6 +18,8 @@ _OUTPUTS = {
     "errors/_codes.py": tables.errors,
     "runtime/_flags.py": attributes.flags,
     "runtime/_attributes.py": attributes.attributes,
+    "raw/__init__.pyi": stubs.raw,
+    "raw/unchecked.pyi": stubs.unchecked,
 }
 _HEADER = '''\
 """{summary}"""

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from .registry import Registry
 
-_CTYPES = {
+CTYPES = {
     "int": "c_int",
     "unsigned int": "c_uint",
     "intptr_t": "c_ssize_t",
@@ -81,7 +81,7 @@ def types(registry: Registry) -> Iterator[str]:
 
     yield from ["HANDLES = (", *(f"    {literal(name)}," for name in registry.handles), ")", ""]
     yield "# The name in ctypes of each scalar type."
-    scalars = {name: _CTYPES[registry.base_types(name)[-1]] for name in [*_CTYPES, *registry.typedefs]}
+    scalars = {name: CTYPES[registry.base_types(name)[-1]] for name in [*CTYPES, *registry.typedefs]}
     yield from _table("SCALARS: dict[str, str]", scalars)
     yield ""
     yield "# Members as (type, names). Only a union has several names."

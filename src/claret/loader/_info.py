@@ -42,7 +42,7 @@ def list_handles(function: CFunction, name: str, *arguments: object) -> list[int
 
 def parse_version(text: str) -> tuple[int, int] | None:
     """The version in `OpenCL 1.2 vendor's text`, however loosely the driver keeps to that form."""
-    match = re.match(r"\s*(?:OpenCL\W*(?:C\W*)?)?v?([1-9])\.(\d)\b", text, re.IGNORECASE)
+    match = re.match(r"\s*(?:OpenCL\W*(?:C\W*)?)?v?([1-9])\.(\d)(?!\d)", text, re.IGNORECASE)
     return (int(match[1]), int(match[2])) if match else None
 
 

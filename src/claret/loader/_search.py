@@ -133,9 +133,14 @@ def _search_environment(found: Search) -> None:
             if os.path.isfile(path) and os.path.realpath(path) not in named:
                 found.candidates.append(Candidate(path, "no .icd file", "environment"))
     # The wheels of pocl-binary-distribution and its kin put their drivers here.
-    for entry in dict.fromkeys(sys.path):
+    for entry in _site_folders():
         if os.path.isdir(path := os.path.join(entry, "pyopencl", ".libs")):
             _search_folder(found, path, "environment")
+
+
+def _site_folders() -> list[str]:
+    # Not the script's own folder, which is no place to take drivers from.
+    return [entry for entry in dict.fromkeys(sys.path) if entry.endswith("-packages")]
 
 
 def _search_folder(found: Search, folder: str, route: str, nearby: tuple[str, ...] = ()) -> None:

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import os
 import threading
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
 from claret._registry.dispatch import SLOTS
 from claret.errors import Error, ForkError, NoDeviceError, UnloadedError
 from claret.loader._capabilities import Capabilities, of_loader
-from claret.loader._default import DefaultProvider
+from claret.loader._default import EXCLUDED, DefaultProvider
 from claret.loader._info import list_handles
 from claret.loader._library import Driver, FunctionProvider, could_be_pointer, open_library, word_at
+from claret.loader._quirks.loading import driver_of_library
 from claret.loader._signals import preserved_signals
 from claret.loader._table import FunctionTable
 
@@ -47,7 +49,7 @@ class Session:
     def owner(self, handle: int) -> FunctionTable:
         """The table for a handle of any kind. An ICD's objects all begin with its dispatch table."""
         for table in self.tables:
-            if handle == table.platform or handle in vars(table).get("devices", ()):
+            if handle == table.platform or handle in table.listed_devices:
                 return table
         single = len(self.tables) == 1
         # Such a library may be no ICD, so its handles cannot be looked into.
@@ -80,7 +82,7 @@ class Session:
     def record(self) -> list[str]:
         """Where drivers were looked for, and why each candidate gave nothing."""
         if not isinstance(self.provider, DefaultProvider):
-            return [f"Only {self.provider!r} is loaded.", *self.problems]
+            return [f"Only {self.provider!r} is loaded.", *self.problems, *self._likely_causes()]
         lines = [f"Searched {place}" for place in self.provider.places]
         if not self.provider.loader:
             lines.append("The system has no ICD loader; drivers are opened directly.")
@@ -88,9 +90,19 @@ class Session:
             if problem:
                 name = f"{candidate.library} ({candidate.origin})" if candidate.library else candidate.origin
                 lines.append(f"Rejected {name}: {problem}")
-        return lines + self.problems
+        return lines + self.problems + self._likely_causes()
 
-    def close(self, reason: Any) -> None:
+    def _likely_causes(self) -> list[str]:
+        from claret.loader._checks import check_driver
+
+        idle = [table.driver for table in self.tables if not table.listed_devices]
+        if isinstance(self.provider, DefaultProvider):
+            rejected = (one for one in self.provider.attempts if one.problem not in ("", EXCLUDED))
+            idle += [driver_of_library(attempt.candidate.library) for attempt in rejected]
+        findings = dict.fromkeys(finding for driver in idle for finding in check_driver(driver))
+        return [f"Likely cause: {finding.problem} {finding.cure}" for finding in findings]
+
+    def close(self, reason: Callable[[], Error]) -> None:
         for table in (self.loader, *self.tables):
             table.close(reason)
         self.cache.clear()

@@ -76,6 +76,12 @@ class FunctionTable:
             function = self.unchecked("clGetDeviceIDs")
             return list_handles(function, "clGetDeviceIDs", self.platform, c.CL_DEVICE_TYPE_ALL)
 
+    @property
+    def listed_devices(self) -> list[int]:
+        """The same, or none if they have not been asked for: asking can start up a driver."""
+        handles: list[int] = vars(self).get("devices", [])
+        return handles
+
     @cached_property
     def extensions(self) -> frozenset[str]:
         """The extensions of the platform and of all its devices."""

@@ -48,6 +48,8 @@ class Device(DeviceAttributes, Scoped):
         from claret.runtime._platform import Platform
 
         platform = Platform._wrap(api)
+        if handle == api.platform:
+            raise ValueError(f"{handle:#x} is the handle of a platform, not of a device.")
         if handle not in api.devices and handle not in platform._known_devices:
             # One driver can have several platforms.
             platform = Platform.from_int_ptr(query(api, "clGetDeviceInfo", (handle,), c.CL_DEVICE_PLATFORM))

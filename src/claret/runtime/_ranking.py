@@ -30,6 +30,11 @@ def _tier(device: Device) -> int:
     return _CPU if device.type & DeviceType.CPU else _ACCELERATOR
 
 
+def runs_on_host(device: Device) -> bool:
+    """Whether it is the host's processor under another name."""
+    return _tier(device) <= _CPU
+
+
 def rank(device: Device) -> tuple[bool, int, int, int]:
     """A key by which the best device is the greatest."""
     tier = _tier(device)

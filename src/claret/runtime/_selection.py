@@ -145,6 +145,9 @@ def _select(selector: str | None) -> list[Device]:
         return [one for one in real or found.values() if one.type & _TYPES[word]]
     if index := re.fullmatch(r"(\d{1,9}) ?: ?(\d{1,9})", word):
         return [one for key, one in found.items() if key == f"{int(index[1])}:{int(index[2])}"]
+    # A lone digit is a mistaken index, and would match by chance.
+    if re.fullmatch(r"\d", word):
+        return []
     return [
         one
         for one in found.values()

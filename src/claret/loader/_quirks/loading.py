@@ -55,6 +55,9 @@ LIBRARY_NAMES = {
     "oclgrind": "oclgrind",
 }
 
+# Intel's wheel registers this library, and does not contain it.
+HARMLESS_LEFTOVERS = ("libintelocl_emu.so", "intelocl64_emu.dll")
+
 # Drivers list these extensions under another name than the registry's.
 EXTENSION_SPELLINGS = {
     "cl_khr_fp64": "cl_amd_fp64",
@@ -68,6 +71,15 @@ EXTENSION_SPELLINGS = {
 
 def loading_quirks(driver: str) -> LoadingQuirks:
     return LOADING.get(driver, LoadingQuirks())
+
+
+def revised_prototype(function: str) -> tuple[str, tuple[int, int, int]] | None:
+    """The extension and revision that gave a function its present parameters, if it once had others."""
+    if function.startswith("clCommand") and function != "clCommandNDRangeKernelKHR":
+        return "cl_khr_command_buffer", (0, 9, 5)
+    if function == "clUpdateMutableCommandsKHR":
+        return "cl_khr_command_buffer_mutable_dispatch", (0, 9, 2)
+    return None
 
 
 def driver_of_library(path: str) -> str:
