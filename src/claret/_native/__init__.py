@@ -1,0 +1,1 @@
+"""The compiled module, `core`: handles, launches, waits and callback entry."""

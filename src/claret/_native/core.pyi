@@ -1,0 +1,177 @@
+from collections.abc import Callable, Iterable
+from typing import Any, Self
+
+from claret.loader._table import FunctionTable
+
+# The layers above fill these in with their own classes, which this one cannot name.
+_Context = Any
+_Queue = Any
+_Event = Any
+
+ON_EVENT: int
+ON_DESTROYED: int
+ON_MESSAGE: int
+
+def begin_exit(in_use: object) -> None: ...
+def ring() -> None: ...
+def wait_for_notes(seconds: float) -> None: ...
+def take_notes() -> list[tuple[int, bytes | None]]: ...
+def set_event_class(cls: type[EventBase]) -> None: ...
+def set_launch_class(cls: type[LaunchBase]) -> None: ...
+def set_scope_getter(getter: Callable[[], object]) -> None: ...
+def set_recorder(new: object) -> None: ...
+
+class Table:
+    api: FunctionTable
+    def __init__(self, api: FunctionTable) -> None: ...
+    def close(self) -> None: ...
+
+class Tally:
+    held: int
+
+class Handle:
+    owner: Any
+    address: int
+    def __init__(self, table: Table, pointer: int, function: str | None, owner: object = None) -> None: ...
+    def count(self, tally: Tally, nbytes: int) -> None: ...
+
+class ContextBase:
+    _table: Table
+    _tally: Tally
+    _live: Handle | None
+    _default_queue: _Queue
+    _gates: int
+    def _bind(self, table: Table) -> None: ...
+    def _recent_kernels(self) -> list[str]: ...
+    def _quick_queue(self) -> _Queue: ...
+
+class EventBase:
+    _context: _Context
+    _queue: _Queue
+    _released: bool
+    _as_parameter_: int
+    def _own(self, context: ContextBase, pointer: int) -> None: ...
+    def _disown(self) -> None: ...
+    def _poll(self, flush: bool) -> int: ...
+    def _wait(self, timeout: float) -> int: ...
+
+class Usage:
+    def part(self, start: int, stop: int) -> Self: ...
+    def events(self) -> list[_Event]: ...
+    def count_maps(self, change: int) -> None: ...
+
+class ArgumentBase:
+    _live: Handle | None
+    _context: _Context
+    _usage: Usage | None
+    _brand: Any
+    _shape: tuple[int, ...]
+    _is_svm: bool
+    def _read_at_once(self, host: object, is_new: bool) -> bool: ...
+
+class LocalBase:
+    _count: int
+
+class QueueBase:
+    _live: Handle | None
+    _context: _Context
+    _device: Any
+    _target: int
+    _out_of_order: bool
+    _shared: bool
+    _idle: bool
+    _gated: bool
+    def _bind(
+        self,
+        context: ContextBase,
+        device: object,
+        target: int,
+        *,
+        out_of_order: bool,
+        synchronous: bool,
+        shares_cores: bool,
+        flush_runs_commands: bool,
+    ) -> None: ...
+    def _flush(self) -> None: ...
+    def _submit(
+        self,
+        enqueue: Callable[[Handle, int, int | None, int], object],
+        reads: tuple[ArgumentBase, ...],
+        writes: tuple[ArgumentBase, ...],
+        after: tuple[EventBase, ...],
+        kind: str | None,
+        name: str,
+        nbytes: int,
+    ) -> _Event: ...
+    def _transfer(
+        self,
+        memory: ArgumentBase,
+        host: object,
+        offset: int,
+        write: bool,
+        after: tuple[EventBase, ...],
+        may_block: bool,
+    ) -> _Event: ...
+
+class Slot:
+    def __init__(
+        self, kind: str, size: int, writes: bool, numpy_type: type | None, lowest: int, highest: int
+    ) -> None: ...
+    writes: bool
+    def takes(self, argument: object) -> bool: ...
+    def approve(self, memory: ArgumentBase, any_shape: bool) -> None: ...
+
+class PlanBase:
+    _live: Handle | None
+    _target: int
+    name: str
+    slots: tuple[Slot, ...]
+    positions: dict[str, int]
+    max_work_group_size: int
+    local_room: int
+    driver_chooses: bool
+    shared: bool
+    def _bind(
+        self,
+        kernel: Handle,
+        target: int,
+        name: str,
+        slots: tuple[Slot, ...],
+        positions: dict[str, int],
+        max_work_group_size: int,
+        max_item_sizes: tuple[int, ...],
+        local_room: int,
+    ) -> None: ...
+    def run(
+        self,
+        queue: QueueBase,
+        grid: int | tuple[int, ...],
+        local: int | tuple[int, ...] | None,
+        arguments: tuple[object, ...],
+        offset: int | tuple[int, ...] | None = None,
+        after: tuple[EventBase, ...] = (),
+    ) -> _Event: ...
+
+class KernelBase:
+    _plans: dict[int, Any]
+    def over(
+        self,
+        grid: Any,
+        *,
+        local: Any = None,
+        offset: Any = None,
+        pad: bool = False,
+        queue: _Queue = None,
+        after: _Event | Iterable[_Event] | None = None,
+    ) -> Any: ...
+    def _plan(self, queue: QueueBase) -> Any: ...
+
+class LaunchBase:
+    _kernel: Any
+    _grid: int | tuple[int, ...]
+    _local: int | tuple[int, ...] | None
+    _offset: int | tuple[int, ...] | None
+    _pad: bool
+    _queue: _Queue
+    _after: tuple[_Event, ...]
+    def __call__(self, /, *arguments: Any, **keywords: Any) -> _Event: ...

@@ -1,0 +1,51 @@
+# cython: language_level=3, binding=False, auto_pickle=False, always_allow_keywords=False
+# cython: boundscheck=False, wraparound=False, cdivision=True
+"""What has to run at the speed of C, or without the GIL.
+
+These classes are the bases of the public ones. They handle the plain case, and call a method of the
+Python subclass for everything else, every error message included.
+"""
+
+cimport cython
+from cpython.buffer cimport PyBUF_SIMPLE, PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
+from cpython.exc cimport PyErr_CheckSignals
+from cpython.float cimport PyFloat_AsDouble
+from cpython.long cimport PyLong_AsLongLongAndOverflow, PyLong_AsUnsignedLongLongMask
+from cpython.object cimport PyObject
+from cpython.ref cimport Py_INCREF
+from libc.math cimport INFINITY, isinf
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t, uintptr_t
+from libc.stdlib cimport calloc, free, malloc
+from libc.string cimport memcpy, strlen
+
+cdef extern from "host.h" nogil:
+    double host_seconds()
+    void host_yield()
+    void host_sleep(double seconds)
+
+cdef extern from "Python.h" nogil:
+    ctypedef void* Lock "PyThread_type_lock"
+    Lock PyThread_allocate_lock()
+    void PyThread_free_lock(Lock)
+    int PyThread_acquire_lock(Lock, int wait)
+    int PyThread_acquire_lock_timed(Lock, long long microseconds, int interruptible)
+    void PyThread_release_lock(Lock)
+    unsigned long PyThread_get_thread_ident()
+
+cdef extern from "Python.h":
+    """
+    static PyObject *allocate(PyObject *cls, PyObject *no_arguments) {
+        newfunc make = (newfunc)PyType_GetSlot((PyTypeObject *)cls, Py_tp_new);
+        return make((PyTypeObject *)cls, no_arguments, NULL);
+    }
+    """
+    # `cls.__new__(cls)` without the attribute lookup and the call through Python.
+    object allocate(object cls, tuple no_arguments)
+
+include "handles.pxi"
+include "mailbox.pxi"
+include "events.pxi"
+include "memory.pxi"
+include "queues.pxi"
+include "plans.pxi"
+include "launches.pxi"

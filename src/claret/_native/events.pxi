@@ -1,0 +1,178 @@
+# Events, and a wait that is quick when short, idle when long, and always answers Ctrl-C.
+
+cdef uint32_t EXECUTION_STATUS = constants.CL_EVENT_COMMAND_EXECUTION_STATUS
+cdef int32_t QUEUED = constants.CL_QUEUED
+cdef double LONGEST_NAP = 0.02
+
+cdef object event_class = None
+
+
+def set_event_class(cls):
+    global event_class
+    event_class = cls
+
+
+cdef struct Bell:
+    Lock lock  # Held until the event is done.
+    int owners  # The event and the driver's callback, either of which may go first.
+
+
+cdef void let_go(Bell* bell) noexcept nogil:
+    cdef bint last
+    PyThread_acquire_lock(notes_lock, 1)
+    bell.owners -= 1
+    last = bell.owners == 0
+    PyThread_release_lock(notes_lock)
+    if last:
+        PyThread_free_lock(bell.lock)
+        free(bell)
+
+
+cdef void ring_bell(void* event, int32_t status, void* bell) noexcept nogil:
+    PyThread_release_lock((<Bell*>bell).lock)
+    let_go(<Bell*>bell)
+
+
+@cython.no_gc_clear
+cdef class EventBase:
+    cdef void* pointer
+    cdef Table table
+    cdef Handle anchor  # The context's reference: on Intel an event does not keep its context valid.
+    cdef readonly ContextBase _context
+    cdef public QueueBase _queue  # None for a user event or a foreign one.
+    cdef uint64_t position  # Among its queue's commands.
+    cdef int32_t status
+    cdef Bell* bell
+    cdef int callers  # Threads that are inside the driver with `pointer`.
+    cdef readonly bint _released
+    cdef object __weakref__
+
+    def _own(self, ContextBase context not None, uintptr_t pointer):
+        self.prepare(context)
+        self.pointer = <void*>pointer
+
+    cdef inline void prepare(self, ContextBase context) noexcept:
+        self._context, self.table, self.anchor, self.status = context, context._table, context._live, QUEUED
+
+    def __dealloc__(self):
+        if self.bell:
+            if not self.table.closed:
+                let_go(self.bell)
+        self.give_back()
+
+    cdef int give_back(self) except -1:
+        cdef void* pointer = self.pointer
+        cdef int32_t code
+        self.pointer = NULL
+        if pointer and not exiting and not self.table.closed:
+            code = (<Unary>self.table.functions[RELEASE_EVENT])(pointer)
+            if code:
+                warn_unreleased("clReleaseEvent", code)
+        return 0
+
+    def _disown(self):
+        """Mark it released. The reference itself goes when no memory and no thread can need it."""
+        self._released = True
+        if self.status <= 0 and not self.callers:
+            self.give_back()
+            self.anchor = None
+
+    @property
+    def _as_parameter_(self):
+        return <uintptr_t>self.pointer
+
+    cdef inline int32_t ask(self, int32_t* status) noexcept nogil:
+        return (<GetInfo>self.table.functions[EVENT_INFO])(self.pointer, EXECUTION_STATUS, 4, status, NULL)
+
+    cdef int settle(self, int32_t code, int32_t status) except -1:
+        if code:
+            self._context.fail(code, EVENT_INFO)
+        if self.status > 0:
+            self.status = status
+        if status == 0 and self._queue is not None and not self._queue._out_of_order:
+            self._queue.completed = max(self._queue.completed, self.position)
+        return 0
+
+    cdef int pending(self) except -1:
+        cdef int32_t status = QUEUED, code
+        if self.status > 0 or self.table.closed:
+            self.callers += 1
+            code = self.ask(&status)
+            self.callers -= 1
+            self.settle(code, status)
+        return self.status > 0
+
+    def _poll(self, bint flush):
+        """The execution status: positive while pending, 0 when complete, else an error code."""
+        if flush and self.status > 0 and self._queue is not None:
+            self._queue.flush_now()
+        self.pending()
+        return self.status
+
+    def _wait(self, double timeout):
+        """The status when the event is done or the time is up."""
+        self.wait_until_done(timeout)
+        return self.status
+
+    cdef int wait_until_done(self, double timeout) except -1:
+        cdef QueueBase queue = self._queue
+        cdef double spin = queue.spin if queue is not None else 0
+        cdef bint yields = queue is None or queue.shares_cores
+        cdef bint flushed = queue is None
+        cdef double start, waited = 0, nap
+        cdef int32_t code = 0, status = QUEUED
+        if self.status <= 0:
+            return self.pending()
+        self.callers += 1
+        try:
+            flushed = flushed or queue.flush_now()
+            with nogil:
+                start = host_seconds()
+                while True:
+                    code = self.ask(&status)
+                    if code or status <= 0:
+                        break
+                    waited = host_seconds() - start
+                    if waited >= min(spin, timeout):
+                        break
+                    if yields:
+                        host_yield()
+            self.settle(code, status)
+            if self.status > 0 and waited < timeout and not self.bell and yields:
+                self.hang_bell()
+            while self.status > 0 and waited < timeout:
+                PyErr_CheckSignals()
+                flushed = flushed or queue.flush_now()
+                with nogil:
+                    nap = min(LONGEST_NAP, timeout - waited)
+                    # Not every driver calls back when a command fails, so a bell is polled too.
+                    if not self.bell:
+                        host_sleep(min(nap, waited / 64))
+                    elif PyThread_acquire_lock_timed(self.bell.lock, <long long>(nap * 1e6), 0):
+                        PyThread_release_lock(self.bell.lock)
+                        host_yield()
+                    code = self.ask(&status)
+                    waited = host_seconds() - start
+                self.settle(code, status)
+        finally:
+            self.callers -= 1
+        return 0
+
+    cdef void hang_bell(self) noexcept:
+        # Without a bell the wait polls, so failing here costs only time.
+        cdef Bell* bell = <Bell*>malloc(sizeof(Bell))
+        cdef Lock lock = PyThread_allocate_lock() if bell else NULL
+        cdef int32_t code
+        if not lock:
+            free(bell)
+            return
+        bell.lock, bell.owners = lock, 2
+        PyThread_acquire_lock(lock, 0)
+        with nogil:
+            code = (<SetCallback>self.table.functions[EVENT_CALLBACK])(self.pointer, 0, ring_bell, bell)
+        if code:
+            let_go(bell)
+        if code or self.bell:
+            let_go(bell)
+        else:
+            self.bell = bell

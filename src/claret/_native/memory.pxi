@@ -1,0 +1,160 @@
+# The compiled part of kernel arguments, and the record of who last used a piece of memory.
+
+@cython.final
+cdef class Trail:
+    """The commands, of one kind, that a later command on another queue may have to wait for."""
+
+    cdef EventBase latest
+    cdef list others  # From other queues than the latest, or from an out-of-order one.
+    cdef Py_ssize_t prune_at
+
+    cdef inline list collect(self, QueueBase queue, list waits):
+        if self.latest is None or (self.latest._queue is queue and self.others is None):
+            return waits
+        cdef EventBase event
+        for event in self.events():
+            if event._queue is not queue and event.pending():
+                waits = [] if waits is None else waits
+                waits.append(event)
+        return waits
+
+    cdef list events(self):
+        return [] if self.latest is None else [self.latest, *(self.others or ())]
+
+    cdef inline int add(self, EventBase event) except -1:
+        if self.latest is not None and self.latest is not event and not supersedes(event, self.latest):
+            self.set_aside(event)
+        self.latest = event
+        return 0
+
+    cdef int set_aside(self, EventBase successor) except -1:
+        cdef EventBase event
+        if self.others is None:
+            self.others = []
+        self.others.append(self.latest)
+        if len(self.others) > self.prune_at:
+            self.others = [
+                event for event in self.others if not supersedes(successor, event) and may_be_pending(event)
+            ]
+            self.prune_at = 2 * len(self.others) + 8
+        return 0
+
+    cdef inline void clear(self) noexcept:
+        self.latest = None
+        self.others = None
+
+
+cdef inline bint supersedes(EventBase later, EventBase earlier) noexcept:
+    return later._queue is earlier._queue and not later._queue._out_of_order
+
+
+cdef bint may_be_pending(EventBase event) noexcept:
+    # For bookkeeping after a command was accepted, when it is too late to raise.
+    cdef int32_t status = QUEUED
+    return event.status > 0 and (event.ask(&status) != 0 or status > 0)
+
+
+@cython.final
+cdef class Span:
+    """Who last used a range of bytes through one memory object and its views."""
+
+    cdef size_t start, stop
+    cdef Trail writes, reads
+    cdef int mapped
+    cdef bint listed
+
+    def __cinit__(self):
+        self.writes, self.reads, self.stop = Trail.__new__(Trail), Trail.__new__(Trail), <size_t>-1
+
+    cdef inline list collect(self, QueueBase queue, bint write, list waits):
+        if self.mapped:
+            raise ValueError("this memory is mapped: use it on the device after the `with ... .map()` ends")
+        waits = self.writes.collect(queue, waits)
+        return self.reads.collect(queue, waits) if write else waits
+
+    cdef list events(self):
+        return self.writes.events() + self.reads.events()
+
+
+@cython.final
+cdef class Usage:
+    """A memory object's span, among those of its parent and the parent's other sub-buffers."""
+
+    cdef Span own
+    cdef list family  # The spans in use. None until there is a sub-buffer.
+
+    def __cinit__(self):
+        self.own = Span.__new__(Span)
+
+    def part(self, size_t start, size_t stop):
+        cdef Usage part = Usage.__new__(Usage)
+        if self.family is None:
+            self.family, self.own.listed = [self.own], True
+        part.family, part.own.start, part.own.stop = self.family, start, stop
+        return part
+
+    def events(self):
+        return [event for span in self.family or (self.own,) for event in (<Span>span).events()]
+
+    def count_maps(self, int change):
+        self.own.mapped += change
+        self.enlist()
+
+    cdef inline list collect(self, QueueBase queue, bint write, list waits):
+        cdef Span span
+        if self.family is None:
+            return self.own.collect(queue, write, waits)
+        for span in self.family:
+            if span.start < self.own.stop and self.own.start < span.stop:
+                waits = span.collect(queue, write, waits)
+        return waits
+
+    cdef inline int record(self, EventBase event, bint write) except -1:
+        self.enlist()
+        if not write:
+            return self.own.reads.add(event)
+        if not event._queue._out_of_order:
+            self.own.reads.clear()
+            self.own.writes.clear()
+        return self.own.writes.add(event)
+
+    cdef inline int enlist(self) except -1:
+        cdef Span span
+        cdef Py_ssize_t count
+        if self.family is None or self.own.listed:
+            return 0
+        count = len(self.family)
+        if count >= 16 and not count & (count - 1):
+            for span in self.family:
+                span.listed = span.mapped or any([may_be_pending(event) for event in span.events()])
+            self.family[:] = [span for span in self.family if span.listed]
+        self.family.append(self.own)
+        self.own.listed = True
+        return 0
+
+
+cdef class ArgumentBase:
+    """A buffer, SVM, image or sampler."""
+
+    cdef public Handle _live  # None once released.
+    cdef public ContextBase _context
+    cdef public Usage _usage
+    cdef public object _brand  # All that a parameter's check depends on besides the shape. Compared by identity.
+    cdef public tuple _shape
+    cdef public bint _is_svm
+
+    def _read_at_once(self, host, bint is_new):
+        """Read a small buffer whole, if `host` is plainly right for it and nothing stands in the way."""
+        cdef QueueBase queue = quick_queue(self._context)
+        if queue is None or queue.completed != queue.submitted or not 0 < host.nbytes <= SHORT_TRANSFER:
+            return False
+        if not is_new and not (host.dtype is self._brand and host.shape == self._shape and host.flags.carray):
+            return False
+        event = queue.transfer(self, host, 0, False, (), True)
+        if event is not None:
+            event._wait_for_transfer(host)
+        return True
+
+
+cdef class LocalBase:
+    cdef public size_t _count

@@ -1,0 +1,265 @@
+# A kernel made ready for one device: its checks worked out, and its arguments remembered.
+
+cdef enum:
+    OTHER, FLOAT, DOUBLE, INTEGER, POINTER, OBJECT, LOCAL
+
+cdef dict SLOT_KINDS = {
+    "other": OTHER, "float": FLOAT, "double": DOUBLE, "integer": INTEGER,
+    "pointer": POINTER, "object": OBJECT, "local": LOCAL,
+}
+
+cdef union Value:
+    uint64_t bits
+    uint32_t bits32
+    uint16_t bits16
+    uint8_t bits8
+    float single
+    double full
+
+cdef struct Range:
+    uint32_t dimensions
+    bint has_local, has_offset
+    size_t grid[3]
+    size_t local[3]
+    size_t offset[3]
+
+
+cdef int parse_sizes(sizes, size_t* out) except -1:
+    """The number of sizes in an int or a tuple of ints; 0 if it is anything else."""
+    cdef int overflow = 0, count = 1
+    cdef long long size
+    cdef bint many = type(sizes) is tuple
+    if many:
+        count = min(len(<tuple>sizes), 4) % 4
+    for axis in range(count):
+        item = (<tuple>sizes)[axis] if many else sizes
+        if type(item) is not int:
+            return 0
+        size = PyLong_AsLongLongAndOverflow(item, &overflow)
+        if size < 0:
+            return 0
+        out[axis] = size
+    return count
+
+
+cdef int parse_range(grid, local, offset, Range* out) except -1:
+    out.dimensions = parse_sizes(grid, out.grid)
+    out.has_local, out.has_offset = local is not None, offset is not None
+    return (
+        out.dimensions != 0
+        and (local is None or <uint32_t>parse_sizes(local, out.local) == out.dimensions)
+        and (offset is None or <uint32_t>parse_sizes(offset, out.offset) == out.dimensions)
+    )
+
+
+@cython.final
+cdef class Slot:
+    """One parameter."""
+
+    cdef int kind
+    cdef size_t size  # Of a value, or of one element of local memory.
+    cdef readonly bint writes
+    cdef long long lowest, highest
+    cdef object numpy_type
+    cdef object brand, shape  # Of the last memory that passed the full check. No shape: any will do.
+    cdef bint is_set
+    cdef uint64_t current  # What the driver has: a value's bits, or a Handle's serial.
+    cdef Handle held  # During a launch only.
+    cdef Usage usage
+
+    def __init__(self, str kind, size_t size, bint writes, numpy_type, long long lowest, long long highest):
+        self.kind, self.size, self.writes, self.numpy_type = SLOT_KINDS[kind], size, writes, numpy_type
+        self.lowest, self.highest = lowest, highest
+
+    def approve(self, ArgumentBase memory not None, bint any_shape):
+        self.brand, self.shape = memory._brand, None if any_shape else memory._shape
+
+    def takes(self, argument):
+        cdef Value value
+        return FLOAT <= self.kind <= INTEGER and self.pack(argument, True, &value)
+
+    cdef inline int pack(self, argument, bint checked, Value* value) except -1:
+        """Whether the argument is a number that plainly fits."""
+        cdef int overflow = 0
+        cdef long long integer
+        cdef double real
+        cdef Py_buffer view
+        value.bits = 0
+        if type(argument) is int or type(argument) is bool:
+            integer = PyLong_AsLongLongAndOverflow(argument, &overflow)
+            if self.kind == INTEGER:
+                if overflow or not self.lowest <= integer <= self.highest:
+                    if checked:
+                        return False
+                    integer = PyLong_AsUnsignedLongLongMask(argument)
+                if self.size == 4:
+                    value.bits32 = <uint32_t>integer
+                elif self.size == 8:
+                    value.bits = <uint64_t>integer
+                elif self.size == 2:
+                    value.bits16 = <uint16_t>integer
+                else:
+                    value.bits8 = <uint8_t>integer
+                return True
+            if overflow and checked:
+                return False
+            real = PyFloat_AsDouble(argument)
+        elif type(argument) is self.numpy_type:
+            PyObject_GetBuffer(argument, &view, PyBUF_SIMPLE)
+            memcpy(value, view.buf, self.size)
+            PyBuffer_Release(&view)
+            return True
+        elif self.kind != INTEGER and isinstance(argument, float):
+            real = PyFloat_AsDouble(argument)
+        else:
+            return False
+        if self.kind == DOUBLE:
+            value.full = real
+            return True
+        value.single = <float>real
+        return not (checked and isinf(value.single))
+
+
+cdef class PlanBase:
+    cdef public Handle _live  # None once its context has gone.
+    cdef readonly int64_t _target
+    cdef readonly str name
+    cdef readonly tuple slots
+    cdef readonly dict positions
+    cdef readonly size_t max_work_group_size, local_room
+    cdef size_t max_item_sizes[3]
+    cdef public bint shared
+    cdef public bint driver_chooses  # No required or tuned local size applies.
+
+    def _bind(self, Handle kernel not None, int64_t target, str name, tuple slots, dict positions,
+              size_t max_work_group_size, tuple max_item_sizes, size_t local_room):
+        self._live, self._target, self.name, self.slots, self.positions = kernel, target, name, slots, positions
+        self.max_work_group_size, self.local_room = max_work_group_size, local_room
+        parse_sizes(max_item_sizes, self.max_item_sizes)
+
+    def run(self, QueueBase queue not None, grid, local, tuple arguments not None, offset=None, tuple after=()):
+        """Launch with arguments that are known to be right: memory, None, numbers, bytes and Local."""
+        cdef Range extent
+        if not parse_range(grid, local, offset, &extent):
+            raise ValueError(f"{self.name}: grid {grid!r} and local size {local!r} are not plain sizes")
+        if len(arguments) == len(self.slots):
+            event = self.launch(queue, &extent, arguments, after, False)
+            if event is not None:
+                return event
+        raise TypeError(f"{self.name} cannot take {arguments!r} unconverted")
+
+    cdef inline bint plainly_fits(self, Range* extent) noexcept:
+        cdef double items = 1, group = 1
+        for axis in range(extent.dimensions):
+            items *= extent.grid[axis]
+            if extent.has_local:
+                if not 0 < extent.local[axis] <= self.max_item_sizes[axis] or extent.grid[axis] % extent.local[axis]:
+                    return False
+                group *= extent.local[axis]
+        if not self.driver_chooses or items >= 2.0 ** 31 or group > self.max_work_group_size:
+            return False
+        return extent.has_local or items < 65536 or extent.grid[0] % 32 == 0
+
+    cdef EventBase launch(self, QueueBase queue, Range* extent, tuple arguments, tuple after, bint checked):
+        """None if some argument needs more than a glance, in which case nothing was enqueued."""
+        cdef ContextBase context = queue._context
+        cdef EventBase event = queue.begin()
+        cdef Handle lane, kernel = self._live
+        cdef Slot slot
+        cdef WaitList waits
+        cdef list found = None
+        cdef int32_t code
+        if kernel is None:
+            raise ReleasedError("this kernel's Context was released")
+        context.enter()
+        try:
+            lane = queue.handle()
+            if not self.set_arguments(kernel, context, arguments, checked):
+                return None
+            for axis in range(extent.dimensions):
+                if not extent.grid[axis]:
+                    return queue.marker(after=after)
+            for slot in self.slots:
+                if slot.usage is not None:
+                    found = slot.usage.collect(queue, slot.writes, found)
+            waits = queue.wait_list(found, after)
+            for attempt in range(2):
+                with nogil:
+                    code = (<NDRange>lane.table.functions[NDRANGE])(
+                        lane.pointer, kernel.pointer, extent.dimensions,
+                        &extent.offset[0] if extent.has_offset else NULL, extent.grid,
+                        &extent.local[0] if extent.has_local else NULL, waits.count, waits.pointers, &event.pointer,
+                    )
+                if not code or attempt or not context._relieve(code):
+                    break
+            if context.recent[(context.recent_count - 1) % RECENT_KERNELS] is not self.name:
+                context.recent[context.recent_count % RECENT_KERNELS] = self.name
+                context.recent_count += 1
+            if code:
+                context.fail(code, NDRANGE)
+            queue.accept(event)
+            for slot in self.slots:
+                if slot.usage is not None:
+                    slot.usage.record(event, slot.writes)
+        finally:
+            for slot in self.slots:
+                if slot.held is not None:
+                    slot.usage = None
+                    slot.held = None
+            context.leave()
+        queue.conclude(event, "kernel", self.name, 0)
+        return event
+
+    cdef int set_arguments(self, Handle kernel, ContextBase context, tuple arguments, bint checked) except -1:
+        cdef Slot slot
+        cdef ArgumentBase memory
+        cdef Value value
+        cdef const void* source
+        cdef size_t size, local_bytes = 0
+        cdef int function
+        cdef int32_t code
+        cdef bint memorable
+        for index in range(len(self.slots)):
+            slot, argument = <Slot>self.slots[index], arguments[index]
+            function, size, source, memorable = SET_ARG, slot.size, &value, True
+            if FLOAT <= slot.kind <= INTEGER and slot.pack(argument, checked, &value):
+                pass
+            elif isinstance(argument, ArgumentBase):
+                memory = <ArgumentBase>argument
+                if memory._live is None or memory._context is not context:
+                    if checked:
+                        return False
+                    memory._check_usable(context)
+                if checked and not (memory._brand is slot.brand and (slot.shape is None or slot.shape == memory._shape)):
+                    return False
+                slot.held, slot.usage = memory._live, memory._usage
+                value.bits, size, source = slot.held.serial, sizeof(void*), &slot.held.pointer
+                function = SET_SVM_ARG if memory._is_svm else SET_ARG
+            elif argument is None and (slot.kind == POINTER or not checked):
+                value.bits, size = 0, sizeof(void*)
+            elif (slot.kind == LOCAL or not checked) and isinstance(argument, LocalBase):
+                size = max((<LocalBase>argument)._count, <size_t>1) * max(slot.size, <size_t>1)
+                local_bytes += size
+                if checked and max(local_bytes, (<LocalBase>argument)._count) > self.local_room:
+                    return False
+                value.bits, source = size, NULL
+            elif not checked and type(argument) is bytes:
+                size, source, memorable = len(<bytes>argument), <const char*>argument, False
+            else:
+                return False
+            memorable = memorable and slot.kind != OTHER and not self.shared
+            if memorable and slot.is_set and slot.current == value.bits:
+                continue
+            slot.is_set = False
+            if function == SET_ARG:
+                code = (<SetArg>kernel.table.functions[SET_ARG])(kernel.pointer, index, size, source)
+            else:
+                code = (<SetPointer>kernel.table.functions[SET_SVM_ARG])(kernel.pointer, index, slot.held.pointer)
+            if code:
+                try:
+                    context.fail(code, function)
+                except Exception as error:
+                    self._blame(error, index, size)
+                    raise
+            slot.is_set, slot.current = memorable, value.bits
+        return True

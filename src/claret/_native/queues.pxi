@@ -1,0 +1,249 @@
+# Submitting commands: which queue, what to wait for, and what to remember afterwards.
+
+cdef enum:
+    COMMANDS_PER_CHECKPOINT = 1024
+    BYTES_PER_CHECKPOINT = 1 << 27
+    # Up to this size a transfer on an idle queue ends so soon that the driver's own wait will do.
+    SHORT_TRANSFER = 1 << 20
+
+cdef object innermost_scope = None
+cdef object recorder = None
+
+
+def set_scope_getter(getter):
+    global innermost_scope
+    innermost_scope = getter
+
+
+def set_recorder(new):
+    """While there is a recorder, it is told of each command."""
+    global recorder
+    recorder = new
+
+
+cdef inline QueueBase quick_queue(ContextBase context):
+    """The queue for memory of this context, or None if that takes more than a glance."""
+    chain = innermost_scope()
+    cdef QueueBase default = None if context is None else context._default_queue
+    if chain is None:
+        return default
+    target = (<tuple>chain)[0]
+    if isinstance(target, QueueBase):
+        return target if context is None or (<QueueBase>target)._context is context else None
+    if default is not None and (target is default._device or target is context):
+        return default
+    return None
+
+
+@cython.final
+@cython.no_gc
+cdef class WaitList:
+    cdef list events
+    cdef void** pointers
+    cdef uint32_t count
+
+    def __dealloc__(self):
+        cdef EventBase event
+        for event in self.events or ():
+            event.callers -= 1
+        free(self.pointers)
+
+
+cdef WaitList NO_WAITS = WaitList()
+
+
+cdef class QueueBase:
+    cdef public Handle _live  # None once released.
+    cdef readonly ContextBase _context
+    cdef readonly object _device
+    cdef readonly int64_t _target  # Stands for the context and device together.
+    cdef readonly bint _out_of_order
+    cdef public bint _shared  # Others have the handle, and may enqueue unseen.
+    cdef bint synchronous, shares_cores, flush_runs_commands, gated
+    cdef double spin
+    cdef uint64_t submitted, completed, flushed
+
+    def _bind(self, ContextBase context not None, device, int64_t target, *, bint out_of_order,
+              bint synchronous, bint shares_cores, bint flush_runs_commands):
+        self._context, self._device, self._target = context, device, target
+        self._out_of_order, self.synchronous = out_of_order, synchronous
+        self.shares_cores, self.flush_runs_commands = shares_cores, flush_runs_commands
+        # Spinning takes a core from a CPU device, and a GPU's callback is slower than most kernels.
+        self.spin = 50e-6 if shares_cores else 2e-3
+
+    @property
+    def _idle(self):
+        return self.completed == self.submitted and not self._shared
+
+    @property
+    def _gated(self):
+        """Whether its commands may be waiting for something that only the host can do."""
+        return self.is_gated()
+
+    cdef inline bint is_gated(self) noexcept:
+        self.gated = self.gated and self._context._gates > 0
+        return self.gated
+
+    cdef inline Handle handle(self):
+        if self._live is None:
+            raise ReleasedError("this Queue was released")
+        return self._live
+
+    def _flush(self):
+        self.flush_now()
+
+    cdef int flush_now(self) except -1:
+        """Returns false if that has to be tried again later."""
+        cdef Handle handle = self._live
+        cdef ContextBase context = self._context
+        cdef uint64_t submitted = self.submitted
+        cdef int32_t code
+        if handle is None or (self.flushed == submitted and not self._shared):
+            return True
+        if self.flush_runs_commands:
+            if self.is_gated():
+                return False
+            context.enter()
+        with nogil:
+            code = (<Unary>handle.table.functions[FLUSH])(handle.pointer)
+        if self.flush_runs_commands:
+            context.leave()
+        if code:
+            context.fail(code, FLUSH)
+        self.flushed = max(self.flushed, submitted)
+        return True
+
+    cdef inline EventBase begin(self, bint recorded=True):
+        if recorder is not None and recorded:
+            recorder.attach(self)
+        cdef EventBase event = <EventBase>allocate(event_class, ())
+        event.prepare(self._context)
+        event._queue = self
+        return event
+
+    cdef inline WaitList wait_list(self, list waits, tuple after):
+        if waits is None and not after:
+            return NO_WAITS
+        return self.long_wait_list([*(waits or ()), *after])
+
+    cdef WaitList long_wait_list(self, list events):
+        cdef WaitList result = WaitList.__new__(WaitList)
+        cdef EventBase event
+        result.events = []
+        result.pointers = <void**>malloc(len(events) * sizeof(void*))
+        if not result.pointers:
+            raise MemoryError
+        for event in events:
+            if event._context is not self._context:
+                raise ValueError("an event in after= belongs to another context: wait() for it instead")
+            if event.status < 0:
+                event._raise_failure(event.status)
+            if event.status == 0:
+                continue
+            event.callers += 1
+            result.events.append(event)
+            result.pointers[result.count] = event.pointer
+            result.count += 1
+            if event._queue is None or event._queue.is_gated():
+                self.gated = True
+            if event._queue is not None and event._queue is not self:
+                event._queue.flush_now()
+        return result if result.count else NO_WAITS
+
+    cdef inline void accept(self, EventBase event) noexcept:
+        self.submitted += 1
+        event.position = self.submitted
+
+    cdef inline int conclude(self, EventBase event, str kind, str name, size_t nbytes) except -1:
+        cdef Tally tally = self._context._tally
+        if recorder is not None:
+            recorder.record(event, kind, name, nbytes)
+        if self.synchronous and not self.is_gated():
+            event.wait()
+        if event.position % COMMANDS_PER_CHECKPOINT == 0 or tally.recent > BYTES_PER_CHECKPOINT:
+            tally.recent = 0
+            self._checkpoint(event)
+        return 0
+
+    def _submit(self, enqueue, tuple reads, tuple writes, tuple after, str kind, str name, size_t nbytes):
+        """Run `enqueue(queue, wait_count, wait_list, event)` as a command that uses that memory.
+
+        A command with no `kind` is housekeeping: it is not profiled, and never waited for here.
+        """
+        cdef EventBase event = self.begin(kind is not None)
+        cdef ArgumentBase memory
+        cdef Usage usage
+        cdef WaitList waits
+        cdef list found = None
+        cdef list uses = []
+        for index, memory in enumerate(reads + writes):
+            uses.append((memory._usage, index >= len(reads)))
+            self.check(memory)
+        self._context.enter()
+        try:
+            for usage, write in uses:
+                found = usage.collect(self, write, found)
+            waits = self.wait_list(found, after)
+            enqueue(self.handle(), waits.count, <uintptr_t>waits.pointers or None, <uintptr_t>&event.pointer)
+            self.accept(event)
+            for usage, write in uses:
+                usage.record(event, write)
+        finally:
+            self._context.leave()
+        if kind is not None:
+            self.conclude(event, kind, name, nbytes)
+        return event
+
+    cdef inline int check(self, ArgumentBase memory) except -1:
+        if memory._live is None or memory._context is not self._context:
+            memory._check_usable(self._context)
+        return 0
+
+    def _transfer(self, ArgumentBase memory not None, host, size_t offset, bint write, tuple after, bint may_block):
+        """Copy between a buffer and contiguous host memory. Returns None if that is already over."""
+        return self.transfer(memory, host, offset, write, after, may_block)
+
+    cdef EventBase transfer(self, ArgumentBase memory, host, size_t offset, bint write, tuple after, bint may_block):
+        cdef Py_buffer view
+        cdef Handle queue, buffer = memory._live
+        cdef Usage usage = memory._usage
+        cdef EventBase event = None
+        cdef WaitList waits
+        cdef int32_t code
+        cdef int function = WRITE if write else READ
+        cdef void** result = NULL
+        self.check(memory)
+        PyObject_GetBuffer(host, &view, PyBUF_SIMPLE if write else PyBUF_WRITABLE)
+        cdef void* pointer = view.buf
+        cdef size_t nbytes = view.len
+        PyBuffer_Release(&view)  # `host` is an array, whose memory stays while the caller holds it.
+        may_block = may_block and nbytes <= SHORT_TRANSFER and recorder is None and not self._shared
+        self._context.enter()
+        try:
+            waits = self.wait_list(usage.collect(self, write, None), after)
+            if not may_block or waits.count or self.completed != self.submitted:
+                event = self.begin()
+                result = &event.pointer
+            queue = self.handle()
+            for attempt in range(2):
+                with nogil:
+                    code = (<Transfer>queue.table.functions[function])(
+                        queue.pointer, buffer.pointer, result == NULL, offset, nbytes, pointer,
+                        waits.count, waits.pointers, result,
+                    )
+                if not code or attempt or not self._context._relieve(code):
+                    break
+            if code:
+                self._context.fail(code, function)
+            if event is None:
+                return None
+            self.accept(event)
+            usage.record(event, write)
+        finally:
+            self._context.leave()
+        try:
+            self.conclude(event, "transfer", "write" if write else "read", nbytes)
+        except BaseException:
+            event._keep(host)
+            raise
+        return event

@@ -1,0 +1,77 @@
+"""Every test that takes `device` runs on each device found, or on those in CLARET_TEST_DEVICES."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import claret as cl
+from tests.support import selector
+
+os.environ.setdefault("RUSTICL_ENABLE", "llvmpipe")
+if "CLARET_CACHE_DIR" not in os.environ:
+    os.environ["CLARET_CACHE_DIR"] = tempfile.mkdtemp(prefix="claret-tests-")
+    atexit.register(shutil.rmtree, os.environ["CLARET_CACHE_DIR"], ignore_errors=True)
+
+settings.register_profile(
+    "claret",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=50,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("claret")
+
+
+def devices_under_test():
+    wanted = os.environ.get("CLARET_TEST_DEVICES")
+    found = [d for word in wanted.split(",") for d in cl.devices(word)] if wanted else cl.devices()
+    if not found:
+        pytest.exit(
+            "There is no OpenCL device to test on. `claret doctor` says what to install.", returncode=1
+        )
+    return found
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "full: runs only with CLARET_TEST_FULL=1, as in `make test-full`")
+
+
+def pytest_report_header():
+    return [
+        f"device {selector(device)}: {device.name} ({device.platform.name})"
+        for device in devices_under_test()
+    ]
+
+
+def pytest_generate_tests(metafunc):
+    markers = metafunc.definition.iter_markers("parametrize")
+    if "device" in metafunc.fixturenames and not any(marker.args[0] == "device" for marker in markers):
+        found = devices_under_test()
+        names = [device.platform._driver or "other" for device in found]
+        metafunc.parametrize("device", [selector(d) for d in found], ids=names, indirect=True)
+
+
+def pytest_collection_modifyitems(config, items):
+    if not os.environ.get("CLARET_TEST_FULL"):
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("full")])
+        items[:] = [item for item in items if not item.get_closest_marker("full")]
+
+
+@pytest.fixture
+def device(request):
+    # Looked up afresh, since some tests unload the drivers.
+    with cl.device(request.param) as found:
+        yield found
+
+
+@pytest.fixture
+def fast_device():
+    """The real device that builds most quickly."""
+    order = {"intel-cpu": 0, "nvidia": 1, "pocl": 3, "rusticl": 4, "oclgrind": 5}
+    with min(devices_under_test(), key=lambda device: order.get(device.platform._driver, 2)) as found:
+        yield found
