@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
+from claret.errors import BuildError
 from claret.programs._discovery import Signature
 from claret.programs._executable import Executable, did_you_mean
 from claret.programs._origins import packed
 from claret.programs._signature import Parameter
 
 if TYPE_CHECKING:
-    from claret._native import Handle
+    from claret._native.core import Handle
     from claret.runtime._context import Context
     from claret.runtime._device import Device
 
@@ -51,8 +53,6 @@ class Build:
     @property
     def log(self) -> str:
         """What the compiler said, whether or not the build succeeded."""
-        from claret.errors import BuildError
-
         try:
             return self._executable.run().log
         except BuildError as error:
@@ -100,7 +100,11 @@ class Build:
 
     @property
     def _kernel_names(self) -> tuple[str, ...]:
-        return tuple(self._executable.result().description.kernels)
+        # Each driver lists them in an order of its own.
+        texts = (file.text for unit in self._executable.origin.units for file in unit.files)
+        defined = dict.fromkeys(name for text in texts for name in re.findall(r"\bvoid\s+(\w+)\s*\(", text))
+        kernels = self._executable.result().description.kernels
+        return (*(name for name in defined if name in kernels), *sorted(kernels.keys() - defined.keys()))
 
     def _signature(self, kernel_name: str) -> Signature:
         kernels = self._executable.result().description.kernels

@@ -16,7 +16,7 @@ from claret.programs._staging import staged
 from claret.runtime._queries import query
 
 if TYPE_CHECKING:
-    from claret._native import Handle
+    from claret._native.core import Handle
     from claret.runtime._context import Context
     from claret.runtime._device import Device
 
@@ -64,21 +64,31 @@ class Compiler:
         return self.context._own(self.context._call(function, self.context._handle, *arguments), release)
 
     def create_kernel(self, program: Handle, symbol: str) -> Handle:
-        kernel = self.context._call("clCreateKernel", program, symbol.encode())
+        try:
+            kernel = self.context._call("clCreateKernel", program, symbol.encode())
+        except errors.InvalidKernelNameError as error:
+            # The driver listed this name itself. Oclgrind looks for undefined functions only now.
+            log = f"The kernel {symbol} cannot be linked."
+            raise self._rejection(c.CL_INVALID_KERNEL_NAME, "clCreateKernel", log) from error
         return self.context._own(kernel, "clReleaseKernel")
 
-    def compile(self, unit: Unit, *, suffix: str = "", link: bool = True) -> Handle:
-        """Build the unit, or only compile it."""
+    def compile(self, unit: Unit, *, suffix: str = "", link: bool = True) -> tuple[Handle, str]:
+        """Build the unit, or only compile it. Returns the program and its log."""
         with staged(unit, self.quirks.prefix, suffix) as stage:
             options = [*unit.settings.options, ARGUMENT_INFO]
             for folder in stage.folders:
                 if " " not in folder or self.quirks.quotes_in_options:
                     options += ["-I", f'"{folder}"' if " " in folder else folder]
             program = self.create("clCreateProgramWithSource", 1, (ctypes.c_char_p * 1)(stage.source), None)
-            if link:
-                return self.build(program, options)
-            self._run("clCompileProgram", program, options, 0, None, None)
-            return program
+            try:
+                if link:
+                    self.build(program, options)
+                else:
+                    self._run("clCompileProgram", program, options, 0, None, None)
+            except errors.BuildError as rejection:
+                rejection.log = stage.relabel(rejection.log)
+                raise
+            return program, stage.relabel(self.log(program))
 
     def build(self, program: Handle, options: Sequence[str]) -> Handle:
         self._run("clBuildProgram", program, options)
@@ -86,6 +96,8 @@ class Compiler:
 
     def load(self, binary: bytes, options: Sequence[str]) -> Handle:
         """Build a program from the driver's own binary."""
+        if not binary.startswith(self.quirks.binaries_start_with):
+            raise self._rejection(c.CL_INVALID_BINARY, "clCreateProgramWithBinary", "")
         sizes, binaries = (ctypes.c_size_t * 1)(len(binary)), (ctypes.c_char_p * 1)(binary)
         try:
             program = self.create("clCreateProgramWithBinary", 1, self.devices, sizes, binaries, None)

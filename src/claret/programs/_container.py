@@ -36,7 +36,7 @@ def pack(contents: Contents) -> bytes:
     import hashlib
     import json
 
-    kernels, types = contents.description
+    kernels, types, _ = contents.description
     header = {
         "platform": contents.platform,
         "device": contents.device,

@@ -39,7 +39,7 @@ def parse_log(log: str) -> list[Diagnostic]:
             continue
         if match := next(filter(None, (re.match(pattern, line) for pattern in _FORMATS)), None):
             message = re.sub(rf"\b_cl_|{SUFFIX}\b", "", match["message"].rstrip())
-            place = match["label"], int(match["line"]), int(match["column"])
+            place = re.sub(r"@[0-9a-f]{16}$", "", match["label"]), int(match["line"]), int(match["column"])
             found[Diagnostic(match["severity"], message, *place)] = None
     return list(found)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from claret import errors
@@ -12,12 +13,12 @@ from claret._registry import constants as c
 from claret.programs._builtin_types import QUALIFIERS, builtin_type
 from claret.programs._compiler import Compiler
 from claret.programs._declarations import declared_type
-from claret.programs._kernel_names import authors_name
+from claret.programs._kernel_names import authors_name, rename_kernels
 from claret.programs._signature import CType, Parameter
 from claret.programs._sources import Unit
 
 if TYPE_CHECKING:
-    from claret._native import Handle
+    from claret._native.core import Handle
 
 _POINTER_KINDS: dict[int, Any] = {
     c.CL_KERNEL_ARG_ADDRESS_GLOBAL: "global",
@@ -25,6 +26,8 @@ _POINTER_KINDS: dict[int, Any] = {
     c.CL_KERNEL_ARG_ADDRESS_LOCAL: "local",
 }
 _OPAQUE_KINDS: dict[str, Any] = {"sampler_t": "sampler", "queue_t": "queue"}
+_NO_INFORMATION = (c.CL_KERNEL_ARG_INFO_NOT_AVAILABLE, c.CL_INVALID_VALUE, c.CL_INVALID_OPERATION)
+_ATTEMPTS = 2
 _EXTENT = r"\[(\d+)\]"
 
 
@@ -42,26 +45,57 @@ class Description(NamedTuple):
     kernels: dict[str, Signature]
     types: dict[str, CType]
     """The source's own types that the compiler has been asked about."""
+    final: bool = True
+    """False if a failure of the driver left types unresolved, so that it is not worth keeping."""
 
 
 def describe(compiler: Compiler, program: Handle, units: Sequence[Unit] = ()) -> Description:
     """The program's signatures. Typedefs and structs are resolved where there is source to compile."""
-    kernels = {
-        authors_name(symbol): _signature(compiler, program, symbol) for symbol in _symbols(compiler, program)
-    }
-    description = Description(kernels, {})
+    kernels = _signatures(compiler, program)
+    types: dict[str, CType] = {}
+    final = True
     for unit, names in _kernels_by_unit(list(kernels), units):
-        parameters = [parameter for name in names for parameter in kernels[name].parameters]
-        wanted = {_element_name(p.type.name) for p in parameters if _needs_resolving(p)}
-        if not wanted:
-            continue
-        samplers = _sampler_names(unit)
-        types = resolve(compiler, unit, sorted(wanted - samplers))
-        description.types.update(types)
-        for name in names:
-            resolved = tuple(_resolved(p, types, samplers) for p in kernels[name].parameters)
-            kernels[name] = kernels[name]._replace(parameters=resolved)
-    return description
+        # Nothing that goes wrong in here may keep a kernel from running.
+        for _ in range(_ATTEMPTS):
+            with suppress(errors.Error, OSError):
+                kernels |= _refined(compiler, unit, {name: kernels[name] for name in names}, types)
+                break
+        else:
+            final = False
+    return Description(kernels, types, final)
+
+
+def _refined(
+    compiler: Compiler, unit: Unit, kernels: dict[str, Signature], types: dict[str, CType]
+) -> dict[str, Signature]:
+    """The signatures of the unit's `kernels` with their types resolved, which are added to `types`."""
+    if any(p.kind == "unknown" for kernel in kernels.values() for p in kernel.parameters):
+        kernels = _from_prototypes(compiler, unit, kernels)
+    parameters = [parameter for kernel in kernels.values() for parameter in kernel.parameters]
+    wanted = {_element_name(p.type.name) for p in parameters if _needs_resolving(p)}
+    if not wanted:
+        return kernels
+    samplers = _sampler_names(unit)
+    found = resolve(compiler, unit, sorted(wanted - samplers))
+    types.update(found)
+    return {
+        name: Signature(symbol, tuple(_resolved(p, found, samplers) for p in parameters))
+        for name, (symbol, parameters) in kernels.items()
+    }
+
+
+def _from_prototypes(compiler: Compiler, unit: Unit, kernels: dict[str, Signature]) -> dict[str, Signature]:
+    """A linker may drop what the compiler knew. With empty functions, the unit builds without one."""
+    from claret.programs._outline import without_bodies
+
+    try:
+        program, _ = compiler.compile(unit.rewritten(lambda text: without_bodies(rename_kernels(text))))
+    except errors.BuildError:
+        return kernels
+    found = _signatures(compiler, program)
+    return {
+        name: Signature(known.symbol, found.get(name, known).parameters) for name, known in kernels.items()
+    }
 
 
 def resolve(compiler: Compiler, unit: Unit, names: Sequence[str]) -> dict[str, CType]:
@@ -77,17 +111,17 @@ def resolve(compiler: Compiler, unit: Unit, names: Sequence[str]) -> dict[str, C
     return known
 
 
-def _symbols(compiler: Compiler, program: Handle) -> list[str]:
+def _signatures(compiler: Compiler, program: Handle) -> dict[str, Signature]:
     if not compiler.query("clGetProgramInfo", program, name=c.CL_PROGRAM_NUM_KERNELS):
-        return []
-    names = compiler.query("clGetProgramInfo", program, name=c.CL_PROGRAM_KERNEL_NAMES)
-    return [name.strip() for name in (names.split(";") if isinstance(names, str) else names) if name.strip()]
-
-
-def _signature(compiler: Compiler, program: Handle, symbol: str) -> Signature:
-    kernel = compiler.create_kernel(program, symbol)
-    count = compiler.query("clGetKernelInfo", kernel, name=c.CL_KERNEL_NUM_ARGS)
-    return Signature(symbol, tuple(_parameter(compiler, kernel, index) for index in range(count)))
+        return {}
+    signatures = {}
+    symbols = compiler.query("clGetProgramInfo", program, name=c.CL_PROGRAM_KERNEL_NAMES)
+    for symbol in re.findall(r"[^;\s\0]+", symbols):
+        kernel = compiler.create_kernel(program, symbol)
+        count = compiler.query("clGetKernelInfo", kernel, name=c.CL_KERNEL_NUM_ARGS)
+        parameters = tuple(_parameter(compiler, kernel, index) for index in range(count))
+        signatures[authors_name(symbol)] = Signature(symbol, parameters)
+    return signatures
 
 
 def _parameter(compiler: Compiler, kernel: Handle, index: int) -> Parameter:
@@ -101,9 +135,7 @@ def _parameter(compiler: Compiler, kernel: Handle, index: int) -> Parameter:
         access = ask(c.CL_KERNEL_ARG_ACCESS_QUALIFIER)
         qualifiers = ask(c.CL_KERNEL_ARG_TYPE_QUALIFIER)
     except errors.Error as error:
-        if error.code != c.CL_KERNEL_ARG_INFO_NOT_AVAILABLE and not isinstance(
-            error, errors.UnsupportedError
-        ):
+        if error.code not in _NO_INFORMATION and not isinstance(error, errors.UnsupportedError):
             raise
         return Parameter(f"arg{index}", "unknown", CType("", "unknown"), True)
 
@@ -161,11 +193,11 @@ def _sampler_names(unit: Unit) -> set[str]:
 
 def _kernels_by_unit(names: list[str], units: Sequence[Unit]) -> list[tuple[Unit, list[str]]]:
     """Which unit defines each kernel, since two units may use one name for different types."""
-    if len(units) == 1:
-        return [(units[0], names)]
-    from claret.programs._outline import defined_functions
+    if len(units) <= 1:
+        return [(unit, names) for unit in units]
+    from claret.programs._outline import function_names
 
-    defined = [defined_functions(unit) for unit in units]
+    defined = [function_names(unit, defined=True) for unit in units]
     found: list[list[str]] = [[] for _ in units]
     for name in names:
         owners = [index for index, functions in enumerate(defined) if name in functions]

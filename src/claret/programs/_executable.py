@@ -104,8 +104,11 @@ class Executable:
         from claret.programs._diagnostics import parse_log, render
 
         files = [file for unit in self.origin.units for file in unit.files]
-        labels = {file.label for file in files}
-        found = [d for d in parse_log(log) if d.severity == "warning" and d.label in labels]
+        texts = {file.label: file.text for file in files}
+        found = [d for d in parse_log(log) if d.severity == "warning" and d.label in texts]
+        # Linked parts may share a label, and then the line cannot be shown.
+        unclear = {file.label for file in files if file.text != texts[file.label]}
+        files = [file for file in files if file.label not in unclear]
         if found:
             level, frame = 1, sys._getframe()
             while frame.f_back is not None and frame.f_code.co_filename.startswith(_PACKAGE):

@@ -14,13 +14,17 @@ from claret.programs._sources import Unit
 from claret.programs._text import LITERAL, directives, replace_spans
 
 _HEAD = """\
-#define CLARET_QUOTE(...) #__VA_ARGS__ " "
-#define CLARET_EXPAND(...) CLARET_QUOTE(__VA_ARGS__)
+#define CLARET_QUOTE(code) #code
+#define CLARET_EXPAND(code) CLARET_QUOTE(code)
 __constant char claret_text[] = ""
 """
+# Older compilers have no variadic macros, so parentheses hide the commas. The words mark them as ours.
+_OPEN, _CLOSE = "(claret_open ", " claret_close)"
+# Mesa prints a warning if an argument is first used inside a loop.
 _TAIL = """;
 __kernel void claret_expand(__global char *claret_out) {
-    for (int claret_i = 0; claret_i < sizeof(claret_text) && claret_i < %d; claret_i++)
+    claret_out[0] = claret_text[0];
+    for (int claret_i = 1; claret_i < sizeof(claret_text) && claret_i < %d; claret_i++)
         claret_out[claret_i] = claret_text[claret_i];
 }
 """
@@ -32,8 +36,9 @@ def expanded_source(compiler: Compiler, unit: Unit) -> str:
     files = [file._replace(text=quoted(file.text)) for file in unit.files]
     files[0] = files[0]._replace(text=_HEAD + files[0].text)
     undefine = "".join(f"#undef {word}\n" for word in ("char", "int"))
-    program = compiler.compile(unit._replace(files=tuple(files)), suffix=undefine + _TAIL % _MAX_BYTES)
-    return compiler.run_once(program, "claret_expand", _MAX_BYTES).rstrip(b"\0").decode("utf-8", "replace")
+    program, _ = compiler.compile(unit._replace(files=tuple(files)), suffix=undefine + _TAIL % _MAX_BYTES)
+    text = compiler.run_once(program, "claret_expand", _MAX_BYTES).rstrip(b"\0").decode("utf-8", "replace")
+    return text.replace(_OPEN.strip(), " ").replace(_CLOSE.strip(), " ")
 
 
 def quoted(text: str) -> str:
@@ -55,7 +60,7 @@ def quoted(text: str) -> str:
         after = max(depth + marks.count("(") - marks.count(")"), 0)
         # Inside parentheses the argument has to run on, and compilers obey directives there too.
         if stretch.strip():
-            pieces.append(("" if depth else "CLARET_EXPAND(") + stretch + ("" if after else ")"))
+            pieces += ["" if depth else f"CLARET_EXPAND({_OPEN}", stretch, "" if after else f"{_CLOSE})"]
         depth = after
         if directive is None:
             break

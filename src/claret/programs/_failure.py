@@ -10,6 +10,7 @@ from claret._registry import constants as c
 from claret.errors import BuildError
 from claret.programs._diagnostics import Diagnostic, parse_log, render, render_log, source_line
 from claret.programs._hints import Conditions, undefined_macro_advice
+from claret.programs._outline import function_names
 from claret.programs._settings import Settings
 from claret.programs._sources import Unit
 from claret.programs._text import identifiers, without_comments
@@ -23,15 +24,17 @@ _MAX_VALUE = 80
 
 
 def explained(
-    rejection: BuildError, device: Device, name: str, unit: Unit | None, options: Sequence[str] = ()
+    rejection: BuildError, device: Device, name: str, units: Sequence[Unit], options: Sequence[str] = ()
 ) -> BuildError:
     """The compiler's `rejection` of the program `name`, made readable."""
+    unit = units[0] if len(units) == 1 else None
     diagnostics = parse_log(rejection.log)
     located = any(diagnostic.severity == "error" for diagnostic in diagnostics)
     report = render(diagnostics, unit.files if unit else ()) if located else render_log(rejection.log)
     settings = unit.settings if unit else Settings({}, {}, tuple(options), ())
     lines = [f"{name} does not build for {device.name}", report, *_in_force(settings)]
-    advice = dict.fromkeys(filter(None, _advice(rejection, diagnostics, device, unit)))
+    unlinked = [] if located else _undefined_functions(rejection, units)
+    advice = dict.fromkeys(filter(None, [*unlinked, *_advice(rejection, diagnostics, device, unit)]))
     return BuildError(
         "\n".join(filter(None, lines)),
         log=rejection.log,
@@ -68,10 +71,6 @@ def _advice(
 ) -> Iterator[str]:
     if rejection.code in _BAD_OPTIONS:
         yield "The driver does not accept one of the options."
-    if rejection.code == c.CL_INVALID_BINARY:
-        yield "A binary serves only the driver, and often only the device, that made it. Build from source."
-    if function := re.search(rf"(?:{_UNDEFINED_FUNCTION})(\w+)", rejection.log):
-        yield f"The function {function[1]} is declared, but no source of the program defines it."
     if unit is None:
         return
     for _, header in missing_headers(rejection.log):
@@ -96,6 +95,16 @@ def _advice(
             )
     if not diagnostics:
         yield _missing_precision(rejection.log, device)
+
+
+def _undefined_functions(rejection: BuildError, units: Sequence[Unit]) -> Iterator[str]:
+    """What a linker's failure may be about. Not every linker says."""
+    names = re.findall(rf"(?:{_UNDEFINED_FUNCTION})(\w+)", rejection.log)
+    if not names and rejection.function in ("clLinkProgram", "clCreateKernel"):
+        declared = {name for unit in units for name in function_names(unit, defined=False)}
+        names = sorted(declared.difference(*(function_names(unit, defined=True) for unit in units)))
+    for name in names[:5]:
+        yield f"The function {name} is declared, but no source of the program defines it."
 
 
 def _unknown_name(name: str, conditions: Conditions) -> str:

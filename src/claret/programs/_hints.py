@@ -6,6 +6,7 @@ defines them.
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -116,7 +117,7 @@ class Conditions:
 def _sections(found: list[Directive]) -> Iterator[_Section]:
     yield _Section(0, ())
     groups: list[list[str]] = []
-    for directive, following in zip(found, [*found[1:], None], strict=True):
+    for directive, following in itertools.zip_longest(found, found[1:]):
         if directive.name not in CONDITIONALS:
             continue
         words = identifiers(re.sub(r"__has_\w+\s*\([^()]*\)", "", directive.argument))

@@ -15,7 +15,7 @@ from claret.programs._kernel_names import rename_kernels
 from claret.programs._sources import Unit, with_header
 
 if TYPE_CHECKING:
-    from claret._native import Handle
+    from claret._native.core import Handle
     from claret.runtime._context import Context
 
 _MAX_LEARNED_HEADERS = 64
@@ -55,12 +55,12 @@ def _explained(
     rejection: errors.BuildError,
     compiler: Compiler,
     name: str,
-    unit: Unit | None,
+    units: Sequence[Unit],
     options: Sequence[str] = (),
 ) -> errors.BuildError:
     from claret.programs._failure import explained
 
-    return explained(rejection, compiler.device, name, unit, options)
+    return explained(rejection, compiler.device, name, units, options)
 
 
 class Origin:
@@ -99,6 +99,7 @@ class SourceOrigin(Origin):
             (
                 unit.roots,
                 unit.settings.options,
+                {name: _container.encode_dtype(dtype) for name, dtype in unit.settings.types.items()},
                 [(file.label, file.text, file.includes) for file in unit.files],
             )
             for unit in self.units
@@ -107,18 +108,17 @@ class SourceOrigin(Origin):
     def build(self, compiler: Compiler) -> Built:
         if cached := self._cached(compiler):
             return cached
-        if self.link_options is None:
-            handle, options = self._compile(compiler, 0, link=True), self.units[0].settings.options
-            log = compiler.log(handle)
-        else:
-            parts = [self._compile(compiler, index, link=False) for index in range(len(self.units))]
-            logs = [compiler.log(part) for part in parts]
-            try:
-                handle, options = compiler.link(parts, self.link_options), self.link_options
-            except errors.BuildError as rejection:
-                raise _explained(rejection, compiler, self.name, None, self.link_options) from None
-            log = "\n".join(filter(None, [*logs, compiler.log(handle)]))
-        built = Built(handle, log, options, describe(compiler, handle, self.units))
+        link = self.link_options is None
+        compiled = [self._compile(compiler, index, link=link) for index in range(len(self.units))]
+        handle, log = compiled[0]
+        options = self.units[0].settings.options if self.link_options is None else self.link_options
+        try:
+            if self.link_options is not None:
+                handle = compiler.link([part for part, _ in compiled], options)
+                log = "\n".join(filter(None, [*(log for _, log in compiled), compiler.log(handle)]))
+            built = Built(handle, log, options, describe(compiler, handle, self.units))
+        except errors.BuildError as rejection:
+            raise _explained(rejection, compiler, self.name, self.units, options) from None
         self.remember(compiler, built)
         return built
 
@@ -133,11 +133,11 @@ class SourceOrigin(Origin):
         return None
 
     def remember(self, compiler: Compiler, built: Built) -> None:
-        if self._is_cacheable():
+        if self._is_cacheable() and built.description.final:
             with suppress(errors.Error):
                 _cache.store(self.fingerprint(compiler), packed(compiler, built))
 
-    def _compile(self, compiler: Compiler, index: int, *, link: bool) -> Handle:
+    def _compile(self, compiler: Compiler, index: int, *, link: bool) -> tuple[Handle, str]:
         for attempt in range(_MAX_LEARNED_HEADERS + 1):
             unit = self.units[index]
             try:
@@ -145,18 +145,18 @@ class SourceOrigin(Origin):
             except errors.BuildError as rejection:
                 larger = _with_missing_header(unit, rejection.log)
                 if larger is None or attempt == _MAX_LEARNED_HEADERS:
-                    raise _explained(rejection, compiler, unit.name, unit) from None
+                    raise _explained(rejection, compiler, unit.name, [unit]) from None
                 self.units = (*self.units[:index], larger, *self.units[index + 1 :])
         raise AssertionError("the last attempt returns or raises")
 
 
-def _compile_renamed(compiler: Compiler, unit: Unit, link: bool) -> Handle:
-    files = tuple(file._replace(text=rename_kernels(file.text)) for file in unit.files)
+def _compile_renamed(compiler: Compiler, unit: Unit, link: bool) -> tuple[Handle, str]:
+    renamed = unit.rewritten(rename_kernels)
     try:
-        return compiler.compile(unit._replace(files=files), link=link)
+        return compiler.compile(renamed, link=link)
     except errors.BuildError:
         # The new name is wrong for a kernel that another kernel calls.
-        if files != unit.files:
+        if renamed.files != unit.files:
             with suppress(errors.BuildError):
                 return compiler.compile(unit, link=link)
         raise
@@ -208,7 +208,9 @@ class BinaryOrigin(Origin):
                 return _loaded(compiler, self.ours._replace(options=self.ours.options + self.options))
             handle = compiler.load(self.data, self.options)
         except errors.BuildError as rejection:
-            raise _explained(rejection, compiler, self.name, None, self.options) from None
+            error = _explained(rejection, compiler, self.name, (), self.options)
+            error.advice = "A binary fits only the device and driver that made it. Build from source again."
+            raise error from None
         return Built(handle, compiler.log(handle), self.options, describe(compiler, handle), self.data)
 
 
@@ -240,7 +242,7 @@ class ILOrigin(Origin):
         try:
             compiler.build(handle, [*self.options, ARGUMENT_INFO])
         except errors.BuildError as rejection:
-            raise _explained(rejection, compiler, self.name, None, self.options) from None
+            raise _explained(rejection, compiler, self.name, (), self.options) from None
         return Built(handle, compiler.log(handle), self.options, describe(compiler, handle))
 
 
@@ -294,5 +296,5 @@ class ForeignOrigin(Origin):
             try:
                 compiler.build(self.handle, [ARGUMENT_INFO])
             except errors.BuildError as rejection:
-                raise _explained(rejection, compiler, self.name, None) from None
+                raise _explained(rejection, compiler, self.name, ()) from None
         return Built(self.handle, compiler.log(self.handle), (), describe(compiler, self.handle))

@@ -119,12 +119,13 @@ def without_bodies(text: str) -> str:
     return replace_spans(code, edits)
 
 
-def defined_functions(unit: Unit) -> set[str]:
-    """The names that stand before a parameter list in the unit's function definitions."""
+def function_names(unit: Unit, *, defined: bool) -> set[str]:
+    """The functions that the unit defines, or else those that it has a prototype of."""
     names = set()
     for file in unit.files:
         code = live_code(file.text)
-        for declaration in declarations(code):
-            if declaration.body is not None:
-                names.update(re.findall(r"(\w+)\s*\(", code[declaration.start : declaration.body]))
+        for start, end, body in declarations(code):
+            head = without_attributes(without_directives(code[start : body or end - 1]))
+            if (body is not None) == defined and "=" not in head and head.rstrip().endswith(")"):
+                names.update(re.findall(r"[\w*]\s*\b(\w+)\s*\(", head)[-1:])
     return names

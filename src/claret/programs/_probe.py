@@ -134,7 +134,7 @@ class _Probe:
     def ask(self, unit: Unit, macros: dict[str, list[str]]) -> _Answers | None:
         """Compile and run it. None if it does not compile."""
         try:
-            program = self._compiler.compile(unit, suffix=self._source(macros))
+            program, _ = self._compiler.compile(unit, suffix=self._source(macros))
         except BuildError:
             return None
         data = self._compiler.run_once(program, "claret_probe", self._first_rows[-1] * _COLUMNS * 8)
@@ -156,9 +156,8 @@ class _Probe:
             lines += [self._if(record.section), f"typedef {record.spelling} {alias};"]
             lines += ["#else", f"typedef struct {{ char claret_absent; }} {alias};", "#endif"]
             for row, member in enumerate(record.members, self._first_rows[index]):
-                describe = f"CLARET_MEMBER({row}, {alias}, {member.name})"
-                body += [self._if(record.section, member.section)]
-                body += [f"CLARET_ROW({row}, 0, char)" if member.is_bit_field else describe, "#endif"]
+                condition = self._if(record.section, member.section)
+                body += [condition, f"CLARET_MEMBER({row}, {alias}, {member.name})", "#endif"]
         lines.append(
             _position_macro("CLARET_RECORD", [f"claret_record_{i}" for i in range(len(self._records))])
         )
@@ -189,16 +188,13 @@ class _Probe:
         self._complete &= bool(row.record)
         return CType(name, "unknown" if dtype is None else "struct", dtype, 1, size, row.extents)
 
-    def _struct(self, row: _Row) -> np.dtype[Any] | None:
-        """None if it has bit fields, which no dtype describes."""
+    def _struct(self, row: _Row) -> np.dtype[Any]:
         rows = self._rows[self._first_rows[row.record - 1] :]
         members = [
             (member, found)
             for member, found in zip(self._records[row.record - 1].members, rows, strict=False)
             if found.exists and not member.name.startswith(PADDING)
         ]
-        if any(member.is_bit_field for member, _ in members):
-            return None
         fields = {
             authors_name(member.name): (self._field(member, row), row.offset) for member, row in members
         }

@@ -158,7 +158,7 @@ class Program:
             raise ValueError(f"{name!r} is not the name of a type")
         ctype = self._build_for(*self._target(device, None))._executable.find_type(name)
         if ctype.dtype is None:
-            raise TypeError(f"{name} has no dtype: it is void, a pointer or opaque, or it has bit fields")
+            raise TypeError(f"{name} has no dtype: it is void or a pointer, or its members are not known")
         return np.dtype(
             (ctype.dtype, (*ctype.shape, padded(ctype.width)) if ctype.width > 1 else ctype.shape)
         )

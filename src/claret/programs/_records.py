@@ -33,7 +33,6 @@ class Member(NamedTuple):
     section: int
     """The stretch of source between two conditional directives that it stands in."""
     is_pointer: bool = False
-    is_bit_field: bool = False
 
 
 class Record(NamedTuple):
@@ -108,7 +107,7 @@ class Scanner:
                 if is_type:
                     words[index] = "int"
 
-        from pycparser import c_parser
+        from pycparser import c_parser  # type: ignore[import-untyped]
 
         try:
             # One token a line, so that a node's line leads back to its place in the file.
@@ -140,7 +139,7 @@ def _declared_names(code: str) -> set[str]:
 
 
 def _significant_tokens(code: str) -> list[tuple[str, int]]:
-    """Tokens and their offsets, less qualifiers, array extents, enumerators and bit widths."""
+    """Tokens and their offsets, less qualifiers, array extents and enumerators."""
     tokens: list[tuple[str, int]] = []
     closers = ""
     depth = 0
@@ -149,7 +148,7 @@ def _significant_tokens(code: str) -> list[tuple[str, int]]:
         if closers:
             if depth or word not in closers:
                 depth += (word in "([{") - (word in ")]}")
-                if tokens[-1][0] in "[{:":
+                if tokens[-1][0] in "[{":
                     tokens.append(("claret_enumerator" if closers == "}" else "1", match.start()))
                 continue
             closers = ""
@@ -158,7 +157,7 @@ def _significant_tokens(code: str) -> list[tuple[str, int]]:
         elif word == "{" and "enum" in [token for token, _ in tokens[-2:]]:
             closers = "}"
         else:
-            closers = {"[": "]", ":": ",;"}.get(word, "")
+            closers = "]" if word == "[" else ""
         tokens.append((word, match.start()))
     return tokens
 
@@ -193,7 +192,7 @@ def _collect(node: Any, value: str | None, sections: list[int], records: dict[in
         kinds = _unwrapped(member)[1]
         if not (kinds[:1] == ["ArrayDecl"] and member.type.dim is None):  # A flexible array takes no room.
             section = sections[member.coord.line - 1]
-            members.append(Member(member.name, section, "PtrDecl" in kinds, member.bitsize is not None))
+            members.append(Member(member.name, section, "PtrDecl" in kinds))
     # A tag or a typedef's name may itself stand under a condition.
     line = (specifier if specifier.name else node).coord.line
     records[id(specifier)] = Record(spelling, sections[line - 1], tuple(members))
@@ -206,5 +205,5 @@ def _flattened(specifier: Any) -> Iterator[Any]:
     for member in specifier.decls:
         if getattr(member, "name", None):
             yield member
-        elif _has_members(inner := getattr(member, "type", None)) and not inner.name:
-            yield from _flattened(inner)
+        elif _has_members(getattr(member, "type", None)) and not member.type.name:
+            yield from _flattened(member.type)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from claret.programs._declarations import declare
@@ -26,6 +26,8 @@ MAX_INCLUDE_DEPTH = 128
 MAX_FILES = 10_000
 DEFINES_LABEL = "<defines>"
 TYPES_LABEL = "<types>"
+# What drivers call the source that they are handed. No file gets such a label.
+DRIVERS_LABELS = ("input.cl", "<kernel>")
 HEADER_NAME = r'"[^"\n]+"|<[^>\n]+>'
 HAS_INCLUDE = rf"__has_include\s*\(\s*({HEADER_NAME})\s*\)"
 _OPTIONS_THAT_READ_FILES = ("-i", "--include", "@")
@@ -61,6 +63,10 @@ class Unit(NamedTuple):
         """The sources that the user gave, for messages."""
         roots = self.files[: self.roots]
         return ", ".join(file.path for file in roots if file.label not in (DEFINES_LABEL, TYPES_LABEL))
+
+    def rewritten(self, change: Callable[[str], str]) -> Unit:
+        """The unit with the text of each file changed."""
+        return self._replace(files=tuple(file._replace(text=change(file.text)) for file in self.files))
 
 
 def read_unit(source: Source, settings: Settings) -> Unit:
@@ -157,7 +163,7 @@ class _Gatherer:
         self.folders = folders
         self.complete = True
         self._size = 0
-        self._labels: set[str] = set()
+        self._labels = set(DRIVERS_LABELS)
         self._indices: dict[str, int] = {}
         self._depths: dict[int, int] = {}
         self._macros: dict[str, set[str]] = {}

@@ -8,12 +8,15 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from claret.programs._sources import HAS_INCLUDE, HEADER_NAME, SourceFile, Unit, is_computed
+from claret.programs._sources import DRIVERS_LABELS, HAS_INCLUDE, HEADER_NAME, SourceFile, Unit, is_computed
 from claret.programs._text import directives, macro_definition, replace_spans, without_comments
+
+# Names a folder in which `claret check --run` wants the sources of the script that it runs.
+KEEP_SOURCES = "_CLARET_KEEP_SOURCES"
 
 
 class Staged(NamedTuple):
@@ -22,6 +25,23 @@ class Staged(NamedTuple):
     source: bytes
     folders: tuple[str, ...] = ()
     """To be searched, for a macro that comes to `<name>`."""
+    labels: Mapping[str, str] = {}
+    """The label of each file on disk, by its path."""
+
+    def relabel(self, log: str) -> str:
+        """The log of a compiler that ignores `#line`, as if it had not."""
+        names = [*DRIVERS_LABELS, *self.labels]
+        if not any(name in log for name in names):
+            return log
+        lines = enumerate(self.source.decode("utf-8", "replace").split("\n"), 1)
+        starts = [(number, line[9:-1]) for number, line in lines if line.startswith('#line 1 "')]
+
+        def place(match: re.Match[str]) -> str:
+            line = int(match[2])
+            candidates = [(1, self.labels[match[1]])] if match[1] in self.labels else reversed(starts)
+            return next((f"{label}:{line - start}" for start, label in candidates if start < line), match[0])
+
+        return re.sub(rf"(?<!\S)({'|'.join(map(re.escape, names))}):(\d+)(?=:)", place, log)
 
 
 @contextmanager
@@ -61,12 +81,28 @@ def staged(unit: Unit, prefix: str, suffix: str) -> Iterator[Staged]:
             if index < unit.roots:
                 pieces.append(f'#include "{paths[index]}"\n' if on_disk else text)
         source = "".join([*pieces, suffix, f"\n// {os.path.basename(root)}\n"])
-        yield Staged(source.encode("utf-8", "surrogateescape"), tuple(folders))
+        labels = {path: file.label for path, file in zip(paths, unit.files, strict=True)}
+        yield Staged(source.encode("utf-8", "surrogateescape"), tuple(folders), labels)
 
 
 def _labelled(file: SourceFile, text: str) -> str:
+    label = file.label
+    if folder := os.environ.get(KEEP_SOURCES):
+        kept = os.urandom(8).hex()
+        _write(os.path.join(folder, kept), f"{file.path}\0{file.text}")
+        label += f"@{kept}"
     # The empty line ends a last line that ends in a backslash.
-    return f'#line 1 "{file.label}"\n{text}\n'
+    return f'#line 1 "{label}"\n{text}\n'
+
+
+def kept_source(folder: str, label: str) -> SourceFile | None:
+    """The file that the compiler of a process with `KEEP_SOURCES` set to `folder` knew as `label`."""
+    match = re.search(r"@([0-9a-f]{16})$", label)
+    if not match or not os.path.isfile(kept := os.path.join(folder, match[1])):
+        return None
+    with open(kept, encoding="utf-8", errors="replace", newline="") as stored:
+        path, _, text = stored.read().partition("\0")
+    return SourceFile(label, path, "", text, {})
 
 
 def _redirected(file: SourceFile, paths: list[str], absolute: dict[str, str]) -> tuple[str, bool]:

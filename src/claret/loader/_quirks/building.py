@@ -16,6 +16,8 @@ class BuildQuirks(NamedTuple):
     """Whether a quoted folder with a space survives in `-I`."""
     variables: tuple[str, ...] = ()
     """Environment variables that change what the compiler produces."""
+    binaries_start_with: tuple[bytes, ...] = (b"",)
+    """For a driver that aborts the process when it is handed a binary of another kind."""
 
 
 BUILD_QUIRKS = {
@@ -34,6 +36,7 @@ BUILD_QUIRKS = {
         quotes_in_options=False,
         variables=("POCL_EXTRA_BUILD_FLAGS", "POCL_LLVM_CPU_NAME", "POCL_KERNELLIB_NAME"),
     ),
+    "rusticl": BuildQuirks(argument_info_at_link=False, binaries_start_with=(b"\1\0\0\0", b"rusticl")),
 }
 
 
