@@ -11,7 +11,7 @@ import typer
 
 from claret.cli._common import console, error_console, printable
 from claret.errors import CompilerWarning, Error
-from claret.programs._arguments import declaration
+from claret.programs._arguments import prototype
 from claret.programs._build import Build
 from claret.programs._program import Program
 from claret.runtime import _selection
@@ -106,8 +106,7 @@ def _build(program: Program, path: Path, device: Device) -> Build | None:
     count = f"{len(names)} kernel{'' if len(names) == 1 else 's'}"
     console.print(printable(f"{path}: {count} on {device.name} ({device.platform.name})"))
     for name in names:
-        parameters = ", ".join(map(declaration, build._parameters(name)))
-        console.print(printable(f"  kernel void {name}({parameters})"))
+        console.print(printable(f"  {prototype(name, build._parameters(name))}"))
     return build
 
 

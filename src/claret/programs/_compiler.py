@@ -74,7 +74,10 @@ class Compiler:
 
     def compile(self, unit: Unit, *, suffix: str = "", link: bool = True) -> tuple[Handle, str]:
         """Build the unit, or only compile it. Returns the program and its log."""
-        with staged(unit, self.quirks.prefix, suffix) as stage:
+        prefix = self.quirks.prefix + (
+            "" if link else self.quirks.part_prefix.replace("UNIQUE", os.urandom(8).hex())
+        )
+        with staged(unit, prefix, suffix) as stage:
             options = [*unit.settings.options, ARGUMENT_INFO]
             for folder in stage.folders:
                 if " " not in folder or self.quirks.quotes_in_options:
@@ -93,6 +96,11 @@ class Compiler:
     def build(self, program: Handle, options: Sequence[str]) -> Handle:
         self._run("clBuildProgram", program, options)
         return program
+
+    def is_built(self, program: Handle) -> bool:
+        handles = program, self.device.int_ptr
+        status = self.query("clGetProgramBuildInfo", *handles, name=c.CL_PROGRAM_BUILD_STATUS)
+        return bool(status == c.CL_BUILD_SUCCESS)
 
     def load(self, binary: bytes, options: Sequence[str]) -> Handle:
         """Build a program from the driver's own binary."""

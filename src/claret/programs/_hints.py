@@ -123,7 +123,8 @@ def _sections(found: list[Directive]) -> Iterator[_Section]:
         words = identifiers(re.sub(r"__has_\w+\s*\([^()]*\)", "", directive.argument))
         if directive.name.startswith("if"):
             defined = macro_definition(following) if following else None
-            is_guard = defined and defined[0] in words and defined[1] in ("", "1") and directive is found[0]
+            guard_values = ("", "1") if directive is found[0] else ("",)
+            is_guard = defined and defined[0] in words and defined[1] in guard_values
             groups.append([] if is_guard else words)
         elif groups and directive.name == "endif":
             groups.pop()

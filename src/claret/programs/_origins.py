@@ -266,6 +266,8 @@ class BuiltInOrigin(Origin):
             )
         names = ";".join(self.kernels).encode()
         handle = compiler.create("clCreateProgramWithBuiltInKernels", 1, compiler.devices, names)
+        if not compiler.is_built(handle):
+            compiler.build(handle, [])
         return Built(handle, "", (), describe(compiler, handle))
 
 
@@ -288,11 +290,7 @@ class ForeignOrigin(Origin):
         assert self.home is not None
         if compiler.context.int_ptr != self.home.int_ptr:
             raise ValueError("a program from another library works only in the context that it was made in")
-        handles = self.handle, compiler.device.int_ptr
-        if (
-            compiler.query("clGetProgramBuildInfo", *handles, name=c.CL_PROGRAM_BUILD_STATUS)
-            != c.CL_BUILD_SUCCESS
-        ):
+        if not compiler.is_built(self.handle):
             try:
                 compiler.build(self.handle, [ARGUMENT_INFO])
             except errors.BuildError as rejection:

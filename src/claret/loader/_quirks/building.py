@@ -10,7 +10,9 @@ class BuildQuirks(NamedTuple):
 
     prefix: str = ""
     """Source to compile ahead of the user's."""
-    argument_info_at_link: bool = True
+    part_prefix: str = ""
+    """The same, for a part that is to be linked. UNIQUE is replaced by a word that no other part gets."""
+    argument_info_at_link: bool = False
     """Whether the linker takes `-cl-kernel-arg-info`. Some need it there, others refuse it."""
     quotes_in_options: bool = True
     """Whether a quoted folder with a space survives in `-I`."""
@@ -20,26 +22,27 @@ class BuildQuirks(NamedTuple):
     """For a driver that aborts the process when it is handed a binary of another kind."""
 
 
-BUILD_QUIRKS = {
-    "": BuildQuirks(argument_info_at_link=False),
-    "amd": BuildQuirks(
-        argument_info_at_link=False, variables=("AMD_OCL_BUILD_OPTIONS", "AMD_OCL_BUILD_OPTIONS_APPEND")
-    ),
+_QUIRKS = {
+    "amd": BuildQuirks(variables=("AMD_OCL_BUILD_OPTIONS", "AMD_OCL_BUILD_OPTIONS_APPEND")),
     "intel-cpu": BuildQuirks(
-        argument_info_at_link=False,
         variables=("CL_CONFIG_CPU_TARGET_ARCH", "CL_CONFIG_CPU_VECTORIZER_MODE", "CL_CONFIG_USE_VECTORIZER"),
     ),
-    "oclgrind": BuildQuirks(argument_info_at_link=False, variables=("OCLGRIND_BUILD_OPTIONS",)),
+    "oclgrind": BuildQuirks(variables=("OCLGRIND_BUILD_OPTIONS",)),
     "pocl": BuildQuirks(
         # It warns about its own calling convention wherever a wide vector goes to a built-in function.
         prefix='#if __has_warning("-Wpsabi")\n#pragma clang diagnostic ignored "-Wpsabi"\n#endif\n',
+        argument_info_at_link=True,
         quotes_in_options=False,
         variables=("POCL_EXTRA_BUILD_FLAGS", "POCL_LLVM_CPU_NAME", "POCL_KERNELLIB_NAME"),
     ),
-    "rusticl": BuildQuirks(argument_info_at_link=False, binaries_start_with=(b"\1\0\0\0", b"rusticl")),
+    "rusticl": BuildQuirks(
+        # Signed arithmetic raises a module's SPIR-V version, and modules of two versions do not link.
+        part_prefix="int claret_UNIQUE(int a) { return a * 3; }\n",
+        binaries_start_with=(b"\1\0\0\0", b"rusticl"),
+    ),
 }
 
 
 def build_quirks(driver: str) -> BuildQuirks:
     """The entry for `driver`, or the one for a driver that follows the specification."""
-    return BUILD_QUIRKS.get(driver) or BUILD_QUIRKS[""]
+    return _QUIRKS.get(driver, BuildQuirks())

@@ -1,0 +1,8 @@
+"""Claret on Dask's distributed scheduler. It needs the `dask` extra.
+
+Importing this module lets `claret.array` arrays be the chunks of a `dask.array`.
+"""
+
+from claret.parallel._dask import DevicePlugin
+
+__all__ = ["DevicePlugin"]
