@@ -1,0 +1,84 @@
+"""A view's elements as plain memory: in a buffer of their own, or on the host."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from claret.array._engine._dtypes import UINT8
+from claret.array._engine._evaluation import evaluate
+from claret.array._engine._operation import copy_as
+from claret.array._engine._recording import record
+from claret.array._engine._storage import Storage, View, allocate
+from claret.array._engine._workspace import Workspace
+from claret.array._kernels._formula import DType, Role
+
+if TYPE_CHECKING:
+    from claret.runtime._buffer import Buffer
+
+_CHEAP_DOWNLOAD = 1 << 16
+
+
+def copied(view: View, dtype: DType | None = None) -> Storage:
+    """A contiguous copy, evaluated."""
+    storage = record(copy_as(view.dtype if dtype is None else dtype), (view,))
+    evaluate(storage)
+    return storage
+
+
+def packed(view: View, dtype: DType | None = None) -> Storage:
+    """A storage whose buffer starts with the view's elements, in C order. It is the view's own if possible."""
+    layout = view._layout
+    if view._offset or not layout.contiguous or layout.role is not Role.ELEMENT:
+        return copied(view, dtype)
+    if dtype is not None and dtype != layout.dtype:
+        return copied(view, dtype)
+    evaluate(view._storage)
+    return view._storage
+
+
+def scratch(workspace: Workspace) -> Callable[[int], Buffer]:
+    """Gives out pooled memory, which goes back when the function is dropped."""
+    held = []
+
+    def take(nbytes: int) -> Buffer:
+        held.append(allocate(workspace.layout(UINT8, (nbytes,))))
+        buffer: Buffer = held[-1].buffer
+        return buffer
+
+    return take
+
+
+def download(view: View) -> NDArray[Any]:
+    """A new NumPy array, in C order."""
+    view = _original(view)
+    layout = view._layout
+    if not layout.size:
+        return np.empty(layout.shape, layout.dtype)
+    itemsize = layout.dtype.itemsize
+    span = layout.last - layout.first + 1
+    if not layout.contiguous and span * itemsize > _CHEAP_DOWNLOAD:
+        return download(View(copied(view)))
+    evaluate(view._storage)
+    host = np.empty(layout.shape if layout.contiguous else span, layout.dtype)
+    view._storage.buffer._download(host, (view._offset + layout.first) * itemsize, layout.workspace.queue())
+    if layout.contiguous:
+        return host
+    strides = tuple(stride * itemsize for stride in layout.strides)
+    return np.ndarray(layout.shape, layout.dtype, host, -layout.first * itemsize, strides).copy()
+
+
+def _original(view: View) -> View:
+    """What a pending copy is a copy of. Reading that instead spares `float(x[i])` a kernel."""
+    storage = view._storage
+    operands = storage.operands
+    if operands is not None and storage.step.name == "copy" and view._layout is storage.layout:
+        source = operands[0]
+        if isinstance(source, View) and source._storage.operands is None:
+            layout = source._layout
+            if layout.role is Role.ELEMENT and (layout.dtype, layout.shape) == (view.dtype, view.shape):
+                return source
+    return view

@@ -1,0 +1,100 @@
+"""Finding elements."""
+
+from __future__ import annotations
+
+import functools
+from typing import Literal
+
+import numpy as np
+
+from claret.array._array import Array
+from claret.array._engine._dtypes import BOOL, INT32, INT64
+from claret.array._engine._memory import packed
+from claret.array._engine._operation import Operation, fixed
+from claret.array._engine._recording import record
+from claret.array._engine._reducing import reduce
+from claret.array._engine._storage import View, positions, table
+from claret.array._engine._workspace import dense_strides
+from claret.array._functions._conversion import Operand, as_array, as_arrays, common_dtype
+from claret.array._functions._indexing import take
+from claret.array._functions._statistics import check_not_empty
+from claret.array._kernels._formula import DType, Reducer
+from claret.array._kernels._types import RANKED, real_type
+from claret.array._semantics import _gathering, _views
+from claret.array._semantics import _operations as ops
+from claret.array._semantics._views import Axes
+
+_FIRST_HIGHEST = Reducer("arg", "a.x > b.x || (a.x == b.x && a.y < b.y) ? a : b", "(ulong2)(0, LONG_MAX)")
+
+
+def argmax(x: Array, /, *, axis: int | None = None, keepdims: bool = False) -> Array:
+    """The index of the first maximum, or of the first NaN. Without an axis, in the flattened array."""
+    return _find(as_array(x), "max", axis, keepdims)
+
+
+def argmin(x: Array, /, *, axis: int | None = None, keepdims: bool = False) -> Array:
+    """The index of the first minimum, or of the first NaN. Without an axis, in the flattened array."""
+    return _find(as_array(x), "min", axis, keepdims)
+
+
+def _find(x: Array, extreme: str, axis: int | None, keepdims: bool) -> Array:
+    axes = tuple(range(x.ndim)) if axis is None else (_views.as_axis(axis, x.ndim),)
+    check_not_empty(x, axes, f"arg{extreme}")
+    if x.dtype.kind == "c":
+        return _find((x == getattr(x, extreme)(axis, keepdims=True)) | (x != x), "max", axis, keepdims)
+    lengths = tuple(length if number in axes else 1 for number, length in enumerate(x.shape))
+    indices = positions(x._layout.workspace, x.shape, dense_strides(lengths))
+    found = Array(reduce(_FIRST_HIGHEST, _ranking(x.dtype, extreme), (x, indices), axes, keepdims))
+    return _views.member(found, INT64, INT64.itemsize).copy()
+
+
+@functools.cache
+def _ranking(dtype: DType, extreme: str) -> Operation:
+    """Pairs an element's index with an unsigned number that is highest for the one looked for."""
+    if dtype.kind == "V":
+        raise TypeError(f"arg{extreme} is not defined for records")
+    bits = "int" if dtype.itemsize == 4 else "long"
+    ranks = {"f": f"float_rank_{bits}(as_{bits}({{0}}))", "i": "((ulong){0} ^ 0x8000000000000000u)"}
+    rank = ("" if extreme == "max" else "~") + ranks.get(dtype.kind, "(ulong){0}")
+    return fixed(
+        extreme, f"(ulong2)({{0}} != {{0}} ? ULONG_MAX : {rank}, (ulong){{1}})", (dtype, INT64), RANKED
+    )
+
+
+def count_nonzero(x: Array, /, *, axis: Axes = None, keepdims: bool = False) -> Array:
+    """How many elements are not zero."""
+    return as_array(x).astype(BOOL, copy=False).sum(axis, keepdims=keepdims)
+
+
+def nonzero(x: Array, /) -> tuple[Array, ...]:
+    """The indices of the elements that are not zero, an array for each axis. Waits for the device."""
+    x = as_array(x)
+    if not x.ndim:
+        raise ValueError("nonzero needs an array with at least one axis")
+    found = _gathering.true_positions(x.astype(BOOL, copy=False))
+    return tuple(Array(indices._storage) for indices in _gathering.unravel(found, x.shape))
+
+
+def searchsorted(
+    x1: Array, x2: Operand, /, *, side: Literal["left", "right"] = "left", sorter: Array | None = None
+) -> Array:
+    """Where each of `x2` would go in `x1`, which is sorted, or is when taken in the order of `sorter`."""
+    if side not in ("left", "right"):
+        raise ValueError(f"side is 'left' or 'right', not {side!r}")
+    x1, values = as_arrays(x1, x2)
+    if x1.ndim != 1 or (sorter is not None and np.shape(sorter) != x1.shape):
+        raise ValueError(
+            f"searchsorted needs one axis, and a sorter of the same length, but the shape is {x1.shape}"
+        )
+    dtype = common_dtype([x1, values])
+    if dtype.kind == "V":
+        raise TypeError("searchsorted is not defined for records")
+    ordered = View(packed(x1 if sorter is None else take(x1, sorter), dtype))._view((), None, 0, dtype)
+    template = f"{'complex_' * (dtype.kind == 'c')}search_{real_type(dtype)}({{0}}, {{1}}, {{2}}, {{3}})"
+    search = fixed("search", template, (dtype, INT64, dtype, INT32), INT64, costly=True)
+    return Array(record(search, (table(ordered, 0), x1.size, values, side == "right")))
+
+
+def where(condition: Array, x1: Operand, x2: Operand, /) -> Array:
+    """`x1` where the condition holds, and `x2` elsewhere."""
+    return Array(record(ops.WHERE, (condition, x1, x2)))

@@ -1,0 +1,5 @@
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+// Each operation rounds by itself, so that fusing two of them does not change the result.
+#pragma OPENCL FP_CONTRACT OFF

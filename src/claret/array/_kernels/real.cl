@@ -1,0 +1,23 @@
+// Operations on real floating-point numbers that OpenCL C lacks.
+
+static T real_remainder_T(T a, T b) {
+    const T rest = fmod(a, b);
+    if (rest == 0) return copysign((T)0, b);
+    return (rest < 0) != (b < 0) ? rest + b : rest;
+}
+
+// Built on the exact remainder, since a / b may round up to a whole number.
+static T real_floor_divide_T(T a, T b) {
+    if (b == 0 || isinf(a) || isinf(b)) return a / b;
+    const T rest = fmod(a, b);
+    const T quotient = (a - rest) / b - (rest != 0 && (rest < 0) != (b < 0));
+    if (quotient == 0) return copysign((T)0, a / b);
+    const T below = floor(quotient);
+    return quotient - below > 0.5f ? below + 1 : below;
+}
+
+static T real_logaddexp_T(T a, T b) {
+    if (a == b) return a + LN2;
+    const T difference = a - b;
+    return (difference > 0 ? a : b) + log1p(exp(-fabs(difference)));
+}

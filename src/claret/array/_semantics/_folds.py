@@ -1,0 +1,88 @@
+"""Reductions, scans and sorts along any axes."""
+
+from __future__ import annotations
+
+import functools
+import math
+
+from claret.array._algorithms import _scan, _sort
+from claret.array._engine._dtypes import BOOL, INT64
+from claret.array._engine._memory import download, packed, scratch
+from claret.array._engine._operation import Operation, copy_as
+from claret.array._engine._reducing import reduce
+from claret.array._engine._storage import Storage, View, allocate
+from claret.array._kernels._formula import DType, Reducer
+from claret.array._kernels._helpers import helpers_for
+from claret.array._kernels._types import literal
+from claret.array._semantics._operations import ADD, LOGICAL_OR
+from claret.array._semantics._views import AnyView, Axes, as_axes, copy, move_axis
+
+
+@functools.cache
+def reducer(operation: Operation, dtype: DType, identity: complex) -> Reducer:
+    """The reduction by a built-in operation, which has to be commutative."""
+    operator = operation.template(dtype).format("a", "b")
+    compensated = operation is ADD and dtype.kind in "fc"
+    return Reducer(f"reduce_{operation.name}", operator, literal(identity, dtype), compensated)
+
+
+def fold(view: View, by: Reducer, dtype: DType, axis: Axes = None, keepdims: bool = False) -> Storage:
+    """Convert the elements to `dtype`, and reduce them."""
+    return reduce(by, copy_as(dtype), (view,), tuple(sorted(as_axes(axis, view.ndim))), keepdims)
+
+
+def holds_anywhere(condition: Storage) -> bool:
+    """Waits for the device."""
+    return bool(download(View(fold(View(condition), reducer(LOGICAL_OR, BOOL, False), BOOL))))
+
+
+def scan(view: View, by: Reducer, dtype: DType, axis: int) -> Storage:
+    """Convert the elements to `dtype`, and scan them inclusively."""
+    workspace, shape = view._layout.workspace, view.shape
+    result = allocate(workspace.layout(dtype, shape))
+    source = packed(view)
+    _scan.scan(
+        workspace.queue(),
+        source.buffer,
+        result.buffer,
+        dtype,
+        math.prod(shape[:axis]),
+        shape[axis],
+        math.prod(shape[axis + 1 :]),
+        scratch(workspace),
+        operator=by.operator,
+        identity=by.identity,
+        preamble=f"{helpers_for(by.operator)}\n{by.preamble}",
+        source_dtype=None if view.dtype == dtype else view.dtype,
+    )
+    return result
+
+
+def running_total(view: AnyView, dtype: DType = INT64) -> AnyView:
+    """Of a one-dimensional view."""
+    return view.__class__(scan(view, reducer(ADD, dtype, 0), dtype, 0))
+
+
+def sort(view: AnyView, axis: int, *, descending: bool = False, values: bool, indices: bool) -> list[AnyView]:
+    """Those asked for of the sorted values and the indices that they came from. The sort is stable."""
+    if view.dtype.kind == "V":
+        raise TypeError("records have no order: index them by the argsort of a field")
+    rows = move_axis(view, axis, -1)
+    workspace, length = view._layout.workspace, rows.shape[-1]
+    dtypes = [view.dtype] * values + [INT64] * indices
+    outputs = [allocate(workspace.layout(dtype, rows.shape)) for dtype in dtypes]
+    if rows.size:
+        source = packed(rows)
+        _sort.sort(
+            workspace.queue(),
+            source.buffer,
+            outputs[0].buffer if values else None,
+            view.dtype,
+            rows.size // length,
+            length,
+            scratch(workspace),
+            descending=descending,
+            indices=outputs[-1].buffer if indices else None,
+        )
+    results = [move_axis(view.__class__(output), view.ndim - 1, axis) for output in outputs]
+    return [result if result._layout.contiguous else copy(result) for result in results]

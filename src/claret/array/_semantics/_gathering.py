@@ -1,0 +1,154 @@
+"""Reading and writing elements that arrays of indices pick."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, NamedTuple
+
+from claret.array._engine._dtypes import BOOL, INT32, INT64, UINT32, UINT64
+from claret.array._engine._evaluation import evaluate
+from claret.array._engine._memory import download
+from claret.array._engine._operation import fixed
+from claret.array._engine._recording import broadcast_shapes, record
+from claret.array._engine._storage import Storage, View, allocate, positions, table
+from claret.array._engine._workspace import Shape, dense_strides
+from claret.array._engine._writing import scatter
+from claret.array._semantics import _folds
+from claret.array._semantics._operations import EQUAL, SUBTRACT
+from claret.array._semantics._views import AnyView, flat, part, replaced, reshape, with_trailing_axes
+
+_ADVANCE = fixed("index", "{0} + ({1} < 0 ? {1} + {2} : {1}) * {3}", (INT64,) * 4, INT64)
+_COORDINATE = fixed("unravel", "{0} / {1} % {2}", (INT64,) * 3, INT64)
+_OUTSIDE = fixed("check", "{0} < -{1} || {0} >= {1}", (INT64, INT64), BOOL)
+_OUTSIDE_UNSIGNED = fixed("check", "{0} >= {1}", (UINT64, UINT64), BOOL)
+_CLAIM = fixed("claim", "atomic_max(out + {1}, {0})", (UINT32, INT64), None)
+_ENDS_RUN = fixed("compare", "{1} == {2} || {0}[{1}] != {0}[min({1} + 1, {2})]", (INT64,) * 3, BOOL)
+
+
+class Pick(NamedTuple):
+    """Valid indices into one axis."""
+
+    indices: View
+    length: int
+    stride: int
+    distinct: bool = False
+
+
+class Selection(NamedTuple):
+    """The axes of `rest`, with those of the picks' common shape put in at `place`."""
+
+    rest: View
+    picks: list[Pick]
+    place: int
+    offset: int
+
+    @property
+    def picked_shape(self) -> Shape:
+        shapes = [pick.indices.shape for pick in self.picks]
+        try:
+            return broadcast_shapes(*shapes)
+        except ValueError as error:
+            raise IndexError(f"the index arrays do not match: {error}") from None
+
+    @property
+    def shape(self) -> Shape:
+        return self.rest.shape[: self.place] + self.picked_shape + self.rest.shape[self.place :]
+
+    def lined_up(self, picked: View) -> View:
+        """An array in the shape of the picks, made to broadcast against the selection."""
+        return with_trailing_axes(picked, self.rest.ndim - self.place)
+
+    def locations(self) -> View:
+        """Where in the storage each selected element is."""
+        strides = self.rest._layout.strides
+        strides = strides[: self.place] + (0,) * len(self.picked_shape) + strides[self.place :]
+        where = positions(self.rest._layout.workspace, self.shape, strides, self.offset)
+        for pick in self.picks:
+            where = advance(where, pick._replace(indices=self.lined_up(pick.indices)))
+        return where
+
+
+def advance(where: View, pick: Pick) -> View:
+    return View(record(_ADVANCE, (where, pick.indices, pick.length, pick.stride)))
+
+
+def gather(view: View, where: View) -> Storage:
+    """The elements at these locations in the view's storage."""
+    return record(fixed("take", "{0}[{1}]", (view.dtype, INT64), view.dtype), (table(view, 0), where))
+
+
+def put(view: View, where: View, value: Any, condition: Any = True) -> None:
+    """Write to these locations in the view's storage, where the condition holds."""
+    operation = fixed("put", "if ({2}) out[{1}] = {0}", (view.dtype, INT64, BOOL), None)
+    scatter(view, operation, (value, where, condition))
+
+
+def take(view: AnyView, indices: View, axis: int = 0) -> AnyView:
+    """For indices that are known to be valid."""
+    shape, strides = view.shape, view._layout.strides
+    rest = view._view(replaced(shape, axis), replaced(strides, axis), view._offset)
+    selection = Selection(rest, [Pick(indices, shape[axis], strides[axis])], axis, view._offset)
+    return view.__class__(gather(view, selection.locations()))
+
+
+def check_indices(indices: View, length: int, axis: int) -> None:
+    """Waits for the device."""
+    if indices.dtype.kind not in "iu":
+        raise IndexError(f"an array of indices holds integers or booleans, not {indices.dtype}")
+    if not indices.size:
+        return
+    evaluate(indices._storage)
+    outside = record(_OUTSIDE_UNSIGNED if indices.dtype == UINT64 else _OUTSIDE, (indices, length))
+    if _folds.holds_anywhere(outside):
+        raise out_of_bounds(int(download(indices)[download(View(outside))].flat[0]), axis, length)
+
+
+def out_of_bounds(index: int, axis: int, length: int) -> IndexError:
+    return IndexError(f"index {index} is out of bounds for axis {axis} with size {length}")
+
+
+def true_positions(mask: View) -> View:
+    """The flat index of each true element. Waits for the device, to learn how many there are."""
+    workspace = mask._layout.workspace
+    mask = flat(mask)
+    ranks = _folds.running_total(mask, INT32 if mask.size < 1 << 31 else INT64)
+    count = int(download(part(ranks, 0, -1, None)).sum())
+    found = View(allocate(workspace.layout(INT64, (count,))))
+    if count:
+        put(found, View(record(SUBTRACT, (ranks, 1))), positions(workspace, mask.shape), mask)
+    return found
+
+
+def unravel(found: View, shape: Shape) -> list[View]:
+    """The index along each axis, from flat indices."""
+    if len(shape) == 1:
+        return [found]
+    steps = [max(math.prod(shape[axis + 1 :]), 1) for axis in range(len(shape))]
+    return [View(record(_COORDINATE, (found, *each))) for each in zip(steps, shape, strict=True)]
+
+
+def last_writers(selection: Selection) -> View:
+    """True for the last occurrence of each index, whose value is the one that NumPy keeps."""
+    workspace, shape = selection.rest._layout.workspace, selection.picked_shape
+    lengths = tuple(pick.length for pick in selection.picks)
+    slots = positions(workspace, shape, (0,) * len(shape))
+    for pick, stride in zip(selection.picks, dense_strides(lengths), strict=True):
+        slots = advance(slots, pick._replace(stride=stride))
+    evaluate(slots._storage)
+
+    count, extent = slots.size, math.prod(lengths)
+    if count < 1 << 32 and extent <= 16 * count + (1 << 20):
+        owners = View(allocate(workspace.layout(UINT32, (extent,))))
+        numbers = positions(workspace, shape)
+        put(owners, slots, 0)
+        scatter(owners, _CLAIM, (numbers, slots))
+        return View(record(EQUAL, (View(gather(owners, slots)), numbers)))
+    # A table of owners would dwarf the indices, so equal ones are brought together instead.
+    ordered, origins = _folds.sort(flat(slots), 0, values=True, indices=True)
+    is_last = View(allocate(workspace.layout(BOOL, (count,))))
+    put(
+        is_last,
+        origins,
+        View(record(_ENDS_RUN, (table(ordered, 0), positions(workspace, (count,)), count - 1))),
+    )
+    return reshape(is_last, shape)

@@ -1,0 +1,225 @@
+"""`array[key]` and `array[key] = value`, by NumPy's rules."""
+
+from __future__ import annotations
+
+import itertools
+import operator
+import warnings
+from typing import Any
+
+import numpy as np
+
+from claret.array._engine._dtypes import BOOL, INT64, UINT8, as_dtype
+from claret.array._engine._host import scalar_kind, upload
+from claret.array._engine._operation import copy_as, fixed
+from claret.array._engine._recording import common_workspace
+from claret.array._engine._storage import View, is_same
+from claret.array._engine._workspace import Shape, Workspace
+from claret.array._engine._writing import assign, check_writable
+from claret.array._kernels._formula import DType
+from claret.array._semantics import _gathering, _views
+from claret.array._semantics._gathering import Pick, Selection
+from claret.array._semantics._views import AnyView
+
+
+def read(view: AnyView, key: Any) -> AnyView:
+    if isinstance(key, str):
+        return _views.member(view, *_field(view, key))
+    items = _items(key)
+    selection = _select(view, items)
+    if selection.picks:
+        return view.__class__(_gathering.gather(view, selection.locations()))
+    result = view.__class__(view._storage, selection.rest._layout, selection.rest._offset)
+    if not result.ndim and view.dtype.kind != "V" and not any(item is ... for item in items):
+        # NumPy gives a scalar here. With a view, `a[0], a[1] = a[1], a[0]` would lose an element.
+        return _views.copy(result)
+    return result
+
+
+def write(view: View, key: Any, value: Any) -> None:
+    check_writable(view)
+    if isinstance(key, str):
+        return _write_field(view, key, value)
+    items = _items(key)
+    value = _as_value(value, view.dtype, view._layout.workspace)
+    if len(items) == 1 and _is_device_mask(items[0]) and not getattr(value, "ndim", 0):
+        # This needs no count of the true elements, and so no wait.
+        [mask] = items
+        _check_mask(mask, view.shape[: mask.ndim], 0)
+        choose = fixed("where", "{0} ? {1} : {2}", (BOOL, view.dtype, view.dtype), view.dtype)
+        return assign(view, choose, (_views.with_trailing_axes(mask, view.ndim - mask.ndim), value, view))
+
+    selection = _select(view, items)
+    value = _fitted(value, selection.shape)
+    if selection.picks:
+        _scatter(view, selection, value)
+    elif not (isinstance(value, View) and is_same(value, selection.rest)):
+        assign(selection.rest, copy_as(view.dtype), (value,))
+
+
+def warn_if_imaginary_lost(source: DType, target: DType) -> None:
+    if source.kind == "c" and target.kind in "iuf":
+        message = f"converting {source} to {target} discards the imaginary part"
+        warnings.warn(message, np.exceptions.ComplexWarning, stacklevel=3)
+
+
+def _items(key: Any) -> list[Any]:
+    """Each is None, an ellipsis, a slice, an int, or an array of the host or the device."""
+    return [_item(item) for item in (key if isinstance(key, tuple) else (key,))]
+
+
+def _item(item: Any) -> Any:
+    if item is None or item is ... or type(item) is int or isinstance(item, slice | View):
+        return item
+    if isinstance(item, bool | np.bool_ | np.ndarray | list | tuple | range):
+        array = np.asarray(item)
+        if array.dtype.kind in "biu":
+            return array
+        if not array.size and not isinstance(item, np.ndarray):
+            return array.astype(INT64)
+        raise IndexError(f"an array of indices holds integers or booleans, not {array.dtype}")
+    try:
+        return operator.index(item)
+    except TypeError:
+        raise IndexError(
+            f"an index is an integer, a slice, an ellipsis, None or an array, not {type(item).__name__}"
+        ) from None
+
+
+def _is_array(item: Any) -> bool:
+    return isinstance(item, View | np.ndarray)
+
+
+def _is_device_mask(item: Any) -> bool:
+    return isinstance(item, View) and item.dtype == BOOL
+
+
+def _axes_taken(item: Any) -> int:
+    if item is None or item is ...:
+        return 0
+    return int(item.ndim) if _is_array(item) and item.dtype == BOOL else 1
+
+
+def _select(view: View, items: list[Any]) -> Selection:
+    lengths, steps = view.shape, view._layout.strides
+    taken = sum(map(_axes_taken, items))
+    if taken > len(lengths):
+        raise IndexError(f"too many indices: the array has {len(lengths)} axes, but {taken} were indexed")
+    if sum(item is ... for item in items) > 1:
+        raise IndexError("an index can have only one ellipsis")
+
+    axes: list[tuple[int, int]] = []
+    picks: list[Pick] = []
+    offset, axis, place = view._offset, 0, None
+    for item in items:
+        count = len(lengths) - taken if item is ... else _axes_taken(item)
+        if item is None:
+            axes.append((1, 0))
+        elif item is ...:
+            axes += zip(lengths[axis : axis + count], steps[axis : axis + count], strict=True)
+        elif isinstance(item, slice):
+            kept = range(lengths[axis])[item]
+            axes.append((len(kept), kept.step * steps[axis]))
+            offset += kept.start * steps[axis]
+        else:
+            place = len(axes) if place is None else place
+            if not isinstance(item, int):
+                picks += _picks(view, item, axis)
+            elif -lengths[axis] <= item < lengths[axis]:
+                offset += item % lengths[axis] * steps[axis]
+            else:
+                raise _gathering.out_of_bounds(item, axis, lengths[axis])
+        axis += count
+    axes += zip(lengths[axis:], steps[axis:], strict=True)
+
+    if picks:
+        # The picked axes stay in place only if nothing stands between the arrays and integers.
+        runs = itertools.groupby(items, lambda item: _is_array(item) or isinstance(item, int))
+        place = place if sum(is_picking for is_picking, _ in runs) == 1 else 0
+    rest = view._view(tuple(length for length, _ in axes), tuple(step for _, step in axes), offset)
+    return Selection(rest, picks, place or 0, offset)
+
+
+def _picks(view: View, item: Any, axis: int) -> list[Pick]:
+    workspace = view._layout.workspace
+    if isinstance(item, View):
+        common_workspace([view, item])
+    if item.dtype == BOOL:
+        # A single boolean picks from a new axis of length 1.
+        lengths = view.shape[axis : axis + item.ndim] or (1,)
+        steps = view._layout.strides[axis : axis + item.ndim] or (0,)
+        _check_mask(item, lengths[: item.ndim], axis)
+        is_host = isinstance(item, np.ndarray)
+        found = View(upload(np.flatnonzero(item), workspace)) if is_host else _gathering.true_positions(item)
+        if view._layout.contiguous:
+            return [Pick(found, max(item.size, 1), min(filter(None, steps), default=0), distinct=True)]
+        indices = _gathering.unravel(found, lengths)
+        return [Pick(*each, distinct=True) for each in zip(indices, lengths, steps, strict=True)]
+
+    length, step = view.shape[axis], view._layout.strides[axis]
+    if isinstance(item, View):
+        _gathering.check_indices(item, length, axis)
+        return [Pick(item, length, step)]
+    for extreme in (int(item.min()), int(item.max())) if item.size else ():
+        if not -length <= extreme < length:
+            raise _gathering.out_of_bounds(extreme, axis, length)
+    return [Pick(View(upload(item, workspace, INT64)), length, step)]
+
+
+def _check_mask(mask: Any, lengths: Shape, axis: int) -> None:
+    if mask.shape != lengths:
+        raise IndexError(
+            f"a mask of shape {mask.shape} does not match the lengths {lengths} from axis {axis} on"
+        )
+
+
+def _as_value(value: Any, dtype: DType, workspace: Workspace) -> Any:
+    """A view or a number."""
+    if isinstance(value, View):
+        warn_if_imaginary_lost(value.dtype, dtype)
+        return value
+    if dtype.kind != "V" and scalar_kind(value) is not None:
+        return value
+    if value is None:
+        raise TypeError("None cannot be stored in an array")
+    return View(upload(value, workspace, dtype))
+
+
+def _fitted(value: Any, shape: Shape) -> Any:
+    if isinstance(value, View):
+        extra = value.ndim - len(shape)
+        if extra > 0 and set(value.shape[:extra]) == {1}:
+            value = _views.reshape(value, value.shape[extra:])
+        _views.broadcast(value, shape)
+    return value
+
+
+def _scatter(view: View, selection: Selection, value: Any) -> None:
+    shape = selection.picked_shape
+    if 0 in selection.shape:
+        return
+    condition: Any = True
+    if isinstance(value, View) and not all(pick.distinct for pick in selection.picks):
+        strides = _views.broadcast(value, selection.shape)._layout.strides
+        if any(strides[selection.place : selection.place + len(shape)]):
+            condition = selection.lined_up(_gathering.last_writers(selection))
+    _gathering.put(view, selection.locations(), value, condition)
+
+
+def _field(view: View, name: str) -> tuple[DType, int]:
+    fields = view.dtype.fields
+    if fields is None:
+        raise IndexError(f"only arrays of records have fields, and this one is of {view.dtype}")
+    if name not in fields:
+        raise ValueError(f"there is no field {name!r}, only {', '.join(map(repr, fields))}")
+    return fields[name][0], fields[name][1]
+
+
+def _write_field(view: View, name: str, value: Any) -> None:
+    dtype, offset = _field(view, name)
+    if _views.is_aligned_member(view, dtype, offset):
+        return write(_views.member(view, dtype, offset), ..., value)
+    base, workspace = as_dtype(dtype.base), view._layout.workspace
+    value = _views.copy(value, base) if isinstance(value, View) else View(upload(value, workspace, base))
+    value = _fitted(value, view.shape + dtype.shape)
+    assign(_views.member_bytes(view, dtype, offset), copy_as(UINT8), (_views.as_bytes(value),))

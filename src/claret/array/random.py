@@ -1,0 +1,5 @@
+"""Random arrays: `xp.random.default_rng(seed).normal(size=1000)`."""
+
+from claret.array._functions._random import Generator, default_rng
+
+__all__ = ["Generator", "default_rng"]
