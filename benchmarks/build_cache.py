@@ -36,7 +36,7 @@ def start_up(mode: str) -> tuple[float, float]:
     if mode == "driver":
         # What a cache in C would do: one build, and its binary.
         compiler = Compiler(device.context, device)
-        compiler.binary(compiler.compile(program._origin.units[0]))
+        compiler.binary(compiler.compile(program._origin.units[0])[0])
         return time.perf_counter() - start, 0
     for name in program.kernel_names:
         repr(program[name])

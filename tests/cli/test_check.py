@@ -3,12 +3,12 @@ import sys
 
 import pytest
 import typer
-from tests.support import driver_device
 from typer.testing import CliRunner
 
 import claret as cl
 from claret.cli import _cache, _check
 from tests.programs.building import write
+from tests.support import driver_device
 
 KERNELS = """
 #include "lib.h"

@@ -9,13 +9,13 @@ import dask.array as da
 import numpy as np
 import pytest
 from distributed import Client, LocalCluster
-from tests.support import driver_device
 
 import claret as cl
 import claret.array as xp
 from claret.parallel.dask import DevicePlugin
 from tests.parallel import tasks
 from tests.programs.building import write
+from tests.support import driver_device
 
 VALUES = np.arange(1024, dtype=np.float32)
 

@@ -4,12 +4,12 @@ from concurrent.futures import BrokenExecutor, Executor, wait
 
 import numpy as np
 import pytest
-from tests.support import driver_device, need, run_python
 
 import claret as cl
 import claret.array as xp
 from claret.errors import ClaretWarning
 from tests.scripted import ScriptedDriver
+from tests.support import driver_device, need, run_python
 
 SQUARE = cl.Program("kernel void square(global int *x) { x[get_global_id(0)] *= x[get_global_id(0)]; }")
 

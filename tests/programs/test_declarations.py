@@ -54,6 +54,15 @@ def test_the_compiler_agrees_with_any_dtype(fast_device, fields, align):
     assert measured["inner"] == dtype
 
 
+def test_a_type_overrides_the_sources_default(fast_device):
+    source = (
+        "#ifndef count\n#define count int\n#endif\nkernel void k(global count *n) { *n = sizeof(count); }"
+    )
+    n = np.int16([0])
+    cl.Program(source, types={"count": np.int16}).k.over(1)(n)
+    assert n[0] == 2
+
+
 def test_overlapping_fields_are_refused():
     union = np.dtype({"names": ["a", "b"], "formats": ["i4", "f4"], "offsets": [0, 0]})
     with pytest.raises(ValueError, match="overlaps"):

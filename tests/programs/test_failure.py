@@ -87,6 +87,25 @@ def test_a_wrong_element_type_names_the_macro(device):
     assert "macro" not in str(caught.value)
 
 
+def test_the_macro_is_found_behind_a_struct_and_a_header(fast_device, tmp_path):
+    main = '#ifdef WIDE\n#include "wide.h"\n#else\n#include "narrow.h"\n#endif\n'
+    main += "typedef struct { count n; } Tally;\nkernel void k(global Tally *tally) {}"
+    files = {"main.cl": main, "wide.h": "typedef long count;", "narrow.h": "typedef int count;"}
+    with pytest.raises(TypeError, match="macro WIDE, which nobody"):
+        cl.Program(write(tmp_path, files)).k.over(1)(np.zeros(1, [("n", "i8")]))
+
+
+def test_a_condition_that_changes_no_type_is_not_blamed(fast_device):
+    source = "#ifndef DISABLED\ntypedef float real;\nkernel void k(global real *x) {}\n#endif"
+    with pytest.raises(TypeError) as caught:
+        cl.Program(source).k.over(1)(np.float64([0]))
+    assert "macro" not in str(caught.value)
+    with pytest.raises(TypeError, match="macro real, which nobody"):
+        cl.Program(source.replace("typedef float real;", "#ifndef real\n#define real float\n#endif")).k.over(
+            1
+        )(np.float64([0]))
+
+
 def test_a_macro_that_is_defined_is_not_blamed(fast_device):
     for program in (cl.Program(PRECISION, defines={"WIDE": 0}), cl.Program("#define WIDE 0\n" + PRECISION)):
         with pytest.raises(TypeError) as caught:

@@ -15,7 +15,6 @@ from claret.programs import _container
 from tests.programs import spirv
 from tests.programs.building import ANSWER, answer
 from tests.scripted import ScriptedDriver
-from tests.support import driver_device
 
 SCALE = "typedef float real; kernel void scale(global real *x, real by) { *x *= by; }"
 SAMPLE = Path(__file__).parent / "samples" / "binary-1.bin"
@@ -153,6 +152,7 @@ def test_an_absent_built_in_kernel_is_named(device):
 def test_a_program_by_its_handle(device):
     build = cl.Program(ANSWER, defines={"VALUE": 8}).build(context=cl.Context(device))
     program, context = cl.Program.from_int_ptr(build.int_ptr), build.context
+    assert cl.Build.from_int_ptr(build.int_ptr).info("kernel_names") == "answer"
     build.release()
     with context:
         assert answer(program) == 8

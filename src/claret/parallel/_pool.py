@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 import numpy as np
 
-from claret.errors import BuildError, ClaretWarning, Error
+from claret.errors import ClaretWarning, Error
 from claret.parallel._hardware import Devices, chosen_devices
 from claret.programs._program import Program
 from claret.runtime._device import Device
@@ -204,7 +204,7 @@ def _involves_driver(error: BaseException) -> bool:
     while link is not None and link not in chain:
         chain.append(link)
         link = link.__cause__ or link.__context__
-    return any(isinstance(one, Error) and not isinstance(one, BuildError) for one in chain)
+    return any(isinstance(one, Error) for one in chain)
 
 
 def _check_health() -> None:

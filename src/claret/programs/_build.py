@@ -7,9 +7,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
 from claret.errors import BuildError
+from claret.loader._exported import exported
 from claret.programs._discovery import Signature
 from claret.programs._executable import Executable, did_you_mean
 from claret.programs._origins import packed
+from claret.programs._precompiled import ForeignOrigin
 from claret.programs._signature import Parameter
 
 if TYPE_CHECKING:
@@ -72,7 +74,15 @@ class Build:
     @property
     def int_ptr(self) -> int:
         """The `cl_program`, for other OpenCL libraries."""
-        return int(self._executable.result().handle.address)
+        return exported(self, self._executable.result().handle.address)
+
+    @classmethod
+    def from_int_ptr(cls, int_ptr: int, *, retain: bool = True) -> Build:
+        """Another library's `cl_program`, on its context's first device. For its kernels, see `Program`."""
+        origin = ForeignOrigin(int_ptr, retain)
+        build = cls(Executable(origin, origin.home, origin.home.devices[0]))
+        build.wait()
+        return build
 
     def info(self, name: str | int) -> Any:
         """Any `CL_PROGRAM_...` query, such as `"num_kernels"` or `"build_options"`."""

@@ -45,6 +45,8 @@ def declare(types: Mapping[str, np.dtype[Any]]) -> str:
             lines.append(f"typedef {_struct(dtype, name, structs)} {name};")
             lines.append(f"typedef char claret_size_of_{name}[sizeof({name}) == {dtype.itemsize} ? 1 : -1];")
             structs[dtype] = name
+    # A source may have a default under `#ifndef name`, which would otherwise win without a word.
+    lines += [f"#define {name} {name}" for name in types]
     if any(re.search(r"\bhalf\d*\b", line) for line in lines):
         lines[:0] = ["#ifdef cl_khr_fp16", "#pragma OPENCL EXTENSION cl_khr_fp16 : enable", "#endif"]
     return "".join(f"{line}\n" for line in lines)

@@ -47,8 +47,8 @@ def quoted(text: str) -> str:
     # Tables of numbers would only use up the device's constant memory.
     tables = [
         (body, end, "0")
-        for _, end, body in declarations(code)
-        if body is not None and code[:body].rstrip().endswith("=") and "#" not in code[body:end]
+        for start, end, body in declarations(code)
+        if body is not None and code[start:body].rstrip().endswith("=") and "#" not in code[body:end]
     ]
     code = replace_spans(code, tables)
     pieces = []

@@ -108,7 +108,7 @@ def _undefined_functions(rejection: BuildError, units: Sequence[Unit]) -> Iterat
 
 
 def _unknown_name(name: str, conditions: Conditions) -> str:
-    if macros := conditions.behind_names([name]):
+    if macros := conditions.behind_absence(name):
         return undefined_macro_advice(f"The definition of {name}", macros)
     if len(name) > 1 and name.isupper():
         return f'If {name} is meant to come from the host, pass Program(..., defines={{"{name}": value}}).'

@@ -6,18 +6,27 @@ defines them.
 
 from __future__ import annotations
 
+import bisect
 import itertools
 import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from claret.programs._builtin_types import QUALIFIERS
-from claret.programs._outline import CONDITIONALS, live_code, without_directives
+from claret.programs._outline import (
+    CONDITIONALS,
+    declared_names,
+    live_code,
+    type_declarations,
+    without_directives,
+)
 from claret.programs._signature import Parameter
 from claret.programs._sources import Unit
 from claret.programs._text import Directive, directives, identifiers, macro_definition
 
-_DRIVERS_OWN = r"__.*|cl(es)?_.*|CLK?_.*|FP_FAST_FMA.*|(FLT|DBL|HALF|M)_.*|defined|true|false"
+_DRIVERS_OWN = (
+    r"__.*|_WIN\d+|_MSC_VER|cl(es)?_.*|CLK?_.*|FP_FAST_FMA.*|(FLT|DBL|HALF|M)_.*|defined|true|false"
+)
 
 
 class _Section(NamedTuple):
@@ -30,6 +39,8 @@ class _Definition(NamedTuple):
     text: str
     tested: tuple[str, ...]
     is_macro: bool
+    inner: tuple[str, ...] = ()
+    """The macros that conditions inside it test."""
 
 
 class Conditions:
@@ -40,20 +51,29 @@ class Conditions:
         self._code = [live_code(file.text) for file in unit.files]
         self._sections: list[list[_Section]] = []
         self._definitions: dict[str, list[_Definition]] = {}
+        # An includer comes before its headers, which depend on all that their `#include` does.
+        inherited: dict[int, tuple[str, ...]] = dict.fromkeys(range(unit.roots), ())
         for index, code in enumerate(self._code):
             found = list(directives(code))
-            self._sections.append(list(_sections(found)))
+            outer = inherited.get(index, ())
+            self._sections.append([_Section(start, tested + outer) for start, tested in _sections(found)])
             for directive in found:
+                tested = self._tested(index, directive.start)
                 if macro := macro_definition(directive):
-                    self._define(macro[0], macro[1], index, directive.start, is_macro=True)
-            for typedef in re.finditer(r"\btypedef\s+([\w\s*]+?)\s*\b(\w+)\s*;", without_directives(code)):
-                self._define(typedef[2], typedef[1], index, typedef.start(), is_macro=False)
+                    self._definitions.setdefault(macro[0], []).append(_Definition(macro[1], tested, True))
+                elif (header := unit.files[index].includes.get(directive.argument)) is not None:
+                    inherited.setdefault(header, tested)
+            for offset, text in type_declarations(code):
+                tested = self._tested(index, offset)
+                inner = [macro for macro in self._tested(index, offset, len(text)) if macro not in tested]
+                definition = _Definition(text, (*inner, *tested), False, tuple(inner))
+                for name in declared_names(text):
+                    self._definitions.setdefault(name, []).append(definition)
 
-    def _define(self, name: str, text: str, file: int, offset: int, is_macro: bool) -> None:
-        self._definitions.setdefault(name, []).append(_Definition(text, self._tested(file, offset), is_macro))
-
-    def _tested(self, file: int, offset: int) -> tuple[str, ...]:
-        return next(section.tested for section in reversed(self._sections[file]) if section.start <= offset)
+    def _tested(self, file: int, offset: int, length: int = 0) -> tuple[str, ...]:
+        sections = self._sections[file]
+        first, last = (bisect.bisect(sections, at, key=lambda s: s.start) for at in (offset, offset + length))
+        return tuple(name for section in sections[first - 1 : last] for name in section.tested)
 
     def behind_line(self, label: str, line: int) -> list[str]:
         """The undefined macros that decide whether a line is compiled."""
@@ -62,6 +82,12 @@ class Conditions:
                 offset = sum(len(text) + 1 for text in file.text.split("\n", line)[: line - 1])
                 return self._undefined(self._tested(index, offset), set())
         return []
+
+    def behind_absence(self, name: str) -> list[str]:
+        """The undefined macros that keep the definition of a typedef or macro from being compiled."""
+        return self._undefined(
+            [macro for found in self._definitions.get(name, ()) for macro in found.tested], set()
+        )
 
     def behind_names(self, names: Iterable[str]) -> list[str]:
         """The undefined macros that decide what some typedefs or macros stand for."""
@@ -72,27 +98,34 @@ class Conditions:
             name = pending.pop()
             if name not in seen:
                 seen.add(name)
-                for definition in self._definitions.get(name, ()):
-                    tested += definition.tested
+                definitions = self._definitions.get(name, [])
+                # A condition around the only definition does not make it what it is, unless that is a default.
+                has_choice = len({definition.text for definition in definitions}) > 1
+                for definition in definitions:
+                    tested += (
+                        definition.tested
+                        if has_choice
+                        else [*definition.inner, *{name} & {*definition.tested}]
+                    )
                     pending += identifiers(definition.text)
         return self._undefined(tested, set())
 
     def behind_parameter(self, parameter: Parameter) -> list[str]:
         """The same for a parameter's type. The driver reports it with macros already expanded."""
         names = identifiers(parameter.type.name)
-        tested: list[str] = []
+        declared: dict[tuple[str, ...], tuple[str, ...]] = {}
+        pattern = rf"[(,]([\w\s*]+?)\b({re.escape(parameter.name)})\s*[,)[]"
         for index, code in enumerate(self._code):
             for prototype in re.finditer(r"\b(?:__)?kernel\b[^;{]*", without_directives(code)):
-                for found in re.finditer(
-                    rf"[(,]([\w\s*]+?)\b({re.escape(parameter.name)})\s*[,)[]", prototype[0]
-                ):
-                    words = [word for word in identifiers(found[1]) if word not in QUALIFIERS]
-                    if self._may_spell(words, names):
-                        names += words
-                        tested += self._tested(index, prototype.start() + found.start(2))
-        return list(dict.fromkeys([*self.behind_names(names), *self._undefined(tested, set())]))
+                for found in re.finditer(f"(?={pattern})", prototype[0]):
+                    words = tuple(word for word in identifiers(found[1]) if word not in QUALIFIERS)
+                    declared[words] = self._tested(index, prototype.start() + found.start(2))
+        own = [words for words in declared if self._may_spell(words, names)]
+        tested = [macro for words in own for macro in declared[words]] if len(declared) > 1 else []
+        behind_words = self.behind_names([*names, *(word for words in own for word in words)])
+        return list(dict.fromkeys([*behind_words, *self._undefined(tested, set())]))
 
-    def _may_spell(self, words: list[str], names: list[str]) -> bool:
+    def _may_spell(self, words: tuple[str, ...], names: list[str]) -> bool:
         """Whether a declaration can be the parameter's, and not that of its namesake in another kernel."""
         macros = [w for w in words if any(definition.is_macro for definition in self._definitions.get(w, ()))]
         return bool(macros or set(words) & set(names))

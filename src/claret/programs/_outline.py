@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from claret.programs._sources import Unit
-from claret.programs._text import LITERAL, directives, replace_spans, without_comments
+from claret.programs._text import IDENTIFIER, LITERAL, directives, replace_spans, without_comments
 
 CONDITIONALS = ("if", "ifdef", "ifndef", "elif", "elifdef", "elifndef", "else", "endif")
 _DIRECTIVE = r"^[^\S\n]*+#.*"
@@ -81,6 +81,22 @@ def _opens_body(head: str) -> bool:
     return head.endswith((")", "=")) and not re.search(r"\b(struct|union|enum)\s+\w+\s*\([^()]*\)$", head)
 
 
+def type_declarations(code: str) -> Iterator[tuple[int, str]]:
+    """The offset and text of each typedef, struct and union, with spaces for directives and attributes."""
+    for start, end, body in declarations(code):
+        span = without_attributes(without_directives(code[start:end])) if body is None else ""
+        # What comes before the keyword can only be qualifiers, or a macro that ends in no `;`.
+        if first := re.search(r"\btypedef\b|\b(struct|union)\b[^;={]*+\{", span):
+            yield start + first.start(), span[first.start() :]
+
+
+def declared_names(code: str) -> set[str]:
+    """The tags that a declaration defines, and the names after its last brace or in its declarators."""
+    tags = re.findall(r"\b(?:struct|union)\s+(\w+)\s*\{", code)
+    tail = re.sub(r"\[[^][]*\]", "", code.rpartition("}")[2])
+    return {*tags, *re.findall(rf"({IDENTIFIER})\s*[,;)]", tail)}
+
+
 def without_attributes(code: str) -> str:
     """`code` with spaces for each `__attribute__((...))` and the like."""
     edits: list[tuple[int, int, str]] = []
@@ -100,7 +116,7 @@ def without_bodies(text: str) -> str:
     code = live_code(text)
     edits = []
     for declaration in declarations(code):
-        if declaration.body is None or code[: declaration.body].rstrip().endswith("="):
+        if declaration.body is None or code[declaration.start : declaration.body].rstrip().endswith("="):
             continue
         start, end = declaration.body + 1, declaration.end - 1
         inner = list(directives(code[start:end]))

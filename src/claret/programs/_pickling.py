@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from claret.programs._container import decode_dtype, encode_dtype
-from claret.programs._origins import BinaryOrigin, BuiltInOrigin, ILOrigin, Origin, SourceOrigin
+from claret.programs._origins import Origin, SourceOrigin
+from claret.programs._precompiled import BinaryOrigin, BuiltInOrigin, ILOrigin
 from claret.programs._settings import Settings
 from claret.programs._sources import SourceFile, Unit
 

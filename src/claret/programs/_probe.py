@@ -93,7 +93,7 @@ def _macros(unit: Unit) -> dict[str, list[str]]:
     macros: dict[str, list[str]] = {}
     for file in unit.files:
         for directive in directives(without_comments(file.text)):
-            if definition := macro_definition(directive):
+            if (definition := macro_definition(directive)) and definition[0] != definition[1]:
                 macros.setdefault(definition[0], []).append(definition[1])
     return macros
 

@@ -13,28 +13,20 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from claret import errors
-from claret._registry import constants as c
 from claret.programs._build import Build
 from claret.programs._builtin_types import padded
 from claret.programs._executable import Executable
-from claret.programs._origins import (
-    BinaryOrigin,
-    BuiltInOrigin,
-    ForeignOrigin,
-    ILOrigin,
-    Origin,
-    SourceOrigin,
-)
+from claret.programs._kernel import Kernel
+from claret.programs._origins import Origin, SourceOrigin, digest
+from claret.programs._precompiled import BinaryOrigin, BuiltInOrigin, ForeignOrigin, ILOrigin
 from claret.programs._settings import Folders, Options, make_settings, split_options
 from claret.programs._sources import Source, read_unit
 from claret.runtime._context import Context, resolve_context
-from claret.runtime._queries import query
 from claret.runtime._selection import device as select_device
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
 
-    from claret.programs._kernel import Kernel
     from claret.runtime._device import Device
 
 _KEPT_AFTER_UNPICKLING = 64
@@ -122,13 +114,7 @@ class Program:
     @classmethod
     def from_int_ptr(cls, int_ptr: int, *, retain: bool = True) -> Self:
         """A program around another library's `cl_program`. It works in that program's context only."""
-        from claret.runtime._platform import owner_of
-
-        api = owner_of(int_ptr)._api
-        context = Context.from_int_ptr(query(api, "clGetProgramInfo", (int_ptr,), c.CL_PROGRAM_CONTEXT))
-        if retain:
-            api.clRetainProgram(int_ptr)
-        return cls._from(ForeignOrigin(context, context._own(int_ptr, "clReleaseProgram")))
+        return cls._from(ForeignOrigin(int_ptr, retain))
 
     def build(
         self, device: Device | str | None = None, *, context: Context | None = None, wait: bool = True
@@ -171,16 +157,12 @@ class Program:
     def __getitem__(self, name: str) -> Kernel:
         if not isinstance(name, str):
             raise TypeError(f"a kernel is found by its name, not by {name!r}; see program.kernel_names")
-        from claret.programs._kernel import Kernel
-
         return self._kernels.get(name) or self._kernels.setdefault(name, Kernel(self, name))
 
     def __getattr__(self, name: str) -> Kernel:
         # Notebooks, pickle and NumPy feel for attributes such as `_repr_html_`. That must not build.
-        if name.startswith("_"):
-            units = self.__dict__["_origin"].units if "_origin" in self.__dict__ else ()
-            if not any(re.search(rf"\b{re.escape(name)}\s*\(", file.text) for u in units for file in u.files):
-                raise AttributeError(f"'Program' object has no attribute {name!r}")
+        if name.startswith("_") and ("_origin" not in self.__dict__ or not self._origin.mentions(name)):
+            raise AttributeError(f"'Program' object has no attribute {name!r}")
         ours = self._origin.ours if isinstance(self._origin, BinaryOrigin) else None
         if ours is None or name not in ours.description.kernels:
             self._current_build()._parameters(name)
@@ -245,12 +227,12 @@ def _bytes_of(data: bytes | os.PathLike[str]) -> bytes:
 
 def _restore_program(version: int, state: dict[str, Any]) -> Program:
     """What every pickle of a program calls. Its name and place cannot change."""
-    from claret.programs._origins import digest
     from claret.programs._pickling import origin_from
 
     key = digest(version, state)
     program = _unpickled.pop(key, None) or Program._from(origin_from(version, state))
-    _unpickled[key] = program
+    if all(unit.complete for unit in program._origin.units):
+        _unpickled[key] = program
     for stale in list(_unpickled)[:-_KEPT_AFTER_UNPICKLING]:
         _unpickled.pop(stale, None)
     return program

@@ -14,12 +14,11 @@ from typing import Any, NamedTuple
 from claret.programs._builtin_types import QUALIFIERS, builtin_type
 from claret.programs._outline import (
     CONDITIONALS,
-    declarations,
+    declared_names,
     live_code,
-    without_attributes,
-    without_directives,
+    type_declarations,
 )
-from claret.programs._text import IDENTIFIER, LITERAL, directives, identifiers
+from claret.programs._text import LITERAL, directives, identifiers
 
 _TAGS = ("struct", "union", "enum")
 _KEYWORDS = frozenset([*_TAGS, "typedef"])
@@ -64,12 +63,9 @@ class Scanner:
             starts = [0, *(directive.end for directive in directives(code) if directive.name in CONDITIONALS)]
             self.section_starts.append(starts)
             self._first_sections.append(self._first_sections[-1] + len(starts))
-            for start, end, body in declarations(code):
-                span = without_attributes(without_directives(code[start:end])) if body is None else ""
-                first = re.search(r"\btypedef\b|\b(struct|union)\b[^;=]*\{", span)
-                # What comes before the keyword can only be qualifiers, or a macro that ends in no `;`.
-                if first and not re.search(r"#\s*include", code[start + first.start() : end]):
-                    self._candidates.append(_Candidate(span[first.start() :], start + first.start(), file))
+            for offset, declaration in type_declarations(code):
+                if not re.search(r"#\s*include", code[offset : offset + len(declaration)]):
+                    self._candidates.append(_Candidate(declaration, offset, file))
 
     def records(self, names: Iterable[str]) -> list[Record]:
         """The records that the types called `names` may be made of, except those that macros write."""
@@ -77,7 +73,7 @@ class Scanner:
         pending = [name.split()[-1] for name in names]
         declaring: dict[str, list[_Candidate]] = {}
         for candidate in self._candidates:
-            for name in _declared_names(candidate.code):
+            for name in declared_names(candidate.code):
                 declaring.setdefault(name, []).append(candidate)
         chosen: dict[_Candidate, None] = {}
         while pending:
@@ -129,13 +125,6 @@ class Scanner:
         return any(re.search("[;,{]", body) for body in bodies) or any(
             self._writes_members(word, seen) for word in words
         )
-
-
-def _declared_names(code: str) -> set[str]:
-    """The tags that a declaration defines, and the names after its last brace or in its declarators."""
-    tags = re.findall(r"\b(?:struct|union)\s+(\w+)\s*\{", code)
-    tail = re.sub(r"\[[^][]*\]", "", code.rpartition("}")[2])
-    return {*tags, *re.findall(rf"({IDENTIFIER})\s*[,;)]", tail)}
 
 
 def _significant_tokens(code: str) -> list[tuple[str, int]]:

@@ -62,7 +62,8 @@ class Unit(NamedTuple):
     def name(self) -> str:
         """The sources that the user gave, for messages."""
         roots = self.files[: self.roots]
-        return ", ".join(file.path for file in roots if file.label not in (DEFINES_LABEL, TYPES_LABEL))
+        paths = [file.path for file in roots if file.label not in (DEFINES_LABEL, TYPES_LABEL)]
+        return ", ".join(paths) if len(paths) <= 3 else f"{paths[0]} with {len(paths) - 1} more sources"
 
     def rewritten(self, change: Callable[[str], str]) -> Unit:
         """The unit with the text of each file changed."""
