@@ -170,7 +170,7 @@ def in_child(*uses):
     assert os.wait()[1] == 0
 in_child(lambda: cl.Buffer(np.ones(3)).read())
 buffer, device = cl.Buffer(np.ones(3)), cl.device()
-in_child(buffer.read, cl.devices, lambda: device.queue.finish(), lambda: (cl.loader.unload(), cl.loader.load()))
+in_child(buffer.read, cl.devices, lambda: device.queue, lambda: (cl.loader.unload(), cl.loader.load()))
 print(buffer.read().sum())
 """)
     assert result.stdout.splitlines() == ["works", *["ForkError True"] * 4, "3.0"], result.stderr

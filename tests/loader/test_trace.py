@@ -6,7 +6,7 @@ import pytest
 
 import claret as cl
 from tests.scripted import ScriptedDriver
-from tests.support import run_python
+from tests.support import run_python, selector
 
 LAUNCH = """
 import numpy as np, claret as cl
@@ -37,7 +37,7 @@ def test_every_call_is_logged_with_arguments_and_result(fast_device, monkeypatch
 
 
 def test_the_trace_shows_in_a_program_that_sets_up_no_logging(fast_device):
-    result = run_python(LAUNCH, env={"CLARET_TRACE": "1", "CLARET_DEVICE": fast_device.name})
+    result = run_python(LAUNCH, env={"CLARET_TRACE": "1", "CLARET_DEVICE": selector(fast_device)})
     assert (result.returncode, result.stdout) == (0, "6\n")
     assert "clEnqueueNDRangeKernel(" in result.stderr
     assert "Traceback" not in result.stderr

@@ -126,4 +126,4 @@ def test_a_mistake_is_named_before_the_driver_sees_it(watched, kind, pattern, mi
     watched.driver.calls.clear()
     with pytest.raises(kind, match=pattern):
         mistake(watched)
-    assert watched.driver.calls == []
+    assert {call.name for call in watched.driver.calls} <= {"clGetPlatformInfo"}

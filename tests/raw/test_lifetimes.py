@@ -1,7 +1,6 @@
 import ctypes
 import gc
 import queue
-import time
 import weakref
 
 import numpy as np
@@ -11,15 +10,7 @@ import claret as cl
 from claret import raw
 from claret.raw import _callbacks
 from tests.scripted import ScriptedDriver
-from tests.support import driver_device, run_python
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 10
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(0.01)
-        gc.collect(0)
-    return condition()
+from tests.support import driver_device, eventually, run_python, selector
 
 
 @pytest.mark.parametrize("with_event", [False, True])
@@ -132,5 +123,5 @@ for _ in range(4):
 raw.clFlush(queue)
 raw.clSetEventCallback(raw.clCreateUserEvent(device.context), raw.CL_COMPLETE, print, None)
 """
-    result = run_python(code, env={"CLARET_DEVICE": device.name})
+    result = run_python(code, env={"CLARET_DEVICE": selector(device)})
     assert (result.returncode, result.stdout, result.stderr) == (0, "", "")

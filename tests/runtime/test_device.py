@@ -48,7 +48,7 @@ def as_clinfo_has_it(value, text):
             return tuple(filter(None, text.split(";")))
         case (tuple(), *_):
             return tuple((name, version(code)) for name, code in re.findall(r" ?(.+?):(0x\w+|0\b)", text))
-    return tuple(filter(None, (number(word) for word in text.split())))
+    return tuple(filter(None, (number(word) for word in text.replace("|", " ").split())))
 
 
 def test_every_core_property_agrees_with_clinfo(device, tmp_path, monkeypatch):
@@ -66,6 +66,10 @@ def test_every_core_property_agrees_with_clinfo(device, tmp_path, monkeypatch):
         re.findall(rf"^(?:\[\w+/{position}\])? +(CL_(?:DEVICE|DRIVER|PLATFORM)_\w+) *(.*?) *$", output, re.M)
     )
     ours = device.properties() | device.platform.properties()
+    # clinfo prints this bit for float alone.
+    ours["CL_DEVICE_DOUBLE_FP_CONFIG"] = (
+        ours.get("CL_DEVICE_DOUBLE_FP_CONFIG", 0) & ~FPConfig.CORRECTLY_ROUNDED_DIVIDE_SQRT
+    )
     queries = QUERIES["clGetDeviceInfo"] | QUERIES["clGetPlatformInfo"]
     core = {name for name, (_, origins) in queries.items() if origins[0][0].isdigit()}
     answered = {name: text for name, text in theirs.items() if name in core and not text.startswith("<")}

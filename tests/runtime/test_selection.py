@@ -84,7 +84,7 @@ def test_filters(machine):
         cl.devices(min_version=2.0)
 
 
-@pytest.mark.parametrize("selector", ["radeon", "0:0", "9:0", "accelerator", "(", "0", "3"])
+@pytest.mark.parametrize("selector", ["radeon", "0:0", "9:0", "accelerator", "[", "0", "3"])
 def test_a_selector_that_matches_nothing_lists_what_there_is(machine, selector):
     with pytest.raises(cl.NoDeviceError, match="3:0 is GeForce"):
         cl.device(selector)

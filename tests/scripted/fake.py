@@ -66,7 +66,7 @@ class FakePlatform:
             "CL_PLATFORM_VENDOR": "NVIDIA Corporation",
             "CL_PLATFORM_VERSION": "OpenCL 1.2 CUDA 8.0.0",
             "CL_PLATFORM_PROFILE": "FULL_PROFILE",
-            "CL_PLATFORM_EXTENSIONS": "",
+            "CL_PLATFORM_EXTENSIONS": "cl_khr_icd",
         }
         self._properties = encode_all("clGetPlatformInfo", defaults | properties)
         self._devices = {

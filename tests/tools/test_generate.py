@@ -13,12 +13,14 @@ ROOT = Path(__file__).parents[2]
 SMALL_REGISTRY = """<registry><types>
 <type category="define">typedef <type>uint32_t</type> <name>cl_uint</name> __attribute__((aligned(4)));</type>
 <type category="define">typedef struct _cl_mem * <name>cl_mem</name>;</type>
-<type category="struct" name="cl_pair"><member><type>char</type> <name>name</name>[<enum>CL_SIZE</enum>]</member>
+<type category="struct" name="cl_pair">
+<member><type>char</type> <name>name</name>[<enum>CL_SIZE</enum>]</member>
 <member>union { <type>cl_mem</type> <name>a</name>; <type>cl_mem</type> <name>b</name>; }</member></type>
 </types>
 <enums name="Constants"><enum name="CL_SIZE" bitpos="3"/><enum name="CL_TENTH" value="0.1f"/>
 <enum name="CL_LEAST" value="((cl_long) -0x7FLL - CL_SIZE)"/></enums>
-<enums name="ErrorCodes.0"><enum name="CL_SUCCESS" value="0"/><enum name="CL_OUT_OF_RESOURCES" value="-5"/></enums>
+<enums name="ErrorCodes.0"><enum name="CL_SUCCESS" value="0"/>
+<enum name="CL_OUT_OF_RESOURCES" value="-5"/></enums>
 <commands><command><proto><type>void</type>* <name>clThing</name></proto>
 <param>const <type>char</type> * <name>names</name>[]</param>
 <param>void (CL_CALLBACK* <name>notify</name>)(cl_mem memory, void *data)</param></command></commands>

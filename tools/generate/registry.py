@@ -116,13 +116,14 @@ class Registry:
     def _value(self, name: str) -> int | float:
         text = self._expressions[name]
         single = "cl_float" in text or re.fullmatch(r"[\d.e+-]*\.[\d.e+-]*f", text)
+        unsigned = any("uint64_t" in self.base_types(cast) for cast in re.findall(r"\((cl_\w+)\)", text))
         text = re.sub(r"\((cl_\w+|intptr_t)\)", "", text).replace("SIZE_MAX", str(2**64 - 1))
         text = re.sub(r"\b(0x[\da-fA-F]+|\d+)U?L*\b", r"\1", text)
         text = text.removesuffix("f") if single else text
         value = self._evaluate(ast.parse(text.strip(), mode="eval").body)
         if single:
             return float("inf") if value > 1e39 else float(struct.unpack("f", struct.pack("f", value))[0])
-        return value
+        return value % 2**64 if unsigned else value
 
     def _evaluate(self, node: ast.expr) -> int | float:
         result: int | float

@@ -121,6 +121,8 @@ def _plain(value: Any) -> Any:
     match value:
         case Version():
             return str(value)
+        case Platform() | Device():
+            return value.name
         case Flag():
             return [member.name for member in value]
         case Enum():

@@ -86,7 +86,8 @@ def _rebuild(version: int, kind: type[Error], state: dict[str, Any]) -> Error:
     """Unpickle an error. Stored pickles name this function, so it stays where it is."""
     if version != _PICKLE_VERSION:
         raise ValueError(f"This error was pickled in format {version}, by a newer Claret.")
-    error = kind.__new__(kind)
+    # A subclass may have another constructor, so it is passed by, except where MemoryError forbids that.
+    error = kind() if issubclass(kind, MemoryError) else kind.__new__(kind)
     Error.__init__(error, state["message"])
     vars(error).update(state)
     return error

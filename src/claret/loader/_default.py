@@ -9,7 +9,7 @@ from typing import NamedTuple
 from claret._registry import constants as c
 from claret.errors import Error
 from claret.loader._info import as_text, list_handles, read
-from claret.loader._library import Driver, Exports, Library, OwnProvider
+from claret.loader._library import Driver, Exports, Library, OwnProvider, word_at
 from claret.loader._prototypes import address_of, prototype
 from claret.loader._quirks.loading import driver_of_library
 from claret.loader._search import Candidate, is_excluded, loader_names, search
@@ -43,7 +43,11 @@ def open_system_loader() -> Exports | None:
 
 def _open_preloaded() -> Exports | None:
     """The interposer that a tool such as `oclgrind` has put in front of the system's loader."""
-    if os.name != "posix" or not os.environ.get("LD_PRELOAD"):
+    preloaded = os.environ.get("LD_PRELOAD", "").replace(":", " ").split()
+    if os.name != "posix" or not preloaded:
+        return None
+    # Unless it is a driver itself, it leads to the system's loader, which would open the excluded ones.
+    if os.environ.get("CLARET_EXCLUDE") and not any(map(driver_of_library, preloaded)):
         return None
     process = Library("")
     if process.export("clGetPlatformIDs") and process.export("clGetPlatformInfo"):
@@ -60,7 +64,7 @@ class DefaultProvider(OwnProvider):
         self._sources: dict[int, Driver | Exports] = {}
         self._drivers: dict[int, Driver] = {}
         self._list_platforms = prototype("clGetPlatformIDs")(self._get_platform_ids)
-        self.loader = None if os.environ.get("CLARET_EXCLUDE") else _open_preloaded()
+        self.loader = _open_preloaded()
         if self.loader and self._add_loader(self.loader):
             self.places = ["the library in LD_PRELOAD"]
             return
@@ -181,7 +185,8 @@ def _is_copy(platform: int, source: Driver | Exports, other: int, other_source: 
         return [text(provider, "clGetDeviceInfo", handle, device, c.CL_DEVICE_NAME) for device in found]
 
     try:
-        if title(source, platform) != title(other_source, other):
+        # One library's own platforms, which share a dispatch table, are different however alike.
+        if title(source, platform) != title(other_source, other) or word_at(platform) == word_at(other):
             return False
         return devices(source, platform) == devices(other_source, other)
     except Error:

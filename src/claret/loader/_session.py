@@ -18,6 +18,8 @@ from claret.loader._quirks.loading import driver_of_library
 from claret.loader._signals import preserved_signals
 from claret.loader._table import FunctionTable
 
+_FIRST_PAGE_END = 4096
+
 _lock = threading.RLock()
 _session: Session | None = None
 _has_loaded = False
@@ -35,7 +37,6 @@ class Session:
         self.problems: list[str] = []
         # The layers above keep here what must go with the session.
         self.cache: dict[object, Any] = {}
-        self._owners: dict[int, FunctionTable] = {}
         for platform in list_handles(self.loader.unchecked("clGetPlatformIDs"), "clGetPlatformIDs"):
             try:
                 self.tables.append(FunctionTable(provider, platform, trace=trace))
@@ -48,36 +49,35 @@ class Session:
 
     def owner(self, handle: int) -> FunctionTable:
         """The table for a handle of any kind. An ICD's objects all begin with its dispatch table."""
+        # Apple's handles, and those of some providers, are numbers that cannot be looked into.
+        opaque = [table for table in self.tables if not table.is_icd]
         for table in self.tables:
-            if handle == table.platform or handle in table.listed_devices:
-                return table
-        single = len(self.tables) == 1
-        # Such a library may be no ICD, so its handles cannot be looked into.
-        if single and handle and not isinstance(self.provider, DefaultProvider | Driver):
-            return self.tables[0]
-        if not could_be_pointer(handle):
-            raise ValueError(f"{handle:#x} is not the address of an OpenCL object.")
-        if single and "cl_khr_icd" not in self.tables[0].extensions:
-            return self.tables[0]
-        dispatch = word_at(handle)
-        if dispatch not in self._owners:
-            self._owners[dispatch] = self._find_owner(handle, dispatch)
-        return self._owners[dispatch]
-
-    def _find_owner(self, handle: int, dispatch: int) -> FunctionTable:
-        tables = {word_at(t.platform): t for t in reversed(self.tables) if could_be_pointer(t.platform)}
-        if dispatch in tables:
-            return tables[dispatch]
-        # A driver may keep several copies of its table.
-        slot = SLOTS["clGetDeviceInfo"]
-        for known, table in tables.items():
-            if (
-                could_be_pointer(dispatch)
-                and could_be_pointer(known)
-                and word_at(known, slot) == word_at(dispatch, slot)
+            if handle == table.platform or handle in (
+                table.devices if table in opaque else table.listed_devices
             ):
                 return table
-        raise ValueError(f"{handle:#x} is no live object of a platform that Claret has loaded.")
+        if len(self.tables) == 1 and (opaque or not isinstance(self.provider, DefaultProvider | Driver)):
+            if handle >= _FIRST_PAGE_END or handle in self.tables[0].devices:
+                return self.tables[0]
+        elif could_be_pointer(handle):
+            if table_found := self._icd_of(word_at(handle)) or next(iter(opaque), None):
+                return table_found
+            raise ValueError(f"{handle:#x} is no live object of a platform that Claret has loaded.")
+        raise ValueError(f"{handle:#x} is not the address of an OpenCL object.")
+
+    def _icd_of(self, dispatch: int) -> FunctionTable | None:
+        if dispatch in self._by_dispatch or not could_be_pointer(dispatch):
+            return self._by_dispatch.get(dispatch)
+        # A driver may keep several copies of its table.
+        slot = SLOTS["clGetDeviceInfo"]
+        function = word_at(dispatch, slot)
+        alike = (table for known, table in self._by_dispatch.items() if word_at(known, slot) == function)
+        return next(alike, None) if function else None
+
+    @cached_property
+    def _by_dispatch(self) -> dict[int, FunctionTable]:
+        tables = {word_at(table.platform): table for table in reversed(self.tables) if table.is_icd}
+        return {dispatch: table for dispatch, table in tables.items() if could_be_pointer(dispatch)}
 
     def record(self) -> list[str]:
         """Where drivers were looked for, and why each candidate gave nothing."""

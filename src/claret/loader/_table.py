@@ -12,7 +12,7 @@ from claret._registry import constants as c
 from claret._registry.commands import COMMANDS
 from claret.errors import Error, UnsupportedError, _from_code
 from claret.loader._info import as_text, list_handles, read, read_version
-from claret.loader._library import FunctionProvider, OwnProvider
+from claret.loader._library import FunctionProvider, OwnProvider, could_be_pointer
 from claret.loader._prototypes import core_version, has_errcode, prototype
 from claret.loader._quirks import identify
 from claret.loader._quirks.loading import EXTENSION_SPELLINGS
@@ -81,6 +81,12 @@ class FunctionTable:
         """The same, or none if they have not been asked for: asking can start up a driver."""
         handles: list[int] = vars(self).get("devices", [])
         return handles
+
+    @cached_property
+    def is_icd(self) -> bool:
+        """Whether its handles point to a dispatch table."""
+        listed = self._platform_text(c.CL_PLATFORM_EXTENSIONS).split()
+        return "cl_khr_icd" in listed and could_be_pointer(self.platform)
 
     @cached_property
     def extensions(self) -> frozenset[str]:

@@ -204,7 +204,11 @@ def bind(name: str, *, checked: bool) -> Callable[..., Any]:
                 raise TypeError(f"{name}{signature}: {error}") from None
             bound.apply_defaults()
             values = bound.args
-        return _invoke(Call(name, dict(zip(names, values, strict=True)), session()), steps, checked)
+        call = Call(name, dict(zip(names, values, strict=True)), session())
+        try:
+            return _invoke(call, steps, checked)
+        finally:
+            call.afterwards.clear()  # They refer to the call, and the cycle would hold on to the arguments.
 
     source = " or ".join(f"OpenCL {origin}" if "." in origin else origin for origin in origins)
     function.__doc__ = f"{result_type} {name}({', '.join(map(' '.join, declared))})\n\nFrom {source}."

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from claret._registry import constants as c
+from claret.loader._exported import owner_at
 from claret.loader._prototypes import plain_type
 from claret.loader._structs import struct_type
 from claret.raw._call import Call, Parameter
@@ -99,7 +100,7 @@ def _known_kind(call: Call, address: int) -> str | None:
             return "cl_platform_id"
         if address in table.listed_devices:
             return "cl_device_id"
-    return None
+    return kind_of(owner_at(address))
 
 
 def handle(call: Call, parameter: Parameter, value: Any) -> int | None:

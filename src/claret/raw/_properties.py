@@ -17,7 +17,7 @@ from claret.raw._inputs import checked_handle
 _LIST_ENDS = {
     c.CL_DEVICE_PARTITION_BY_COUNTS: 0,
     c.CL_DEVICE_PARTITION_BY_COUNTS_EXT: 0,
-    c.CL_DEVICE_PARTITION_BY_NAMES_EXT: -1,
+    c.CL_DEVICE_PARTITION_BY_NAMES_EXT: c.CL_PARTITION_BY_NAMES_LIST_END_EXT,
     c.CL_MEM_DEVICE_HANDLE_LIST_KHR: 0,
     c.CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR: 0,
     c.CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR: 0,
@@ -72,4 +72,4 @@ def _number(call: Call, parameter: Parameter, flat: list[Any], index: int) -> in
     bits = 8 * ctypes.sizeof(plain_type(parameter.element))
     if not -(1 << bits - 1) <= number < 1 << bits:
         raise OverflowError(f"{call.function}: {parameter.name} cannot hold {number}.")
-    return number
+    return number % (1 << bits)

@@ -53,8 +53,8 @@ class Device(DeviceAttributes, Scoped):
         if handle not in api.devices and handle not in platform._known_devices:
             # One driver can have several platforms.
             platform = Platform.from_int_ptr(query(api, "clGetDeviceInfo", (handle,), c.CL_DEVICE_PLATFORM))
+        _ = platform.devices  # The whole devices are not counted, and must be known first.
         with _lock:
-            _ = platform.devices  # The whole devices are not counted, and must be known first.
             if (known := platform._known_devices.get(handle)) is not None:
                 return known
             counted = platform.version >= (1, 2)
