@@ -48,12 +48,12 @@ def test_drivers_that_crash_or_hang_are_named_and_the_cure_works(tmp_path, fast_
     faults = {"Aborts": "ABORT", "Hangs": "HANG", "Crashes": "CRASH_IN_CONTEXT"}
     libraries = [tiny_driver(tmp_path, name, fault) for name, fault in faults.items()]
     variables = register(tmp_path, *libraries, library_of(fast_device.platform))
-    result = command("--timeout", "5", **variables)
+    result = command("--timeout", "8", **variables)
     assert result.returncode == 0
     for words in (
         "libAborts.so crashed with SIGABRT while being loaded",
         "it printed: tiny: [31mgiving up",
-        "libHangs.so hung for 5 s while being loaded",
+        "libHangs.so hung for 8 s while being loaded",
         "libCrashes.so crashed with SIGSEGV while making a context",
         "ran the kernel",
     ):

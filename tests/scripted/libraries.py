@@ -33,7 +33,8 @@ def register(folder, *libraries):
     vendors.mkdir(exist_ok=True)
     for number, library in enumerate(libraries):
         (vendors / f"{number}.icd").write_text(f"{library}\n")
-    return {"OCL_ICD_VENDORS": str(vendors), "OCL_ICD_FILENAMES": "", "CLARET_DEVICE": ""}
+    # Some loaders need the final slash.
+    return {"OCL_ICD_VENDORS": f"{vendors}/", "OCL_ICD_FILENAMES": "", "CLARET_DEVICE": ""}
 
 
 def library_of(driver):
