@@ -169,6 +169,11 @@ def test_macros_that_rewrite_the_language(fast_device):
         cl.Program(source).twice.over(1)(np.int64([4]))
 
 
+def test_members_of_every_kind_of_name(fast_device):
+    source = "typedef struct Node { int größe, lambda, T; global struct Node *next; float rest[]; } Node;"
+    assert cl.Program(source + "\n#define T 4").dtype("Node").names == ("größe", "lambda", "T", "next")
+
+
 def test_typedefs_of_images_and_samplers(device):
     if not device.image_support:
         pytest.skip("no images")

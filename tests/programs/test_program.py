@@ -148,8 +148,6 @@ def test_a_required_work_group_size_is_honoured(device, empty_cache):
 
 
 def test_printf(device, empty_cache):
-    if device.platform._driver == "rusticl":
-        pytest.skip("rusticl's printf is unfinished")
     code = r"""
 import claret as cl
 for value in (1, 2):

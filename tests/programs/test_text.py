@@ -30,6 +30,7 @@ def test_a_file_reads_the_same_however_it_was_saved(lines, newline, encoding):
         (codecs.BOM_UTF8 + b"a\n" + codecs.BOM_UTF8 + b"b", "a\nb\n"),
         (b"a\r\n\x1a", "a\n"),
         ('int\xa0a; "\xa0"'.encode(), 'int a; "\xa0"\n'),
+        (b"int\0a; // a stray NUL\n\0\0", "int a; // a stray NUL\n"),
         (b"", "\n"),
     ],
 )

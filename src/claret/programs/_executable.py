@@ -79,9 +79,11 @@ class Executable:
                         built = self.origin.build(compiler)
                 except Exception as error:
                     self.failed = True
+                    if not isinstance(error, errors.BuildError):
+                        raise
                     # Only the compiler's verdict is final. Its copy has no frames that hold the context.
-                    self.error = copy.copy(error) if isinstance(error, errors.BuildError) else None
-                    raise
+                    self.error = copy.copy(error)
+                    raise copy.copy(error) from None
                 self.built = None if self.closed else built
             return built
         finally:

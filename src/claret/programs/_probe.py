@@ -47,6 +47,8 @@ class _Answers(NamedTuple):
 
 def probe_types(compiler: Compiler, unit: Unit, names: Sequence[str]) -> dict[str, CType]:
     """The types called `names`, as far as they can be found out. It normally takes one compilation."""
+    if any("clc++" in option.lower() for option in unit.settings.options):
+        return {}  # C++ lacks the built-ins that the probe is made of.
     options = tuple(option for option in unit.settings.options if option != "-Werror")
     unit = unit._replace(settings=unit.settings._replace(options=(*options, "-w")))
     macros = _macros(unit)

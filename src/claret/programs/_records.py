@@ -107,7 +107,7 @@ class Scanner:
 
         try:
             # One token a line, so that a node's line leads back to its place in the file.
-            tree = c_parser.CParser().parse("\n".join(words))
+            tree = c_parser.CParser().parse(_ascii("\n".join(words)))
         except (c_parser.ParseError, AssertionError, AttributeError, RecursionError):
             return []
         starts, first = self.section_starts[candidate.file], self._first_sections[candidate.file]
@@ -116,7 +116,10 @@ class Scanner:
         for node in tree.ext:
             is_typedef = type(node).__name__ == "Typedef"
             _collect(node, f"(*({node.name} *)0)" if is_typedef else None, sections, records)
-        return list(records.values())
+        return [
+            Record(_unicode(spelling), section, tuple(m._replace(name=_unicode(m.name)) for m in members))
+            for spelling, section, members in records.values()
+        ]
 
     def _writes_members(self, macro: str, seen: set[str]) -> bool:
         seen.add(macro)
@@ -125,6 +128,15 @@ class Scanner:
         return any(re.search("[;,{]", body) for body in bodies) or any(
             self._writes_members(word, seen) for word in words
         )
+
+
+def _ascii(code: str) -> str:
+    """The C parser knows only ASCII identifiers, but takes `$` in them."""
+    return re.sub(r"[^\0-\x7f]", lambda letter: f"${ord(letter[0])}$", code)
+
+
+def _unicode(code: str) -> str:
+    return re.sub(r"\$(\d+)\$", lambda number: chr(int(number[1])), code)
 
 
 def _significant_tokens(code: str) -> list[tuple[str, int]]:

@@ -112,7 +112,7 @@ def _replacement(name: object, value: object) -> str | None:
     # The value has to end with its line, whatever it holds, or it would swallow or add source.
     code = without_comments(normalize(value) + "\n;")
     text = code[:-1].replace("\n", " ").strip()
-    if not code.endswith(";") or "\0" in text or text.endswith("\\"):
+    if not code.endswith(";") or "\0" in value or text.endswith("\\"):
         raise ValueError(f"the value of the macro {name} has a NUL, or a comment or escape that never ends")
     return text
 

@@ -144,6 +144,11 @@ def _refuse_file_name(text: str) -> None:
         )
 
 
+def _is_binary(text: str) -> bool:
+    """A stray NUL, or padding at the end, does not make it so."""
+    return text.rstrip("\0").count("\0") > 2 + len(text) // 100
+
+
 def _read(path: str) -> str:
     with open(path, "rb") as file:
         too_large = os.fstat(file.fileno()).st_size > MAX_SOURCE_BYTES
@@ -151,7 +156,7 @@ def _read(path: str) -> str:
     if too_large or len(data) > MAX_SOURCE_BYTES:
         raise ValueError(f"{path} is larger than the limit of {MAX_SOURCE_BYTES >> 20} MiB of source")
     text = decode(data)
-    if "\0" in text.rstrip("\0"):
+    if _is_binary(text):
         raise ValueError(f"{path} is not text; a compiled program goes to Program.from_binary or from_il")
     return text
 
@@ -188,14 +193,12 @@ class _Gatherer:
             )
         if len(self.files) >= MAX_FILES:
             raise ValueError(f"{path} takes the program past the limit of {MAX_FILES} files")
-        text = normalize(text)
-        if "\0" in text:
-            line = text.count("\n", 0, text.index("\0")) + 1
-            raise ValueError(f"{path}:{line} has a NUL character; pass a Path to have a UTF-16 file decoded")
+        if _is_binary(text):
+            raise ValueError(f"{path} is full of NUL characters; pass a Path to have a UTF-16 file decoded")
         while label in self._labels:
             label = f"{len(self.files)}-{label}"
         self._labels.add(label)
-        self.files.append(SourceFile(label, path, folder, text, {}))
+        self.files.append(SourceFile(label, path, folder, normalize(text), {}))
         return len(self.files) - 1
 
     def add_root(self, path: str) -> None:

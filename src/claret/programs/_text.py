@@ -57,7 +57,8 @@ def normalize(text: str) -> str:
     if not text.isascii():
         text = re.sub("[\ud800-\udfff]", lambda stray: chr(ord(stray[0]) & 0xFF), text.replace("\ufeff", ""))
         text = re.sub(f"({_COMMENT}|{LITERAL})|{_ODD_SPACE}", lambda match: match[1] or " ", text)
-    text = text.rstrip("\0\x1a")
+    # A driver would stop reading at a NUL.
+    text = text.rstrip("\0\x1a").replace("\0", " ")
     return text if text.endswith("\n") else text + "\n"
 
 
