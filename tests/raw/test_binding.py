@@ -82,6 +82,8 @@ def test_raw_handles_and_objects_mix(c_objects):
         raw.clSetKernelArg(kernel, 0, 8, buffer.int_ptr)
     with pytest.raises(ValueError, match="arg_value has 4 bytes, but arg_size is 8"):
         raw.clSetKernelArg(kernel, 0, 8, np.int32(1))
+    with pytest.raises(TypeError, match="got a cl_mem"):
+        raw.clFinish(buffer.int_ptr)
     raw.clReleaseKernel(kernel)
     raw.clReleaseProgram(program)
 

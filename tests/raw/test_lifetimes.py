@@ -121,7 +121,8 @@ for _ in range(4):
     raw.clEnqueueReadBuffer(queue, buffer, False, 0, 1 << 24, np.empty(1 << 24, "u1"), 0, None, events)
     raw.clSetEventCallback(events[0], raw.CL_COMPLETE, lambda *_: None, None)
 raw.clFlush(queue)
-raw.clSetEventCallback(raw.clCreateUserEvent(device.context), raw.CL_COMPLETE, print, None)
+gate = raw.clCreateUserEvent(device.context)
+raw.clSetEventCallback(gate, raw.CL_COMPLETE, print, None)
 """
     result = run_python(code, env={"CLARET_DEVICE": selector(device)})
     assert (result.returncode, result.stdout, result.stderr) == (0, "", "")

@@ -31,14 +31,14 @@ def name_of(c_type: str, value: int, /) -> str: ...
 """
 
 
-def _annotation(registry: Registry, c_type: str, name: str) -> str:
+def _annotation(registry: Registry, function: str, c_type: str, name: str) -> str:
     element = c_type.removeprefix("const ").removesuffix("*")
     if c_type.endswith(")"):
         return "Callable[..., object] | int | None"
     if name == "user_data":
         return "object"
     if c_type in registry.handles:
-        optional = name in ("device", "in_device", "command_queue", "content_size_buffer")
+        optional = name.endswith(("device", "content_size_buffer")) or function.startswith("clCommand")
         return f"{c_type} | _Wrapper | int" + (" | None" if optional else "")
     if not c_type.endswith("*"):
         return "_Data" if registry.base_types(c_type)[-1] in ("void*", "HANDLE") else "SupportsIndex"
@@ -74,7 +74,7 @@ def raw(registry: Registry) -> Iterator[str]:
     yield ""
     for name, (result, parameters) in registry.commands.items():
         declared = ", ".join(
-            f"{one}: {_annotation(registry, c_type, one)}" + (" = None" if one == "errcode_ret" else "")
+            f"{one}: {_annotation(registry, name, c_type, one)}" + (" = None" if one == "errcode_ret" else "")
             for c_type, one in parameters
         )
         returned = result if result in registry.handles else "None" if result == "void" else "int"

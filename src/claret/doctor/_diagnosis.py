@@ -15,7 +15,8 @@ from claret.doctor._report import DriverReport, Report
 from claret.loader import _checks, _windows
 from claret.loader._checks import Finding
 from claret.loader._default import EXCLUDED, NO_PLATFORM
-from claret.loader._quirks.loading import HARMLESS_LEFTOVERS, driver_of_library, loading_quirks
+from claret.loader._quirks import identify
+from claret.loader._quirks.loading import HARMLESS_LEFTOVERS, LOADING, driver_of_library, loading_quirks
 from claret.loader._search import VENDORS, Candidate, Search, is_excluded, loader_names, search
 
 _ENTRY_CURES = {
@@ -59,6 +60,7 @@ def diagnose(*, timeout: float = 15.0) -> Report:
         [together] = run_probes([Job(variables={"CLARET_EXCLUDE": exclusions(*dangerous)})], timeout)
     findings += find_conflicts(sound, together, timeout)
     system = _system.describe_system()
+    system["loader"] = locate(system["loader"]) or system["loader"]
     findings += _general_findings(list(drivers.values()), together, has_loader=system["loader"] != "none")
     return Report(
         system,
@@ -128,7 +130,8 @@ def _driver_report(candidate: Candidate, outcome: Outcome) -> DriverReport:
 
 
 def _driver_findings(candidate: Candidate, report: DriverReport) -> Iterator[Finding]:
-    library, driver = candidate.library, driver_of_library(candidate.library)
+    library = candidate.library
+    driver = driver_of_library(library) or identify(report.devices[0].platform if report.devices else "")
     if report.status in ("excluded", "duplicate") or os.path.basename(library) in HARMLESS_LEFTOVERS:
         return
     if candidate.problem:
@@ -173,6 +176,8 @@ def _general_findings(
             yield Finding(f"{name} hides every driver that it does not name.", f"Unset {name}.")
         if any(driver.status == "excluded" for driver in drivers):
             yield Finding("CLARET_EXCLUDE hides drivers that may work.", "Take words out of CLARET_EXCLUDE.")
+        for key in LOADING:
+            yield from _checks.hidden_devices(key)
         yield _system.no_driver()
     if not has_loader:
         yield _system.no_loader()

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+import warnings
 from typing import Any
 
 from claret.errors._advice import ADVICE
@@ -144,3 +146,11 @@ class PerformanceWarning(ClaretWarning):
     """Something works, but much more slowly than it could."""
 
     __module__ = "claret.errors"
+
+
+def warn(message: str, category: type[ClaretWarning] = ClaretWarning) -> None:
+    """Warn at the first line outside Claret, which is the one that the user can change."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] == "claret":
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, category, stacklevel=level)

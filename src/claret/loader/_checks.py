@@ -61,7 +61,7 @@ def hidden_devices(driver: str) -> Iterator[Finding]:
         if value is not None and value.strip().lower() != "all":
             effect = "hides every device" if value.strip().lower() in _NOTHING else "limits the devices"
             yield Finding(
-                f"{variable}={value!r} {effect} of this driver.",
+                f"{variable}={value!r} {effect} of the {driver} driver.",
                 f"Unset {variable}, or make it name a device that exists.",
             )
 

@@ -161,8 +161,6 @@ def _invoke(call: Call, steps: list[tuple[Converter, Parameter]], checked: bool)
     errcode = _outputs.error_code(call) if has_errcode(name) else None
     if call.lent:
         _pending.hold(call)
-    if call.lent or arguments.get("user_data"):
-        _pending.wait_at_exit()
     takes_signals = name in _BUILDS or name.startswith(("clCreateContext", "clGetDeviceIDs"))
     with preserved_signals() if takes_signals else nullcontext():
         result = function(*(arguments[parameter] for parameter in call.given))

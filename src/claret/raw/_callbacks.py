@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import atexit
 import ctypes
 import itertools
-import sys
+import time
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple
 
+from claret._native import core
 from claret._registry import constants as c
 from claret._registry.types import HANDLES
 from claret.errors import ClaretWarning, Error
-from claret.loader._prototypes import address_of, function_type, plain_type
+from claret.loader._prototypes import address_of, function_type
 from claret.loader._table import FunctionTable
 from claret.raw._call import Call, Parameter
 from claret.raw._handles import address_in, make_handle
@@ -22,18 +24,20 @@ from claret.raw._inputs import address
 
 _BUILD_FAILURES = (c.CL_BUILD_PROGRAM_FAILURE, c.CL_COMPILE_PROGRAM_FAILURE, c.CL_LINK_PROGRAM_FAILURE)
 
+# Every callback begins with a pointer and ends with `user_data`.
+_MIDDLE_PARAMETERS = {2: (), 3: (ctypes.c_int32,), 4: (ctypes.c_size_t, ctypes.c_size_t)}
+
 
 class _Registration(NamedTuple):
     function: Callable[..., object]
     user_data: object
     table: FunctionTable
+    signature: str
     repeats: bool = False
-    # Whether it comes by itself when some work ends, as opposed to on a release.
-    due: bool = False
 
 
 _tokens = itertools.count(1)
-# The driver is given a token as `user_data`, and one thunk for each signature.
+# The driver is given a token as `user_data`, which leads back to the Python function.
 _registered: dict[int, _Registration] = {}
 _foreign: dict[int, object] = {}
 
@@ -44,10 +48,6 @@ def keep_forever(thing: object) -> None:
 
 
 keep_forever((_registered, _foreign))
-
-
-def any_due() -> bool:
-    return any(one.due and not one.table.closed_error() for one in _registered.copy().values())
 
 
 def _run(function: Callable[..., object], *arguments: object) -> None:
@@ -61,39 +61,52 @@ def _run(function: Callable[..., object], *arguments: object) -> None:
             warnings.showwarning(message, ClaretWarning, __file__, 0)
 
 
+def _enter(*values: Any) -> None:
+    if not (registration := _registered.get(values[-1])):
+        return
+    arguments: list[Any] = []
+    for c_type, value in zip(_c_types(registration.signature)[:-1], values, strict=False):
+        if c_type in HANDLES:
+            value = make_handle(c_type, value, registration.table)
+        elif c_type == "const char*":
+            value = ctypes.string_at(value).decode(errors="replace") if value else ""
+        elif c_type == "void**":  # It follows its count.
+            value = list((ctypes.c_void_p * arguments[-1]).from_address(value)) if value else []
+        elif c_type == "cl_uint":  # It came in a wider register.
+            value = ctypes.c_uint(value).value
+        arguments.append(value)
+    _run(registration.function, *arguments, registration.user_data)
+    if not registration.repeats:
+        _registered.pop(values[-1], None)
+
+
+def _c_types(signature: str) -> list[str]:
+    return signature.removeprefix("void(").removesuffix(")").split(",")
+
+
 @cache
-def _thunk(signature: str) -> int:
-    c_types = signature.removeprefix("void(").removesuffix(")").split(",")
-    is_finalizing = sys.is_finalizing
-
-    def enter(*values: Any) -> None:
-        if is_finalizing() or not (registration := _registered.get(values[-1])):
-            return
-        arguments: list[Any] = []
-        for c_type, value in zip(c_types[:-1], values, strict=False):
-            if c_type in HANDLES:
-                value = make_handle(c_type, value, registration.table)
-            elif c_type == "const char*":
-                value = ctypes.string_at(value).decode(errors="replace") if value else ""
-            elif c_type == "void**":  # It follows its count.
-                value = list((ctypes.c_void_p * arguments[-1]).from_address(value)) if value else []
-            arguments.append(value)
-        _run(registration.function, *arguments, registration.user_data)
-        if not registration.repeats:
-            _registered.pop(values[-1], None)
-
-    thunk = function_type(None, *map(plain_type, c_types))(enter)
+def _gate(count: int) -> int:
+    """The C function that drivers are given for every callback with this many parameters."""
+    thunk = function_type(None, ctypes.c_void_p, *_MIDDLE_PARAMETERS[count], ctypes.c_void_p)(_enter)
     keep_forever(thunk)
-    return address_of(thunk)
+    atexit.register(_shut, count)
+    gate: int = core.set_gate(count, address_of(thunk))
+    return gate
+
+
+def _shut(count: int) -> None:
+    """Drivers call back even after the interpreter has gone, which would abort the process."""
+    core.set_gate(count, 0)
+    time.sleep(0.01)  # For a callback that is already through the gate, and waits for the GIL.
 
 
 def keep_until_destroyed(table: FunctionTable, kind: str, handle: int, done: Callable[[], object]) -> None:
     """Keep `done`, and call it when a cl_mem or cl_context is gone. If the driver cannot tell, it stays."""
     token = next(_tokens)
-    _registered[token] = _Registration(lambda *_: done(), None, table)
+    _registered[token] = _Registration(lambda *_: done(), None, table, f"void({kind},void*)")
     function = "clSetMemObjectDestructorCallback" if kind == "cl_mem" else "clSetContextDestructorCallback"
     with suppress(Error):
-        getattr(table, function)(handle, _thunk(f"void({kind},void*)"), token)
+        getattr(table, function)(handle, _gate(2), token)
 
 
 def callback(call: Call, parameter: Parameter, value: Any) -> int | None:
@@ -117,21 +130,18 @@ def callback(call: Call, parameter: Parameter, value: Any) -> int | None:
         thunk = function_type(None, ctypes.c_void_p)(lambda arguments: _run(value, arguments))
         call.lent.append(thunk)
         return address_of(thunk)
-    _register(call, value, user_data)
-    return _thunk(parameter.c_type)
+    _register(call, value, user_data, parameter.c_type)
+    return _gate(len(_c_types(parameter.c_type)))
 
 
-def _register(call: Call, function: Callable[..., object], user_data: object) -> None:
+def _register(call: Call, function: Callable[..., object], user_data: object, signature: str) -> None:
     token = call.arguments["user_data"] = next(_tokens)
     repeats = call.function.startswith("clCreateContext")
-    due = not repeats and "Destructor" not in call.function and "Release" not in call.function
-    _registered[token] = _Registration(function, user_data, call.api, repeats, due)
+    _registered[token] = _Registration(function, user_data, call.api, signature, repeats)
 
     def settle(result: int | None, code: int) -> None:
-        if code and code not in _BUILD_FAILURES:
+        if code and code not in _BUILD_FAILURES:  # A driver may also call back after a failed build.
             _registered.pop(token, None)
-        elif code and (late := _registered.get(token)):  # Some drivers also call back after a failed build.
-            _registered[token] = late._replace(due=False)
         elif repeats and result:
             keep_until_destroyed(call.api, "cl_context", result, lambda: _registered.pop(token, None))
 

@@ -31,6 +31,7 @@ def hold(call: Call) -> None:
     if "event" in call.given and call.function.startswith("clEnqueue") and not blocking:
         shared = bool(call.arguments["event"])
         event = _outputs.event(call)
+        _wait_at_exit()
 
         def remember(result: int | None, code: int) -> None:
             if not code and event.value:
@@ -78,13 +79,13 @@ def let_go(*, thorough: bool) -> None:
 
 
 @cache
-def wait_at_exit() -> None:
-    """From now on, let work end before the interpreter does: a callback into a dying one can crash."""
+def _wait_at_exit() -> None:
+    """From now on, let commands end before the process does: a driver that is torn down at work can crash."""
     atexit.register(_drain)
 
 
 def _drain() -> None:
     deadline = time.monotonic() + _EXIT_GRACE_SECONDS
-    while (_commands or _callbacks.any_due()) and time.monotonic() < deadline:
+    while _commands and time.monotonic() < deadline:
         time.sleep(0.01)
         let_go(thorough=True)

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import os
 import re
-import sys
 import threading
-import warnings
 from collections.abc import Callable, Iterable
 from typing import cast
 
-from claret.errors import ClaretWarning, Error, ForkError, NoDeviceError, UnloadedError
+from claret.errors import Error, ForkError, NoDeviceError, UnloadedError
+from claret.errors._base import warn
 from claret.loader._session import session
 from claret.runtime._device import Device
 from claret.runtime._flags import DeviceType
@@ -185,13 +184,7 @@ def _automatic_device() -> Device:
 
 def _warn_of_fallback(chosen: Device, failures: list[tuple[Device, Error]]) -> None:
     reasons = "\n".join(f"{failed.name} does not work here: {error}" for failed, error in failures)
-    # Point at the first line outside Claret.
-    frame, level = sys._getframe(), 1
-    while frame.f_back and frame.f_globals.get("__name__", "").startswith("claret."):
-        frame, level = frame.f_back, level + 1
-    warnings.warn(
+    warn(
         f"Using {chosen.name} ({chosen.platform.name}) as the default device. {reasons}\n"
-        "Set CLARET_DEVICE to choose a device yourself.",
-        ClaretWarning,
-        stacklevel=level,
+        "Set CLARET_DEVICE to choose a device yourself."
     )
