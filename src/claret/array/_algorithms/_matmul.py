@@ -207,12 +207,13 @@ def _plan_strips(dtype: np.dtype[Any], product: _Product) -> _Launch:
     variant = _variant(dtype, "matmul_strips.cl", 1, 0, ("STRIP", _CPU_STRIP))
     along_row = b.outer_stride == 1 and n >= 8
     part_size = _LONGEST_THIN_SUM if along_row else 16 * _LONGEST_THIN_SUM
-    width = min(n, _CPU_STRIP if along_row else 16)
-    tasks = _parts(k, part_size) * batch * m * ceil_div(n, width)
-    per_item = ceil_div(_CPU_PRODUCTS_PER_ITEM, width * max(1, min(k, part_size)))
-    return _Launch(
-        variant, "multiply_strips", ceil_div(tasks, per_item), part_size, (width, along_row, per_item)
-    )
+    columns = min(n, _CPU_STRIP if along_row else 16)
+    rows_per_item = ceil_div(_CPU_PRODUCTS_PER_ITEM, columns * max(1, min(k, part_size)))
+    rows = min(m, rows_per_item)
+    tasks = _parts(k, part_size) * batch * ceil_div(m, rows) * ceil_div(n, columns)
+    tasks_per_item = rows_per_item // rows
+    arguments = (rows, columns, int(along_row), tasks_per_item)
+    return _Launch(variant, "multiply_strips", ceil_div(tasks, tasks_per_item), part_size, arguments)
 
 
 @functools.cache

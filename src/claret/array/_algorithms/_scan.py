@@ -85,7 +85,7 @@ def scan(
         variant, kernel, groups, pieces, arguments = launch or _plan_runs(
             queue, operation, outer, count, inner, gpu_shaped
         )
-        arguments = (is_source, outer, count, pieces, *arguments)
+        arguments = (int(is_source), outer, count, pieces, *arguments)
         totals = None
         if pieces > 1:
             totals = allocate(outer * pieces * inner * operation.dtype.itemsize)

@@ -108,7 +108,7 @@ def _cpu_layout(device: Device, dtype: np.dtype[Any], rows: int, length: int) ->
     defines = (*_key_defines(dtype), ("LONGEST_ROW", _LONGEST_SHORT_CPU_ROW))
     variant = Variant(("sort_keys.cl", "sort_cpu.cl"), defines)
     if length <= _LONGEST_SHORT_CPU_ROW:
-        return _Layout(variant, rows_per_group=ceil_div(_CPU_ELEMENTS_PER_ITEM, length * length))
+        return _Layout(variant, rows_per_group=ceil_div(_CPU_ELEMENTS_PER_ITEM // 8, length))
     share = ceil_div(rows * length, 4 * device.max_compute_units)
     return _Layout(variant, chunk=min(max(share, _CPU_ELEMENTS_PER_ITEM), 1 << 30))
 

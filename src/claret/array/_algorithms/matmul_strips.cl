@@ -1,4 +1,4 @@
-// Thin products on a CPU. A task is up to `strip` neighbouring elements of one row of the result.
+// Thin products on a CPU. A task is `columns` neighbouring elements, at most STRIP, of `rows` rows of a result.
 
 // Independent sums hide the latency of addition, fill vectors, and round less.
 #define SUMS 16
@@ -27,29 +27,40 @@ SUM dot_product(global const VALUE *a, ulong a_stride, global const VALUE *b, ul
     return total;
 }
 
-KERNEL multiply_strips(PRODUCT_PARAMETERS, uint strip, int along_row, uint tasks_per_item)
+// Adds up multiples of the rows of `b`, which are contiguous.
+void combine_rows(global const VALUE *a, ulong a_stride, global const VALUE *b, ulong b_stride, uint count,
+                  uint width, global VALUE *out, ulong out_stride)
+{
+    SUM sums[STRIP];
+    for (ulong column = 0; column < width; column++)
+        sums[column] = 0;
+    for (ulong i = 0; i < count; i++) {
+        const SUM factor = a[i * a_stride];
+        for (ulong column = 0; column < width; column++)
+            sums[column] = add_product(sums[column], factor, b[i * b_stride + column]);
+    }
+    for (ulong column = 0; column < width; column++)
+        out[column * out_stride] = sums[column];
+}
+
+KERNEL multiply_strips(PRODUCT_PARAMETERS, uint rows, uint columns, int along_row, uint tasks_per_item)
 {
     for (uint turn = 0; turn < tasks_per_item; turn++) {
-        DECLARE_TASK(GLOBAL_ID * tasks_per_item + turn, 1, strip)
+        DECLARE_TASK(GLOBAL_ID * tasks_per_item + turn, rows, columns)
         if (!task.height)
             return;
 
-        SUM sums[STRIP];
-        if (along_row) {
-            for (ulong column = 0; column < task.width; column++)
-                sums[column] = 0;
-            for (ulong i = 0; i < task.depth; i++) {
-                const SUM factor = a[task.a + i * a_k_stride];
-                global const VALUE *row = b + task.b + i * b_k_stride;
+        for (ulong row = 0; row < task.height; row++) {
+            global const VALUE *a_row = a + task.a + row * a_stride;
+            global VALUE *out_row = out + task.out + row * out_row_stride;
+            if (along_row) {
+                combine_rows(a_row, a_k_stride, b + task.b, b_k_stride, task.depth, task.width, out_row,
+                             out_column_stride);
+            } else {
                 for (ulong column = 0; column < task.width; column++)
-                    sums[column] = add_product(sums[column], factor, row[column]);
+                    out_row[column * out_column_stride] =
+                        dot_product(a_row, a_k_stride, b + task.b + column * b_stride, b_k_stride, task.depth);
             }
-        } else {
-            for (ulong column = 0; column < task.width; column++)
-                sums[column] =
-                    dot_product(a + task.a, a_k_stride, b + task.b + column * b_stride, b_k_stride, task.depth);
         }
-        for (ulong column = 0; column < task.width; column++)
-            out[task.out + column * out_column_stride] = sums[column];
     }
 }

@@ -23,12 +23,15 @@ KERNEL scan_tiles(SCAN_PARAMETERS, uint span_log2)
 
     // Neighbours load neighbouring values, and trade them through the tile for consecutive ones.
     SCAN_VALUE mine[SCAN_ITEMS];
-    UNROLLED for (uint i = 0; i < SCAN_ITEMS; i++) {
-        const uint slot = i * GROUP + me;
-        mine[i] = SCAN_IS_FILLED(slot) ? SCAN_LOAD(SCAN_INDEX(slot)) : scan_identity();
+    if (width == SCAN_TILE) {
+        UNROLLED for (uint i = 0; i < SCAN_ITEMS; i++)
+            mine[i] = SCAN_LOAD(start + me + i * GROUP);
+        UNROLLED for (uint i = 0; i < SCAN_ITEMS; i++)
+            tile[SCAN_PADDED(me) + i * SCAN_PADDED(GROUP)] = mine[i];
+    } else {
+        _Pragma("unroll 4") for (uint i = 0, slot = me; i < SCAN_ITEMS; i++, slot += GROUP)
+            tile[SCAN_PADDED(slot)] = SCAN_IS_FILLED(slot) ? SCAN_LOAD(SCAN_INDEX(slot)) : scan_identity();
     }
-    UNROLLED for (uint i = 0; i < SCAN_ITEMS; i++)
-        tile[SCAN_PADDED(i * GROUP + me)] = mine[i];
     LOCAL_BARRIER();
 
     local SCAN_VALUE *own_slots = tile + me * (SCAN_ITEMS + 1);
@@ -61,11 +64,12 @@ KERNEL scan_tiles(SCAN_PARAMETERS, uint span_log2)
     }
     LOCAL_BARRIER();
 
-    if (target) {
-        UNROLLED for (uint i = 0; i < SCAN_ITEMS; i++) {
-            const uint slot = i * GROUP + me;
+    if (target && width == SCAN_TILE) {
+        UNROLLED for (uint i = 0; i < SCAN_ITEMS; i++)
+            target[start + me + i * GROUP] = tile[SCAN_PADDED(me) + i * SCAN_PADDED(GROUP)];
+    } else if (target) {
+        _Pragma("unroll 4") for (uint i = 0, slot = me; i < SCAN_ITEMS; i++, slot += GROUP)
             if (SCAN_IS_FILLED(slot))
                 target[SCAN_INDEX(slot)] = tile[SCAN_PADDED(slot)];
-        }
     }
 }

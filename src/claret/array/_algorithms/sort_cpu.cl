@@ -1,24 +1,48 @@
 // Sorting where a work-group is one work-item.
 
-// An element's place is the number of those before it. Counting them has no branch to mispredict.
+#define WORD8 PASTE(WORD, 8)
+
+// An element's place is the number of those before it. In a short row, counting them eight at a time beats
+// any cleverer method, as there is no branch to mispredict.
 KERNEL sort_rows(ROW_PARAMETERS)
 {
+    union {
+        ITEM keys[LONGEST_ROW];
+        PASTE(WORD, 16) complex_eights[LONGEST_ROW / 8];
+        WORD8 eights[LONGEST_ROW / 8];
+    } line;
+    ushort ties[LONGEST_ROW];
+
+    const uint eights = (count + 7) / 8;
+    for (uint i = count; i < 8 * eights; i++)
+        line.keys[i] = LAST_WORD;
+
     const ulong last_row = min((GLOBAL_ID + 1) * rows_per_group, rows);
     for (ulong row = GLOBAL_ID * rows_per_group; row < last_row; row++) {
         const ulong start = row * count;
-        ITEM keys[LONGEST_ROW];
-        for (uint i = 0; i < count; i++)
-            keys[i] = key_of(source[start + i], flip);
+        for (uint i = 0; i < count; i++) {
+            line.keys[i] = key_of(source[start + i], flip);
+            ties[i] = 0;
+        }
 
         for (uint i = 0; i < count; i++) {
-            const ITEM key = keys[i];
-            uint rank = 0;
-            for (uint j = 0; j < count; j++)
-                rank += precedes(keys[j], key) | ((j < i) & !precedes(key, keys[j]));
+            const ITEM key = line.keys[i];
+            int8 smaller = 0;
+            for (uint j = 0; j < eights; j++) {
+#if FLOAT_PARTS == 2
+                const WORD8 first = line.complex_eights[j].even, second = line.complex_eights[j].odd;
+                smaller -= convert_int8((first < key.x) | ((first == key.x) & (second < key.y)));
+#else
+                smaller -= convert_int8(line.eights[j] < key);
+#endif
+            }
+            const int4 halves = smaller.lo + smaller.hi;
+            const uint rank = halves.x + halves.y + halves.z + halves.w;
+            const ulong destination = start + rank + ties[rank]++;
             if (target)
-                target[start + rank] = source[start + i];
+                target[destination] = source[start + i];
             if (indices)
-                indices[start + rank] = i;
+                indices[destination] = i;
         }
     }
 }

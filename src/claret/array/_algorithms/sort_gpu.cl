@@ -83,16 +83,16 @@ KERNEL count_digits(global const ITEM *source, global ulong *counts, DIGIT_PARAM
 #if WARP_VOTES
 
 // A team is a warp, which votes on each bit of the digit and needs no help from the rest of the group.
-#define TEAM_BARRIER() asm volatile("bar.warp.sync 0xffffffff;" ::: "memory")
+#define TEAM_BARRIER() __asm__ volatile("bar.warp.sync 0xffffffff;" ::: "memory")
 
 uint lanes_with_digit(uint digit)
 {
     uint lanes = ~0u;
     UNROLLED for (uint bit = 1; bit < DIGITS; bit *= 2) {
         uint agreeing;
-        asm volatile("{ .reg .pred set; setp.ne.u32 set, %1, 0;"
-                     "vote.sync.ballot.b32 %0, set, 0xffffffff; @!set not.b32 %0, %0; }"
-                     : "=r"(agreeing) : "r"(digit & bit));
+        __asm__ volatile("{ .reg .pred set; setp.ne.u32 set, %1, 0;"
+                         "vote.sync.ballot.b32 %0, set, 0xffffffff; @!set not.b32 %0, %0; }"
+                         : "=r"(agreeing) : "r"(digit & bit));
         lanes &= agreeing;
     }
     return lanes;

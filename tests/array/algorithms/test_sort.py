@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+
+import claret as cl
+from claret.array._algorithms import _sort
+from tests.array.algorithms.checks import DTYPES, allocate, check_sort, skip_unless_supported
+
+
+@pytest.mark.parametrize("dtype", DTYPES, ids=str)
+def test_every_dtype_sorts_stably_in_both_directions(each_shape, dtype):
+    skip_unless_supported(dtype)
+    for descending in (False, True):
+        check_sort(dtype, 5, 101, descending=descending)
+        check_sort(dtype, 2, 9001, descending=descending)
+
+
+@pytest.mark.parametrize(
+    ("rows", "length"),
+    [
+        *[(0, 5), (5, 0), (1, 1), (5000, 1), (30_001, 3), (77, 8), (9, 256), (300, 257)],
+        *[(3, 2048), (3, 2049), (1, 4096), (2, 4097), (1, 1_000_003)],
+    ],
+)
+def test_awkward_shapes(each_shape, rows, length):
+    check_sort(np.float32, rows, length)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.int16, np.float32])
+@pytest.mark.parametrize("length", [30, 5000])
+def test_either_output_may_be_left_out(each_shape, dtype, length):
+    check_sort(dtype, 3, length, values=False)
+    check_sort(dtype, 3, length, indices=False)
+
+
+def test_every_driver_sorts(device):
+    check_sort(np.float32, 3, 200)
+    check_sort(np.float32, 1, 2100, descending=True)
+
+
+def test_the_portable_ranking_works_where_there_is_a_vendor_path(device, monkeypatch):
+    if not _sort._has_warp_votes(device):
+        pytest.skip("the other tests take the portable path on this device")
+    monkeypatch.setattr(_sort, "_has_warp_votes", lambda device: False)
+    check_sort(np.float32, 2, 1_000_003)
+
+
+def test_what_is_no_number_is_refused(fast_device):
+    with pytest.raises(TypeError, match="float16"):
+        _sort.sort(cl.device().queue, allocate(8), allocate(8), np.float16, 1, 4, allocate)
