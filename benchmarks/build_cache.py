@@ -8,6 +8,7 @@ signature. The drivers' own caches are empty each time, so all that is gained is
 
 from __future__ import annotations
 
+import inspect
 import os
 import statistics
 import subprocess
@@ -39,7 +40,7 @@ def start_up(mode: str) -> tuple[float, float]:
         compiler.binary(compiler.compile(program._origin.units[0])[0])
         return time.perf_counter() - start, 0
     for name in program.kernel_names:
-        repr(program[name])
+        inspect.signature(program[name])
     ready = time.perf_counter() - start
     program.thermal_speeds.over(64)(np.zeros(64, np.float32), 1)
     return ready, time.perf_counter() - start

@@ -64,9 +64,10 @@ x, counts = np.ones(1, np.float32), np.ones(1, np.int32)
 kernels.scale.over(1)(x, in_=counts, by=2, self=np.int64(3)).wait()
 print(x[0])
 def never() -> None:
+    wide = np.ones(1, np.float64)
     bodies = np.zeros(1, kernels.program.dtype("Body"))
     kernels.program_.over((1,), local=1)(bodies, {"p": (0, 0, 0)}, cl.Local(1), (1, 2), b"text")
-    kernels.scale.over(1)(np.ones(1, np.float64), counts, 2, 3)  # wrong
+    kernels.scale.over(1)(wide, counts, 2, 3)  # wrong
     kernels.scale.over(1)(x, counts, 2, 3.5)  # wrong
     kernels.scale.over(1)(x, counts, 2)  # wrong
     kernels.scale.over(1)(x, counts, factor=2, self=3)  # wrong

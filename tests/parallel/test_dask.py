@@ -70,7 +70,7 @@ def test_our_arrays_are_chunks(client, fast_device):
     for operation in (
         lambda a: np.sqrt(a * a + 1) - a.T,
         lambda a: (a - a.mean(axis=0)).max(axis=1),
-        lambda a: a.sum(),
+        lambda a: a.sum() + a.argmax(),
     ):
         result = operation(x).compute()
         assert isinstance(result, xp.Array)

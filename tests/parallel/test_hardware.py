@@ -26,6 +26,7 @@ def processor(name):
         ([card("A 100")], [card("A 200")], ["A 100", "A 200"]),
         ([card("A 100", bus=1)], [card("gfx90", bus=1), card("A 100", bus=2)], ["A 100", "A 100"]),
         ([processor("Xeon"), card("A 100")], [processor("pthread"), card("llvmpipe")], ["A 100", "Xeon"]),
+        ([card("A 100")], [card("FPGA Emulation Device")], ["A 100"]),
         ([processor("one"), processor("two")], [], ["one", "two"]),
     ],
 )

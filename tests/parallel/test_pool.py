@@ -46,6 +46,17 @@ def test_every_device_works_with_its_own_state():
         assert dict(pool.map(task, devices)) == {device: [4, 9] for device in devices}
 
 
+def test_two_devices_of_one_driver_are_both_used():
+    driver_device("pocl")
+    code = """
+import threading, claret as cl
+together = threading.Barrier(2, timeout=30)
+with cl.DevicePool("pocl") as pool:
+    print(len(set(pool.map(lambda _: (together.wait(), cl.device())[1], range(2)))))
+"""
+    assert run_python(code, env={"POCL_DEVICES": "pthread pthread"}).stdout == "2\n"
+
+
 def test_a_busy_device_leaves_the_tasks_to_the_other(pair):
     slow_may_go_on, slow_has_begun = threading.Event(), threading.Event()
 

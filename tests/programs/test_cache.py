@@ -10,7 +10,7 @@ import claret as cl
 from claret.programs import _cache, _container
 from tests.programs.building import ANSWER, answer, write
 from tests.scripted import ScriptedDriver
-from tests.support import run_python, selector
+from tests.support import driver_device, run_python, selector
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
 
@@ -29,6 +29,19 @@ def test_the_second_time_nothing_is_compiled(device, compilations):
     record = np.zeros(1, program.dtype("S"))
     program.k.over(1)(record, r=7)
     assert (record["a"][0], compilations) == (7, [])
+
+
+def test_of_a_large_program_pocl_keeps_the_code_and_we_the_signatures(empty_cache, compilations, monkeypatch):
+    source = f"// {'long ' * 9000}\ntypedef int whole; kernel void answer(global whole *x) {{ *x = 3; }}"
+    counts = []
+    with driver_device("pocl"):
+        for own_cache in ("1", "1", "0", "0"):
+            monkeypatch.setenv("POCL_KERNEL_CACHE", own_cache)
+            program = cl.Program(source)
+            assert (answer(program), program.dtype("whole")) == (3, np.int32)
+            (entry,) = empty_cache.iterdir()
+            counts.append((len(compilations), bool(_container.unpack(entry.read_bytes()).binary)))
+    assert counts == [(2, False), (3, False), (4, True), (4, True)]
 
 
 def test_an_edited_header_is_rebuilt(device, tmp_path, compilations):

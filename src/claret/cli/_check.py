@@ -26,7 +26,7 @@ def check(
     files: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="FILE...", help="Files to build, each by itself; with --run, the script's arguments."
+            metavar="FILE", help="Files to build, each by itself; with --run, the script's arguments."
         ),
     ] = None,
     devices: Annotated[

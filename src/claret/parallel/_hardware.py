@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 
 from claret.runtime._device import Device
-from claret.runtime._ranking import is_usable, rank, runs_on_host
+from claret.runtime._ranking import is_simulator, is_usable, rank, runs_on_host
 from claret.runtime._selection import device, devices, no_device_error
 
 Devices = str | Device | Iterable[str | Device] | None
@@ -34,6 +34,8 @@ def distinct(candidates: Iterable[Device]) -> list[Device]:
     # Two cards of one model, both seen by two drivers, pair up one to one.
     paired: set[tuple[Device, object]] = set()
     for candidate in sorted(candidates, key=rank, reverse=True):
+        if kept and is_simulator(candidate):
+            continue
         others = [one for one in kept if one.platform is not candidate.platform]
         if runs_on_host(candidate):
             if not any(map(runs_on_host, others)):

@@ -34,7 +34,7 @@ class Build:
     @property
     def device(self) -> Device:
         """The device that it was built for."""
-        return self._executable.device
+        return self._executable.compiler().device
 
     @property
     def context(self) -> Context:
@@ -99,7 +99,7 @@ class Build:
 
     def __repr__(self) -> str:
         status = "released" if self._executable.closed else self.status
-        return f"<Build of {self._executable.origin.name} for {self.device.name}: {status}>"
+        return f"<Build of {self._executable.origin.name} for {self._executable.device_name}: {status}>"
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("a Build belongs to one context and cannot be pickled; pickle its Program")

@@ -10,12 +10,11 @@ import os
 import re
 import stat
 import time
-import warnings
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from claret.errors import ClaretWarning
+from claret.errors._base import warn
 
 DEFAULT_LIMIT = 1 << 30
 _ENTRY_NAME = r"[0-9a-f]{64}\.bin(\.\w+\.tmp)?"
@@ -48,7 +47,7 @@ def size_limit() -> int:
         return int(float(match[1]) * 1024 ** " kmgt".index(match[2] or " "))
     if text:
         message = f"CLARET_CACHE_SIZE={text!r} is not a size such as 500M, 2G or 0, and is ignored"
-        warnings.warn(message, ClaretWarning, stacklevel=1)
+        warn(message)
     return DEFAULT_LIMIT
 
 

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import copy
-import os
 import re
-import sys
 import threading
-import warnings
 import weakref
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from claret import errors
+from claret.errors._base import warn
 from claret.programs._builtin_types import builtin_type
 from claret.programs._compiler import Compiler
 from claret.programs._discovery import resolve
@@ -26,7 +24,6 @@ if TYPE_CHECKING:
     from claret.runtime._context import Context
     from claret.runtime._device import Device
 
-_PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _POLL_SECONDS = 0.05
 
 
@@ -35,12 +32,14 @@ class Executable:
 
     def __init__(self, origin: Origin, context: Context, device: Device) -> None:
         self.origin = origin
-        self.device = device
+        self.device_name = device.name
         self.built: Built | None = None
         self.error: errors.BuildError | None = None
         self.failed = False
         self.closed = False
         self._context = weakref.ref(context)
+        self._position = context.devices.index(device)
+        self._api = context._api
         self._lock = threading.RLock()
         self._warned = False
         context._adopt(self)
@@ -53,7 +52,7 @@ class Executable:
         context = self._context()
         if context is None or self.closed:
             raise errors.ReleasedError("this build, or its context, has been released")
-        return Compiler(context, self.device)
+        return Compiler(context, context.devices[self._position])
 
     def result(self) -> Built:
         """Build if nobody has, or wait for whoever is. The compiler's warnings are issued once."""
@@ -66,7 +65,7 @@ class Executable:
     def run(self) -> Built:
         # In slices, because a plain wait for a lock ignores Ctrl-C on Windows, and a fork may orphan it.
         while not self._lock.acquire(timeout=_POLL_SECONDS):
-            if closed := self.device._api.closed_error():
+            if closed := self._api.closed_error():
                 raise closed
         try:
             compiler = self.compiler()
@@ -112,18 +111,13 @@ class Executable:
         unclear = {file.label for file in files if file.text != texts[file.label]}
         files = [file for file in files if file.label not in unclear]
         if found:
-            level, frame = 1, sys._getframe()
-            while frame.f_back is not None and frame.f_code.co_filename.startswith(_PACKAGE):
-                level, frame = level + 1, frame.f_back
-            message = (
-                f"{self.origin.name} builds for {self.device.name} with warnings\n{render(found, files)}"
-            )
-            warnings.warn(message, errors.CompilerWarning, stacklevel=level)
+            message = f"{self.origin.name} builds for {self.device_name} with warnings"
+            warn(f"{message}\n{render(found, files)}", errors.CompilerWarning)
 
     def find_type(self, name: str) -> CType:
         """The type that the source calls `name`, asking the compiler if no kernel has it as a parameter."""
         built = self.result()
-        if builtin := builtin_type(name, self.device.address_bits):
+        if builtin := builtin_type(name, self.compiler().device.address_bits):
             return builtin
         types = built.description.types
         spellings = [name, *(f"{tag} {name}" for tag in ("struct", "union", "enum"))]

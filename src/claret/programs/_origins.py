@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from claret.runtime._context import Context
 
 _MAX_LEARNED_HEADERS = 64
+_SMALL_SOURCE = 32 << 10
+_FEW_KERNELS = 12
 
 
 class Built(NamedTuple):
@@ -39,16 +42,14 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()
 
 
-def packed(compiler: Compiler, built: Built) -> bytes:
+def packed(compiler: Compiler, built: Built, *, with_binary: bool = True) -> bytes:
     """The program in our binary format."""
-    device, binary = compiler.device, built.binary or compiler.binary(built.handle)
-    if not binary:
+    device = compiler.device
+    binary = (built.binary or compiler.binary(built.handle)) if with_binary else b""
+    if with_binary and not binary:
         raise errors.UnsupportedError("the driver gives no binary for this program", device=device.name)
-    return _container.pack(
-        _container.Contents(
-            device.platform.name, device.name, built.options, built.log, built.description, binary
-        )
-    )
+    names = device.platform.name, device.name
+    return _container.pack(_container.Contents(*names, built.options, built.log, built.description, binary))
 
 
 def explain(
@@ -112,8 +113,10 @@ class SourceOrigin(Origin):
         ]
 
     def build(self, compiler: Compiler) -> Built:
-        if cached := self._cached(compiler):
-            return cached
+        stored = self._stored(compiler)
+        if stored is not None and stored.binary:
+            with suppress(errors.Error):
+                return loaded(compiler, stored)
         link = self.link_options is None
         compiled = [self._compile(compiler, index, link=link) for index in range(len(self.units))]
         handle, log = compiled[0]
@@ -122,26 +125,34 @@ class SourceOrigin(Origin):
             if self.link_options is not None:
                 handle = compiler.link([part for part, _ in compiled], options)
                 log = "\n".join(filter(None, [*(log for _, log in compiled), compiler.log(handle)]))
-            built = Built(handle, log, options, describe(compiler, handle, self.units))
+            description = stored.description if stored else describe(compiler, handle, self.units)
         except errors.BuildError as rejection:
             raise explain(rejection, compiler, self.name, self.units, options) from None
+        built = Built(handle, stored.log if stored else log, options, description)
         self.remember(compiler, built)
         return built
 
     def _is_cacheable(self) -> bool:
         return all(unit.complete for unit in self.units) and _cache.size_limit() > 0
 
-    def _cached(self, compiler: Compiler) -> Built | None:
+    def _stored(self, compiler: Compiler) -> _container.Contents | None:
         data = _cache.load(self.fingerprint(compiler)) if self._is_cacheable() else None
-        if data is not None:
-            with suppress(ValueError, errors.Error):
-                return loaded(compiler, _container.unpack(data))
+        with suppress(ValueError):
+            return None if data is None else _container.unpack(data)
         return None
 
     def remember(self, compiler: Compiler, built: Built) -> None:
         if self._is_cacheable() and built.description.final:
             with suppress(errors.Error):
-                _cache.store(self.fingerprint(compiler), packed(compiler, built))
+                data = packed(compiler, built, with_binary=self._is_binary_worthwhile(compiler, built))
+                _cache.store(self.fingerprint(compiler), data)
+
+    def _is_binary_worthwhile(self, compiler: Compiler, built: Built) -> bool:
+        """If not, only the signatures are kept, and the driver's own cache spares the compilation."""
+        switch = compiler.quirks.own_cache_switch
+        size = sum(len(file.text) for unit in self.units for file in unit.files)
+        is_small = size <= _SMALL_SOURCE and len(built.description.kernels) <= _FEW_KERNELS
+        return not switch or is_small or built.binary is not None or os.environ.get(switch) == "0"
 
     def _compile(self, compiler: Compiler, index: int, *, link: bool) -> tuple[Handle, str]:
         for attempt in range(_MAX_LEARNED_HEADERS + 1):

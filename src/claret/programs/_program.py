@@ -63,7 +63,7 @@ class Program:
 
     def _start(self, origin: Origin) -> Self:
         self._origin = origin
-        self._builds: dict[tuple[int, Device], Build] = {}
+        self._builds: dict[tuple[int, int], Build] = {}
         self._handed_out: weakref.WeakValueDictionary[Executable, Build] = weakref.WeakValueDictionary()
         self._kernels: dict[str, Kernel] = {}
         self._lock = threading.RLock()
@@ -205,7 +205,7 @@ class Program:
         return build
 
     def _entry(self, context: Context, device: Device) -> Build:
-        key = context._key, device
+        key = context._key, context.devices.index(device)
         build = self._builds.get(key)
         if build is None or build._executable.closed:
             with self._lock:

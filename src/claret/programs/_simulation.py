@@ -61,7 +61,9 @@ def simulate(script: str, arguments: Sequence[str], on_other_output: Callable[[s
         with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, errors="replace") as child:
             assert child.stderr is not None
             for report in reports(child.stderr, on_other_output):
-                key = (_summary(report), *(line for line in report if re.match(f"{_PLACE}|\tKernel", line)))
+                # The two sides of a race come in either order.
+                places = sorted(line for line in report if re.match(f"{_PLACE}|\tKernel", line))
+                key = (_summary(report), *places)
                 known = found.get(key) or Finding(_rendered(report, sources), 0)
                 found[key] = known._replace(occurrences=known.occurrences + 1)
         return Outcome(list(found.values()), child.returncode, bool(os.listdir(sources)))

@@ -53,7 +53,7 @@ def staged(unit: Unit, prefix: str, suffix: str) -> Iterator[Staged]:
 
     import tempfile
 
-    # A new name each time also defeats the drivers' own caches, which do not see a header change.
+    # A new name each time also defeats NVIDIA's own cache, which does not see a header change.
     with tempfile.TemporaryDirectory(prefix="claret-", ignore_cleanup_errors=True) as root:
         # Each file has a folder of its own, deep enough that no `../` leads out of it.
         climb = max((spelling.count("..") for file in unit.files for spelling in file.includes), default=0)
@@ -70,7 +70,9 @@ def staged(unit: Unit, prefix: str, suffix: str) -> Iterator[Staged]:
         for index, file in enumerate(unit.files):
             text, computed = _redirected(file, paths, absolute)
             if computed:
-                folders.append(homes[index])
+                # Only if need be: a folder among the options makes PoCL miss its own cache.
+                if not unit.complete or any(spelling[0] == "<" for spelling in file.includes):
+                    folders.append(homes[index])
                 for spelling, header in file.includes.items():
                     if spelling not in absolute:
                         _write(f"{homes[index]}/{spelling[1:-1]}", f'#include "{paths[header]}"\n')

@@ -18,6 +18,9 @@ class BuildQuirks(NamedTuple):
     """Whether a quoted folder with a space survives in `-I`."""
     variables: tuple[str, ...] = ()
     """Environment variables that change what the compiler produces."""
+    own_cache_switch: str = ""
+    """Set for a driver that has a sound cache of its own, and that gives a binary only after compiling
+    every kernel a second time, which can take a minute. It is the variable that turns that cache off."""
     binaries_start_with: tuple[bytes, ...] = (b"",)
     """For a driver that aborts the process when it is handed a binary of another kind."""
 
@@ -33,6 +36,7 @@ _QUIRKS = {
         prefix='#if __has_warning("-Wpsabi")\n#pragma clang diagnostic ignored "-Wpsabi"\n#endif\n',
         argument_info_at_link=True,
         quotes_in_options=False,
+        own_cache_switch="POCL_KERNEL_CACHE",
         variables=("POCL_EXTRA_BUILD_FLAGS", "POCL_LLVM_CPU_NAME", "POCL_KERNELLIB_NAME"),
     ),
     "rusticl": BuildQuirks(
