@@ -27,7 +27,6 @@ _LONGEST_THIN_SUM = 512
 """How many products one accumulator takes in a row, where more parts cost next to nothing."""
 
 _GPU_DEPTH = 8
-_GPU_SIDES = (16, 8)
 _CPU_ROWS = 6
 """With two vectors a row, the accumulators fill 12 of the 16 registers that AVX2 has."""
 _CPU_PANELS = (16, 32)
@@ -150,13 +149,13 @@ def _longest_tiled_sum(m: int, n: int) -> int:
 def _plan_tiles(queue: Queue, dtype: np.dtype[Any], product: _Product) -> _Launch | None:
     """On a GPU, a work-group a square tile of the result."""
     _, _, batch, m, k, n, _ = product
-    if min(m, n) < 16 or m * n < 1024 or k < _GPU_DEPTH:
+    if min(m, n) < 8 or m * n < 256 or k < _GPU_DEPTH:
         return None
     units = queue.device.max_compute_units
     size = max(dtype.itemsize, 4)
     is_large = size == 4 and min(m, n) > 64 and batch * m * n >= units * 128 * 128
     quads = 2 if is_large else 1
-    for side in _GPU_SIDES:
+    for side in (16, 8) if min(m, n) > 32 else (8,):
         tile = side * quads * 4
         defines = ("SIDE", side), ("QUADS", quads), ("DEPTH", _GPU_DEPTH)
         variant = _variant(
@@ -164,7 +163,8 @@ def _plan_tiles(queue: Queue, dtype: np.dtype[Any], product: _Product) -> _Launc
         )
         if variant.fits(queue, ["multiply_tiles"]):
             tiles = batch * ceil_div(m, tile) * ceil_div(n, tile)
-            part_size = _part_size(k, tiles, 2 * units, 128, _longest_tiled_sum(m, n))
+            resident = units * 1024 // (variant.group * quads)
+            part_size = _part_size(k, tiles, resident, 128, _longest_tiled_sum(m, n))
             return _Launch(variant, "multiply_tiles", tiles * _parts(k, part_size), part_size)
     return None
 
@@ -177,7 +177,7 @@ def _plan_dots(queue: Queue, dtype: np.dtype[Any], product: _Product) -> _Launch
     )
     # Neighbouring work-items should read neighbouring memory: along a row of `b`, or else along the sum.
     along_row = b.outer_stride == 1 and n >= 16
-    sharers = 1 if along_row else min(variant.group, 1 << ceil_log2(max(1, k // 8)))
+    sharers = 1 if along_row else min(variant.group, 1 << ceil_log2(max(1, k // 16)))
     items = batch * m * n * sharers
     wanted = queue.device.max_compute_units * 2048
     part_size = _part_size(k, items, wanted, 32 * sharers, _LONGEST_THIN_SUM * sharers)

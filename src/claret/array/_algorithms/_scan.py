@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 _TILE_GROUP = 256
 _TILE_BYTES_PER_ITEM = 64
-_SHORTEST_TILED_LINE = 9
+_SHORTEST_TILED_LINE = 5
 
 _BLOCK = 16
 """How many elements of a run are combined one after another, before the tree takes over."""
@@ -80,20 +80,23 @@ def scan(
     gpu_shaped = _shapes.is_gpu_shaped(queue.device)
     tiled = gpu_shaped and inner == 1 and length >= _SHORTEST_TILED_LINE
 
-    def scan_level(values: Buffer, scanned: Buffer, count: int, is_source: bool) -> None:
-        launch = _plan_tiles(queue, operation, outer, count) if tiled else None
-        variant, kernel, groups, pieces, arguments = launch or _plan_runs(
-            queue, operation, outer, count, inner, gpu_shaped
-        )
-        arguments = (int(is_source), outer, count, pieces, *arguments)
-        totals = None
-        if pieces > 1:
-            totals = allocate(outer * pieces * inner * operation.dtype.itemsize)
-            variant.run(queue, kernel, groups, values, None, totals, *arguments)
-            scan_level(totals, totals, pieces, False)
-        variant.run(queue, kernel, groups, values, scanned, totals, *arguments)
-
-    scan_level(source, target, length, True)
+    # Up the tree for the totals, then down it again.
+    descent = []
+    is_source = 1
+    while True:
+        launch = _plan_tiles(queue, operation, outer, length) if tiled else None
+        launch = launch or _plan_runs(queue, operation, outer, length, inner, gpu_shaped)
+        run = functools.partial(launch.variant.run, queue, launch.kernel, launch.groups)
+        arguments = (is_source, outer, length, launch.pieces, *launch.arguments)
+        if launch.pieces == 1:
+            break
+        totals = allocate(outer * launch.pieces * inner * dtype.itemsize)
+        run(source, None, totals, *arguments)
+        descent.append(functools.partial(run, source, target, totals, *arguments))
+        source, target, length, is_source = totals, totals, launch.pieces, 0
+    run(source, target, None, *arguments)
+    for finish_level in reversed(descent):
+        finish_level()
 
 
 def _plan_tiles(queue: Queue, operation: _Operation, lines: int, length: int) -> _Launch | None:
@@ -101,8 +104,9 @@ def _plan_tiles(queue: Queue, operation: _Operation, lines: int, length: int) ->
     size = operation.dtype.itemsize
     items = min(16, _TILE_BYTES_PER_ITEM // size)
     for group in (_TILE_GROUP, 64):
-        variant = _variant(operation, "scan_tiles.cl", group, ("SCAN_ITEMS", items))
-        variant = variant._replace(local_bytes=group * (items + 3) * size)
+        variant = _variant(
+            operation, "scan_tiles.cl", group, group * (items + 3) * size, ("SCAN_ITEMS", items)
+        )
         if variant.fits(queue, ["scan_tiles"]):
             tile = group * items
             span_log2 = ceil_log2(min(max(length, items), tile))
@@ -130,15 +134,16 @@ def _plan_runs(
     tasks_per_item = 1 if gpu_shaped else ceil_div(shortest, min(run, length))
 
     defines = ("SCAN_LANES", lanes), ("SCAN_BLOCK", _BLOCK), ("SCAN_LEVELS", _LEVELS)
-    variant = any_group(
-        queue, _variant(operation, "scan_runs.cl", 128 if gpu_shaped else 1, *defines), "scan_runs"
-    )
+    variant = _variant(operation, "scan_runs.cl", 128 if gpu_shaped else 1, 0, *defines)
+    variant = any_group(queue, variant, "scan_runs")
     groups = ceil_div(strips * pieces, tasks_per_item * variant.group)
     return _Launch(variant, "scan_runs", groups, pieces, (inner, run, tasks_per_item))
 
 
 @functools.lru_cache(maxsize=256)
-def _variant(operation: _Operation, file: str, group: int, *defines: tuple[str, int]) -> Variant:
+def _variant(
+    operation: _Operation, file: str, group: int, local_bytes: int, *defines: tuple[str, int]
+) -> Variant:
     value, source = c_name(operation.dtype), c_name(operation.source_dtype)
     truth = " != 0" if operation.dtype.kind == "b" else ""
     # The line breaks end any comment in the caller's text.
@@ -153,7 +158,7 @@ def _variant(operation: _Operation, file: str, group: int, *defines: tuple[str, 
         ("SCAN_SOURCE", source),
         ("SCAN_CASTS", int(operation.dtype != operation.source_dtype)),
     )
-    return Variant(("scan.cl", file), (*types, *defines), group, preamble=preamble)
+    return Variant(("scan.cl", file), (*types, *defines), group, local_bytes, preamble)
 
 
 def _cast(source: np.dtype[Any], target: np.dtype[Any]) -> str:

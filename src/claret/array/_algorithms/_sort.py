@@ -26,7 +26,7 @@ _DIGITS = 256
 _TEAM = 32
 _GPU_SIZES = ((256, 64), (256, 32), (128, 32), (32, 32))
 """The sizes to try, best first: work-items in a group, and bytes that each holds."""
-_MOST_TILES_PER_CHUNK = 4
+_MOST_TILES_PER_CHUNK = 2
 _LONGEST_SHORT_CPU_ROW = 256
 _CPU_ELEMENTS_PER_ITEM = 1 << 16
 

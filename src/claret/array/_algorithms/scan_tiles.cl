@@ -55,8 +55,9 @@ KERNEL scan_tiles(SCAN_PARAMETERS, uint span_log2)
     }
 
     if (target) {
-        const SCAN_VALUE before = place ? partial[side][me - 1] : scan_identity();
-        const SCAN_VALUE carry = piece ? scan_combine(totals[first_piece - 1], before) : before;
+        SCAN_VALUE carry = partial[side][place ? me - 1 : me];
+        if (piece)
+            carry = place ? scan_combine(totals[first_piece - 1], carry) : totals[first_piece - 1];
         UNROLLED for (uint i = 0; i < SCAN_ITEMS; i++)
             own_slots[i] = piece || place ? scan_combine(carry, mine[i]) : mine[i];
     } else if (me == GROUP - 1) {

@@ -204,7 +204,7 @@ KERNEL scatter_digits(SCATTER_PARAMETERS)
         }
         LOCAL_BARRIER();
 
-        for (uint slot = me; slot < filled; slot += GROUP) {
+        _Pragma("unroll 4") for (int slot = me; slot < (int)filled; slot += GROUP) {
             const ITEM item = shared.sorted.items[slot];
             const ulong destination = shift[digit_of(item, flip, place)] + slot;
             if (target)
