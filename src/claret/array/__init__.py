@@ -46,7 +46,7 @@ from claret.array._functions._statistics import (
     cumulative_prod, cumulative_sum, max, mean, min, prod, std, sum, var,
 )  # fmt: skip
 from claret.array._functions._utilities import all, any, diff
-from claret.array._object._numpy import RENAMED as _RENAMED
+from claret.array._object._numpy_functions import RENAMED as _RENAMED
 
 __array_api_version__ = "2025.12"
 newaxis = None

@@ -67,6 +67,8 @@ class Array(Methods):
     ) -> tuple[Buffer, Callable[[], None] | None]:
         return _lending.lend(self, write, arguments)
 
+    _as_buffer = _lending.whole_buffer
+
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False:
             raise ValueError("an array on a device cannot reach the host without a copy")

@@ -20,11 +20,31 @@ def evaluate(storage: Storage) -> None:
     with layout.workspace.lock:
         operands = storage.operands
         if operands is not None:
-            if storage.buffer is None:
-                storage.buffer = layout.bin.take()
-            run_map(storage.buffer, layout, 0, storage.step, operands, {})
+            # An attempt that failed has left its buffer.
+            if (buffer := storage.buffer) is None:
+                buffer = storage.buffer = layout.bin.take()
+            if len(operands) != 2 or not _run_pair(buffer, layout, storage.step, operands):
+                run_map(buffer, layout, 0, storage.step, operands, {})
             storage.operands = None
             storage.weight = layout.weight
+
+
+def _run_pair(buffer: Buffer, layout: Layout, step: Step, operands: tuple[Any, ...]) -> bool:
+    """`run_map` without its loops, for the commonest tree: one step on two stored arrays, seen before."""
+    left, right = operands
+    if left.__class__ is bytes or right.__class__ is bytes:
+        return False
+    first, second, workspace = left._storage, right._storage, layout.workspace
+    queue = workspace.context._quick_queue()
+    if first.operands or second.operands or queue is None or queue._out_of_order:
+        return False
+    launch = workspace.launches.get((left._layout, right._layout, step, layout, queue._target))
+    if launch is None:
+        return False
+    arguments = (buffer, 0, first.buffer, left._offset, second.buffer, right._offset)
+    for grid, local, sizes in launch.passes:
+        launch.run(queue, grid, local, arguments + sizes)
+    return True
 
 
 def run_map(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 from weakref import ref
 
 import numpy as np
@@ -20,7 +20,7 @@ HEAVY = 128
 """A tree with more weight than this is surveyed. Weights count what is shared twice, so it may turn out fine."""
 
 _MOST_COST = 80
-_HARMLESS_BYTES = 64 << 20
+_HARMLESS_BYTES = HEAVY << 20
 _BYTES_PER_ELEMENT = 64
 _FEW_LEAVES = 4
 _WORTH_A_LAUNCH = 1 << 16
@@ -30,24 +30,22 @@ class OperandError(TypeError):
     """An operand is of a type that we know nothing of, so its own operator may apply."""
 
 
-class _Resolution(NamedTuple):
-    """What one operation does with operands of given layouts and types."""
-
-    step: Step
-    layout: Layout
-    packers: tuple[tuple[int, Callable[[Any], bytes]], ...]
-    repeated: tuple[int, ...]
-    """The operands that broadcasting repeats often."""
+_Resolution = tuple[Step, Layout, tuple[tuple[int, Callable[[Any], bytes]], ...], tuple[int, ...]]
+"""What an operation does with operands of given layouts and types: its step, the layout of its result, how to
+pack each number, and which operands broadcasting repeats often. A plain tuple unpacks most quickly."""
 
 
 def record(operation: Operation, operands: tuple[Any, ...]) -> Storage:
     """The result of the operation, most often still pending. Every error of shape or dtype is raised here."""
     step, layout, operands, weight = prepare(operation, operands)
     node = Storage(layout, step, operands, weight)
+    link = ref(node)
     for operand in operands:
         if operand.__class__ is not bytes:
             readers = operand._storage.readers
-            readers.add(ref(node, readers.discard))
+            readers.append(link)
+            if not len(readers) & 63:
+                operand._storage.prune_readers()
     if weight > HEAVY:
         _restrain(node, operands)
     return node
@@ -93,8 +91,8 @@ def prepare(
                 raise
             return prepare(operation, others, workspace)
         operands = tuple(packed)
-    for number in repeated:
-        _store_if_costly(operands[number])
+    if repeated:
+        _store_costly([operands[number] for number in repeated])
     return step, layout, operands, weight
 
 
@@ -156,12 +154,13 @@ def _resolve(operation: Operation, operands: tuple[Any, ...], workspace: Workspa
     layout = workspace.layout(step.inputs[0] if step.output is None else step.output, shape)
     packers = [(n, packer(kind, step.inputs[n])) for n, kind in enumerate(kinds) if n not in views]
     repeated = [n for n, view in views.items() if layout.size >= max(4 * view.size, _WORTH_A_LAUNCH)]
-    return _Resolution(step, layout, tuple(packers), tuple(repeated))
+    return step, layout, tuple(packers), tuple(repeated)
 
 
-def _store_if_costly(operand: View) -> None:
-    if operand._storage.operands is not None and any(node.step.costly for node in Tree([operand]).nodes):
-        evaluate(operand._storage)
+def _store_costly(operands: list[View]) -> None:
+    for operand in operands:
+        if any(node.step.costly for node in Tree([operand]).nodes):
+            evaluate(operand._storage)
 
 
 def store_reused(operands: tuple[Any, ...]) -> None:

@@ -37,7 +37,8 @@ class Storage:
         self.operands = operands
         # At least the size of the tree that a new step would take over from it, in the unit of `Layout.weight`.
         self.weight = weight
-        self.readers: set[weakref.ref[Storage]] = set()
+        # Oldest first. Any thread may append, so the list is changed only in place, and only at its start.
+        self.readers: list[weakref.ref[Storage]] = []
         self.serial = _next_serial()
         # Whether others hold the handle, and so may write without our knowing.
         self.exported = False
@@ -45,6 +46,15 @@ class Storage:
     def export(self) -> None:
         self.exported = True
         self.weight = URGENT
+
+    def prune_readers(self) -> None:
+        """Drop those that are done or gone. Trying only at powers of two keeps the cost for each constant."""
+        with self.layout.workspace.lock:
+            count = len(self.readers)
+            if count.bit_count() == 1:
+                waiting = [link for link in self.readers[:count] if (node := link()) and node.operands]
+                if len(waiting) <= count // 2:
+                    self.readers[:count] = waiting
 
     def __del__(self) -> None:
         if self.buffer is not None:

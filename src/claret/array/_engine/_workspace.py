@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import math
 import threading
+import weakref
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from claret.array._engine._dtypes import SINGLE, PrecisionError
@@ -16,6 +17,7 @@ from claret.runtime._scope import enclosing
 
 if TYPE_CHECKING:
     from claret.array._kernels._launches import Launch
+    from claret.runtime._buffer import Buffer
     from claret.runtime._queue import Queue
 
 Shape = tuple[int, ...]
@@ -35,7 +37,7 @@ class Layout:
 
     __slots__ = (
         "bin", "contiguous", "dtype", "first", "last", "nbytes", "role", "shape", "size", "strides", "weight",
-        "workspace",
+        "windows", "workspace",
     )  # fmt: skip
 
     def __init__(self, workspace: Workspace, dtype: DType, shape: Shape, strides: Shape, role: Role) -> None:
@@ -56,6 +58,8 @@ class Layout:
         self.bin = workspace.pool.bin(self.nbytes)
         # What a storage of this layout adds to a tree: two arguments, and one for each MiB that it keeps alive.
         self.weight = 2 + (self.nbytes >> 20)
+        # Pooled buffers are plain bytes. These are the same with this shape and dtype, for users' kernels.
+        self.windows: weakref.WeakKeyDictionary[Buffer, Buffer] = weakref.WeakKeyDictionary()
 
 
 def dense_strides(shape: Shape) -> Shape:
@@ -115,7 +119,7 @@ class Workspace:
 
     def queue(self) -> Queue:
         """The current queue. Array code has no `after=`, so an out-of-order one gives way to the default."""
-        queue = self.context._current_queue()
+        queue: Queue = self.context._quick_queue() or self.context._current_queue()
         return self.context._queue_for(queue.device) if queue._out_of_order else queue
 
     def _close(self) -> None:

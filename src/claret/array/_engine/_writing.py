@@ -41,19 +41,16 @@ def barrier(storage: Storage, spare: Container[Storage] = ()) -> None:
 
 
 def _evaluate_readers(storage: Storage, spare: Container[Storage]) -> None:
-    # In the order of their making, so that a program builds the same kernels each time it runs.
-    waiting = [(reader.serial, link) for link in list(storage.readers) if (reader := link()) is not None]
-    for _, link in sorted(waiting, key=lambda pair: pair[0]):
+    links = storage.readers[:]
+    for link in links:
         reader = link()
-        if reader in spare:
-            continue
-        if reader is not None and reader.operands is not None:
+        if reader is not None and reader.operands is not None and reader not in spare:
             # Its own readers come first. They fuse it, and then most often nothing needs it any more.
             _evaluate_readers(reader, spare)
             del reader
             if (reader := link()) is not None:
                 evaluate(reader)
-        storage.readers.discard(link)
+    storage.readers[: len(links)] = [link for link in links if link() in spare]
 
 
 def check_writable(target: View) -> None:
@@ -90,9 +87,12 @@ def assign(target: View, operation: Operation, operands: tuple[Any, ...]) -> Non
             store_reused(operands)
         # A storage that is overwritten entirely can take new memory, and leave the old to the right-hand side.
         can_move = is_whole(target) and not storage.exported
-        barrier(storage, Tree(operands).nodes if can_move and storage.readers else ())
-        overlapping = [leaf for leaf in Tree(operands).leaves.values() if may_overlap(leaf, target)]
-        if not storage.readers and all(is_same(leaf, target) for leaf in overlapping):
+        tree = Tree(operands)
+        if storage.readers or storage.operands is not None:
+            barrier(storage, tree.nodes if can_move else ())
+            tree = Tree(operands)
+        overlapping = [leaf for leaf in tree.leaves.values() if leaf is target or may_overlap(leaf, target)]
+        if not storage.readers and all(leaf is target or is_same(leaf, target) for leaf in overlapping):
             known = dict.fromkeys(map(id, overlapping), TARGET)
             run_map(storage.buffer, layout, target._offset, step, operands, known)
             return
@@ -108,7 +108,7 @@ def _exchange(storage: Storage, other: Storage) -> None:
     """Swap their memory. The pending readers of `storage` follow what they were reading."""
     storage.buffer, other.buffer = other.buffer, storage.buffer
     storage.readers, other.readers = other.readers, storage.readers
-    for link in list(other.readers):
+    for link in other.readers:
         reader = link()
         if reader is not None and reader.operands is not None:
             reader.operands = tuple(

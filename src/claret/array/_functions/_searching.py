@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import functools
+import math
 from typing import Literal
 
 import numpy as np
 
 from claret.array._array import Array
-from claret.array._engine._dtypes import BOOL, INT32, INT64
+from claret.array._engine._dtypes import BOOL, INT32, INT64, UINT64
 from claret.array._engine._memory import packed
-from claret.array._engine._operation import Operation, fixed
+from claret.array._engine._operation import fixed
 from claret.array._engine._recording import record
 from claret.array._engine._reducing import reduce
 from claret.array._engine._storage import View, positions, table
@@ -25,6 +25,8 @@ from claret.array._semantics import _operations as ops
 from claret.array._semantics._views import Axes
 
 _FIRST_HIGHEST = Reducer("arg", "a.x > b.x || (a.x == b.x && a.y < b.y) ? a : b", "(ulong2)(0, LONG_MAX)")
+_HIGHEST = Reducer("arg", "a > b ? a : b", "0")
+_LOW_HALF = fixed("index", "(uint)~{0}", (UINT64,), INT64)
 
 
 def argmax(x: Array, /, *, axis: int | None = None, keepdims: bool = False) -> Array:
@@ -40,25 +42,31 @@ def argmin(x: Array, /, *, axis: int | None = None, keepdims: bool = False) -> A
 def _find(x: Array, extreme: str, axis: int | None, keepdims: bool) -> Array:
     axes = tuple(range(x.ndim)) if axis is None else (_views.as_axis(axis, x.ndim),)
     check_not_empty(x, axes, f"arg{extreme}")
+    if x.dtype.kind == "V":
+        raise TypeError(f"arg{extreme} is not defined for records")
     if x.dtype.kind == "c":
         return _find((x == getattr(x, extreme)(axis, keepdims=True)) | (x != x), "max", axis, keepdims)
     lengths = tuple(length if number in axes else 1 for number, length in enumerate(x.shape))
     indices = positions(x._layout.workspace, x.shape, dense_strides(lengths))
-    found = Array(reduce(_FIRST_HIGHEST, _ranking(x.dtype, extreme), (x, indices), axes, keepdims))
+    if x.itemsize <= 4 and math.prod(lengths) <= 1 << 32:
+        # Rank and index fit one integer, whose maximum a CPU finds several times as quickly.
+        packing = fixed(
+            extreme, f"(ulong){_rank(x.dtype, extreme, 'int')} << 32 | ~(uint){{1}}", (x.dtype, INT64), UINT64
+        )
+        return Array(record(_LOW_HALF, (View(reduce(_HIGHEST, packing, (x, indices), axes, keepdims)),)))
+    pairing = fixed(
+        extreme, f"(ulong2)({_rank(x.dtype, extreme, 'long')}, (ulong){{1}})", (x.dtype, INT64), RANKED
+    )
+    found = Array(reduce(_FIRST_HIGHEST, pairing, (x, indices), axes, keepdims))
     return _views.member(found, INT64, INT64.itemsize).copy()
 
 
-@functools.cache
-def _ranking(dtype: DType, extreme: str) -> Operation:
-    """Pairs an element's index with an unsigned number that is highest for the one looked for."""
-    if dtype.kind == "V":
-        raise TypeError(f"arg{extreme} is not defined for records")
+def _rank(dtype: DType, extreme: str, word: str) -> str:
+    """A template for an unsigned `word` that is highest for the element that is looked for."""
     bits = "int" if dtype.itemsize == 4 else "long"
-    ranks = {"f": f"float_rank_{bits}(as_{bits}({{0}}))", "i": "((ulong){0} ^ 0x8000000000000000u)"}
-    rank = ("" if extreme == "max" else "~") + ranks.get(dtype.kind, "(ulong){0}")
-    return fixed(
-        extreme, f"(ulong2)({{0}} != {{0}} ? ULONG_MAX : {rank}, (ulong){{1}})", (dtype, INT64), RANKED
-    )
+    signed = f"float_order_{bits}(as_{bits}({{0}}))" if dtype.kind == "f" else "{0}"
+    rank = f"((u{word}){signed} ^ (u{word}){word.upper()}_MIN)" if dtype.kind in "fi" else f"(u{word}){{0}}"
+    return f"({{0}} != {{0}} ? U{word.upper()}_MAX : {'~' * (extreme == 'min')}{rank})"
 
 
 def count_nonzero(x: Array, /, *, axis: Axes = None, keepdims: bool = False) -> Array:

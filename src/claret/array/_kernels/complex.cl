@@ -119,7 +119,7 @@ static T2 complex_sinh_T(T2 z) {
 }
 
 static T2 complex_cosh_T(T2 z) {
-    if (z.y == 0) return (T2)(cosh(z.x), z.x < 0 ? -z.y : z.y);
+    if (z.y == 0) return (T2)(cosh(z.x), signbit(z.x) ? -z.y : z.y);
     if (!isfinite(z.y) && z.x == 0) return (T2)(NAN, 0);
     if (!isfinite(z.y) && isinf(z.x)) return (T2)(INFINITY, NAN);
     return complex_hyperbolic_T(z.x, sin(z.y), cos(z.y)).yx;

@@ -31,7 +31,7 @@ static long complex_search_T(global const T2 *sorted, long length, T2 value, int
 }
 
 // The bits of a float as an integer that rises with it. T is the signed integer of its size.
-static ulong float_rank_T(T bits) {
-    const long magnitude = bits & (T)(~(WORD)0 >> 1);
-    return (ulong)(bits < 0 ? -magnitude : magnitude) ^ 0x8000000000000000u;
+static T float_order_T(T bits) {
+    const T magnitude = bits & (T)(~(WORD)0 >> 1);
+    return bits < 0 ? -magnitude : magnitude;
 }

@@ -65,15 +65,25 @@ class _Loan:
 _loans: weakref.WeakValueDictionary[tuple[Any, ...], _Loan] = weakref.WeakValueDictionary()
 
 
-def lend(view: View, write: bool, arguments: tuple[object, ...]) -> tuple[Buffer, Callable[[], None] | None]:
-    storage = view._storage
-    if write:
+def whole_buffer(view: View, write: bool) -> Buffer | None:
+    """Get the view's storage ready for a kernel. If the view is all of it, its buffer, in the view's form."""
+    storage, layout = view._storage, view._layout
+    if write and storage.readers:
         barrier(storage)
     elif storage.operands is not None:
         evaluate(storage)
-    if not view.size or (is_whole(view) and not (write and isinstance(storage, Snapshot))):
-        return _window(view), None
-    key = (id(arguments), storage, view._offset, view._layout)
+    if layout is not storage.layout and layout.size and (not is_whole(view) or isinstance(storage, Snapshot)):
+        return None
+    window = layout.windows.get(storage.buffer)
+    if window is None:
+        window = layout.windows[storage.buffer] = _window(view)
+    return window
+
+
+def lend(view: View, write: bool, arguments: tuple[object, ...]) -> tuple[Buffer, Callable[[], None] | None]:
+    if (buffer := whole_buffer(view, write)) is not None:
+        return buffer, None
+    key = (id(arguments), view._storage, view._offset, view._layout)
     loan = _loans.get(key) or _loans.setdefault(key, _Loan(view, arguments))
     if write:
         loan.will_write()

@@ -140,7 +140,7 @@ RECIPROCAL = _like(
 )
 NEGATIVE = _like(np.negative, iu="-(WORD){0}", fc="-{0}")
 POSITIVE = _like(np.positive, iufc="{0}")
-ABS = _like(np.absolute, bu="{0}", i="{0} < 0 ? -(WORD){0} : {0}", f="fabs({0})", c="hypot({0}.x, {0}.y)")
+ABS = _like(np.absolute, bu="{0}", i="abs({0})", f="fabs({0})", c="hypot({0}.x, {0}.y)")
 SIGN = _like(
     np.sign, iu="({0} > 0) - ({0} < 0)", f="{0} != {0} ? {0} : ({0} > 0) - ({0} < 0)", c="complex_sign_T({0})"
 )
@@ -210,10 +210,8 @@ _like(np.fmax, biu="max({0}, {1})", f="fmax({0}, {1})")
 _like(np.fmin, biu="min({0}, {1})", f="fmin({0}, {1})")
 _like(np.fmod, costly=True, i="signed_fmod_T({0}, {1})", u="{0} % max({1}, (T)1)", f="fmod({0}, {1})")
 _like(np.heaviside, f="{0} != {0} ? {0} : {0} == 0 ? {1} : {0} > 0")
-for _ufunc in (np.deg2rad, np.radians):
-    _like(_ufunc, f="{0} * (PI / 180)")
-for _ufunc in (np.rad2deg, np.degrees):
-    _like(_ufunc, f="{0} * (180 / PI)")
+BY_UFUNC[np.radians] = _like(np.deg2rad, f="{0} * (PI / 180)")
+BY_UFUNC[np.degrees] = _like(np.rad2deg, f="{0} * (180 / PI)")
 
 _EASY_POWERS = {-1: RECIPROCAL, 0.5: SQRT, 1: POSITIVE, 2: SQUARE}
 

@@ -25,6 +25,8 @@ from claret.array._semantics._views import AnyView
 def read(view: AnyView, key: Any) -> AnyView:
     if isinstance(key, str):
         return _views.member(view, *_field(view, key))
+    if type(key) is slice and view.ndim:
+        return _views.sliced(view, 0, key)
     items = _items(key)
     selection = _select(view, items)
     if selection.picks:
@@ -42,7 +44,7 @@ def write(view: View, key: Any, value: Any) -> None:
         return _write_field(view, key, value)
     items = _items(key)
     value = _as_value(value, view.dtype, view._layout.workspace)
-    if len(items) == 1 and _is_device_mask(items[0]) and not getattr(value, "ndim", 0):
+    if len(items) == 1 and _is_device_mask(items[0]) and items[0].size and not getattr(value, "ndim", 0):
         # This needs no count of the true elements, and so no wait.
         [mask] = items
         _check_mask(mask, view.shape[: mask.ndim], 0)
@@ -167,7 +169,9 @@ def _picks(view: View, item: Any, axis: int) -> list[Pick]:
 
 
 def _check_mask(mask: Any, lengths: Shape, axis: int) -> None:
-    if mask.shape != lengths:
+    if mask.ndim != len(lengths) or any(
+        own not in (0, length) for own, length in zip(mask.shape, lengths, strict=True)
+    ):
         raise IndexError(
             f"a mask of shape {mask.shape} does not match the lengths {lengths} from axis {axis} on"
         )

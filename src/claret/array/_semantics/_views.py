@@ -23,7 +23,7 @@ Axes = int | Sequence[int] | None
 
 def integers(value: Any) -> Shape:
     """One integer or several, as a tuple."""
-    if isinstance(value, Iterable) and getattr(value, "ndim", 1):
+    if isinstance(value, Iterable) and getattr(value, "ndim", None) != 0:
         return tuple(map(operator.index, value))
     return (operator.index(value),)
 
@@ -66,11 +66,17 @@ def move_axis(view: AnyView, source: int, destination: int) -> AnyView:
     return permute(view, order)
 
 
+def sliced(view: AnyView, axis: int, key: slice) -> AnyView:
+    shape, strides = view._layout.shape, view._layout.strides
+    kept, stride = range(shape[axis])[key], strides[axis]
+    if kept.step != 1:
+        strides = replaced(strides, axis, kept.step * stride)
+    return view._view(replaced(shape, axis, len(kept)), strides, view._offset + kept.start * stride)
+
+
 def part(view: AnyView, axis: int, start: int | None, stop: int | None) -> AnyView:
     """`view[start:stop]`, along any axis."""
-    shape, strides = view.shape, view._layout.strides
-    kept = range(shape[axis])[start:stop]
-    return view._view(replaced(shape, axis, len(kept)), strides, view._offset + kept.start * strides[axis])
+    return sliced(view, axis, slice(start, stop))
 
 
 def replaced(shape: Shape, axis: int, *lengths: int) -> Shape:

@@ -1,0 +1,58 @@
+import pytest
+
+import claret as cl
+from claret.array._algorithms import _shapes
+from claret.array._engine._workspace import workspace_for
+from claret.array._kernels import _map_walks, _reduce_walks
+
+pytest.register_assert_rewrite("tests.array.comparing")
+
+
+@pytest.fixture
+def simulator(monkeypatch, capfd):
+    """Oclgrind, looking for races as well as for access out of bounds. Any report fails the test."""
+    found = [device for device in cl.devices() if device.platform._driver == "oclgrind"]
+    if not found:
+        yield None
+        return
+    monkeypatch.setenv("OCLGRIND_DATA_RACES", "1")
+    with cl.Context(found[0]) as context:
+        yield found[0]
+        context.queue.finish()
+    context.release()
+    assert capfd.readouterr().err == ""
+
+
+@pytest.fixture
+def quick_device(fast_device, simulator):
+    """For tests of meaning, on small arrays. The simulator builds ten times as quickly as any other driver."""
+    return simulator or fast_device
+
+
+@pytest.fixture(params=["cpu-shape", "gpu-shape"])
+def small_tiles(request, monkeypatch):
+    """One kernel shape, with its sizes shrunk so that small arrays take the paths of large ones."""
+    monkeypatch.setattr(_shapes, "forced", request.param == "gpu-shape")
+    shrunk = {
+        _map_walks: {
+            "SMALL": 8,
+            "_CPU_RUN": 64,
+            "_CPU_TRANSPOSED_TILE": 8,
+            "_CPU_GROUP": 32,
+            "_GPU_GROUP": 32,
+        },
+        _reduce_walks: {
+            "SMALL": 8,
+            "_CPU_TASK": 64,
+            "_CPU_COLUMNS": 16,
+            "_GPU_GROUP": 32,
+            "_GPU_FEWEST_ROUNDS": 2,
+        },
+    }
+    for module, sizes in shrunk.items():
+        for name, size in sizes.items():
+            monkeypatch.setattr(module, name, size)
+    yield
+    for device in cl.devices():
+        if device._default_context is not None:
+            workspace_for(context=device.context).launches.clear()

@@ -1,0 +1,229 @@
+import itertools
+import operator
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import mutually_broadcastable_shapes
+
+import claret as cl
+import claret.array as xp
+from claret.array._semantics._operations import BY_UFUNC
+from tests.array.comparing import DTYPES, INTEGERS, agree, random, same, sampled, strided, supported
+
+# The limits that OpenCL sets for its functions, and a little for NumPy's own.
+_ULPS = {"f": 20, "c": 200}
+_UFUNCS = sorted(BY_UFUNC, key=lambda ufunc: ufunc.__name__)
+
+
+def awkward(dtype):
+    if dtype.kind == "b":
+        return np.array([False, True])
+    if dtype.kind in "iu":
+        limits = np.iinfo(dtype)
+        values = [0, 1, 2, 3, 7, 8, 31, 32, 64, 100, limits.max, limits.min]
+        return np.array(values + [-1, -2, -7] * (dtype.kind == "i"), dtype)
+    if dtype.kind == "f":
+        return np.array(
+            [0, -0.0, 0.3, -0.5, 1, -1, 1.5, 2.5, -7.25, 20, 1e-4, np.inf, -np.inf, np.nan], dtype
+        )
+    parts = [0.3, -0.7, 1.5, -4]
+    return np.array([complex(*pair) for pair in itertools.product(parts, parts)], dtype)
+
+
+def operands_for(ufunc, dtype):
+    values = awkward(dtype)
+    if ufunc is np.floor_divide or (ufunc is np.reciprocal and dtype.kind in "biu"):
+        # Here the standard and NumPy differ, or NumPy leaves it to the processor.
+        values = values[np.isfinite(values) & ((values != 0) | (ufunc is np.floor_divide))]
+    if ufunc.nin == 1:
+        return [values]
+    second = values[values >= 0] if ufunc is np.power and dtype.kind == "i" else values
+    return [values[:, None], second]
+
+
+def accepts(ufunc, dtype):
+    try:
+        ufunc.resolve_dtypes((*[dtype] * ufunc.nin, None))
+    except TypeError:
+        return False
+    return not (dtype.kind == "c" and ufunc in (np.fmax, np.fmin))
+
+
+@pytest.mark.parametrize("dtype", DTYPES, ids=str)
+def test_every_operation_agrees_with_numpy(device, dtype):
+    if not supported([dtype]):
+        pytest.skip("the device lacks fp64")
+    for ufunc in (ufunc for ufunc in _UFUNCS if not accepts(ufunc, dtype)):
+        with pytest.raises(TypeError, match="not defined"):
+            ufunc(*[xp.empty(1, dtype=dtype)] * ufunc.nin)
+    wrong = []
+    for ufunc in sampled(device, [ufunc for ufunc in _UFUNCS if accepts(ufunc, dtype)], dtype.name):
+        hosts = operands_for(ufunc, dtype)
+        arrays = [xp.asarray(host) for host in hosts]
+        with np.errstate(all="ignore"):
+            expected = ufunc(*hosts)
+            if expected.dtype == np.float16 or (expected.dtype == np.float64 and not device.has_fp64):
+                expected = ufunc(*(host.astype(np.float32) for host in hosts))
+        try:
+            same(ufunc(*arrays), expected, _ULPS.get(expected.dtype.kind, 0))
+        except AssertionError as error:
+            wrong.append(f"{ufunc.__name__} of {dtype}: {error}")
+    assert not wrong, "\n".join(wrong)
+
+
+@pytest.mark.parametrize(
+    "name", ["sqrt", "log", "exp", "sinh", "cosh", "tanh", "asin", "acos", "acosh", "atanh"]
+)
+def test_complex_functions_on_cuts_and_at_extremes(fast_device, name):
+    large = [1e30] if name in ("sqrt", "log", "asin", "acos", "acosh", "atanh") else []
+    parts = np.array([0, 1e-20, 0.5, 1, 1.001, 2, 60, *large], np.float32)
+    parts = np.concatenate([parts, -parts])
+    host = np.empty((len(parts), len(parts)), np.complex64)
+    host.real, host.imag = parts[:, None], parts
+    with np.errstate(all="ignore"):
+        expected = getattr(np, name)(host.astype(np.complex128)).astype(np.complex64)
+    actual = np.asarray(getattr(xp, name)(xp.asarray(host)))
+    for part in (np.real, np.imag):
+        np.testing.assert_allclose(part(actual), part(expected), rtol=1e-5, atol=1e-30)
+        np.testing.assert_array_equal(np.signbit(part(actual)), np.signbit(part(expected)))
+
+
+def test_each_function_is_numpys_of_that_name(quick_device):
+    names = [name for name in xp.__all__ if isinstance(getattr(np, name, None), np.ufunc)]
+    assert len(names) > 60
+    for name in set(names) - {"matmul", "vecdot"}:
+        host = np.array([1, 2, 5], np.int32) if "bitwise" in name else np.array([0.25, 1.5, -2], np.float32)
+        with np.errstate(all="ignore"):
+            hosts = [host, host[::-1]][: getattr(np, name).nin]
+            agree(lambda m, *arrays, name=name: getattr(m, name)(*arrays), *hosts, tolerance=20)
+
+
+def test_casts_agree_with_numpy(device):
+    for source, target in sampled(device, list(itertools.product(supported(DTYPES), repeat=2))):
+        if source.kind != "c" or target.kind in "bc":
+            host = awkward(source) if source.kind in "biu" else np.array([0, 0.5, 1, 2.9, 100.2], source)
+            same(xp.asarray(host).astype(target), host.astype(target))
+
+
+def test_dropping_the_imaginary_part_warns(quick_device):
+    with pytest.warns(np.exceptions.ComplexWarning):
+        same(xp.asarray([1 + 2j]).astype(xp.float32), np.float32([1]))
+
+
+@given(st.data())
+def test_broadcasting_promotion_and_strides(quick_device, data):
+    shapes = data.draw(mutually_broadcastable_shapes(num_shapes=2, max_dims=5, min_side=0, max_side=4))
+    (a, x), (b, y) = (data.draw(strided(s, data.draw(st.sampled_from(DTYPES)))) for s in shapes.input_shapes)
+    for function in (operator.add, operator.mul, operator.lt):
+        same(function(x, y), function(a, b))
+
+
+@pytest.mark.parametrize("name", "add sub mul truediv floordiv mod pow and or xor lshift rshift".split())  # noqa: SIM905
+def test_operators_forward_reflected_and_in_place(quick_device, name):
+    host = np.array([1, 2, 5], np.float32 if name == "truediv" else np.int16)
+    forward, in_place = getattr(operator, f"__{name}__"), getattr(operator, f"__i{name}__")
+    agree(lambda m, x: (forward(x, 3), forward(3, x), forward(host, x), forward(x, np.int32(2))), host)
+    x = xp.asarray(host)
+    view = x[::-1]
+    assert in_place(x, 2) is x
+    same(view, forward(host, 2)[::-1])
+
+
+def test_python_numbers_take_the_arrays_dtype(quick_device):
+    agree(lambda m, x: (x * 2.5, x + 1j, x**2, x**0.5, x**-1, x**3), np.float32([1, 4]), tolerance=4)
+    agree(lambda m, x: (x + 100, x * 0.5, x / 300, x + True, x**2, x**2.0), np.uint8([1, 200]), tolerance=4)
+    with pytest.raises(OverflowError, match="300"):
+        xp.asarray(np.uint8([1])) + 300
+
+
+@pytest.mark.parametrize("dtype", INTEGERS)
+def test_integers_compare_exactly_with_any_integer(quick_device, dtype):
+    other = np.array([0, 2**63 - 1, 2**63, 2**64 - 1], np.uint64)[:, None]
+    agree(lambda m, x, y: (x < y, y <= x, x == y, x > -1, x != 2**70, x >= -(2**70)), awkward(dtype), other)
+
+
+def test_integer_division_by_zero_does_not_crash(device):
+    host = np.array([5, -5, np.iinfo(np.int32).min], np.int32)[:, None]
+    with np.errstate(all="ignore"):
+        agree(lambda m, x, y: x // y + x % y, host, np.int32([0, -1]))
+
+
+def test_signed_overflow_wraps_inside_a_fused_kernel(fast_device):
+    agree(lambda m, x: x + 1 > x, np.int32([2**31 - 1, 0]))
+
+
+def test_floor_division_by_infinity_follows_the_standard(quick_device):
+    same(xp.asarray([np.inf, 1.0]) // xp.asarray([2.0, -np.inf]), np.array([np.inf, -0.0]))
+
+
+def test_clip_and_round(quick_device):
+    host = np.float32([-2.55, 0.5, 1.5, 7.125, np.nan])
+    agree(lambda m, x: (m.clip(x, -1, x[::-1]), m.clip(x, max=1), m.round(x), x.round(1), x.round(-1)), host)
+    agree(lambda m, x: (m.clip(x, -5, 300), m.round(x), x.round(-1)), np.uint8([3, 77]))
+
+
+def test_real_and_imag_are_views(quick_device):
+    def change(m, z):
+        z.real[0] = 5
+        z.imag *= 2
+        return z, m.imag(z.T), m.real(z)
+
+    agree(change, random((3, 2), np.complex64))
+
+
+def test_mistakes_are_raised_at_the_call(quick_device):
+    x = xp.ones((2, 3), dtype=xp.int32)
+    with pytest.raises(ValueError, match=r"\(2, 3\) and \(4,\)"):
+        x + xp.ones(4)
+    with pytest.raises(TypeError, match="float64, which cannot be written into an array of int32"):
+        x += 0.5
+    with pytest.raises(ValueError, match=r"shape \(4, 2, 3\) into"):
+        x += xp.ones((4, 1, 1), dtype=xp.int32)
+    with pytest.raises(TypeError, match="not str"):
+        xp.add(x, "a")
+    with pytest.raises(ValueError, match="negative integer power"):
+        x**-1
+    with pytest.raises(ValueError, match="read-only"):
+        xp.broadcast_to(x, (2, 2, 3))[...] = 0
+    assert (x == None) is False  # noqa: E711
+    same(x, np.ones((2, 3), np.int32))
+
+
+class TestWithoutDoublePrecision:
+    @pytest.fixture(autouse=True)
+    def single_precision_device(self):
+        found = cl.devices(where=lambda device: not device.has_fp64)
+        if not found:
+            pytest.skip("every device has fp64")
+        with found[0]:
+            yield
+
+    def test_python_floats_work(self):
+        same(xp.asarray(np.float32([1, 2])) * 0.1, np.float32([1, 2]) * 0.1)
+
+    def test_defaults_are_single(self):
+        info, whole = xp.__array_namespace_info__(), xp.arange(1, 3)
+        assert info.default_dtypes()["real floating"] == xp.float32
+        assert not {"float64", "complex128"} & set(info.dtypes())
+        for result in (xp.asarray([1.0, 2.0]), whole / 1, xp.linspace(1, 2, 2), whole * xp.ones(2)):
+            same(result, np.float32([1, 2]))
+        same(whole.mean(), np.float32(1.5))
+        assert xp.result_type(whole, xp.float32) == xp.float32
+        assert not xp.can_cast(whole, xp.float64)
+
+    def test_float64_data_is_refused(self):
+        x = xp.ones(2)
+        attempts = [
+            lambda: xp.asarray(np.ones(2)),
+            lambda: xp.asarray([np.ones(2)]),
+            lambda: x + np.ones(2),
+            lambda: x * np.float64(2),
+            lambda: x.astype(xp.float64),
+            lambda: xp.zeros(2, dtype=xp.complex128),
+        ]
+        for attempt in attempts:
+            with pytest.raises(cl.errors.UnsupportedError, match="lacks double precision"):
+                attempt()
+        same(xp.asarray(np.ones(2), dtype=xp.float32), np.ones(2, np.float32))

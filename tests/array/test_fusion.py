@@ -1,0 +1,184 @@
+import numpy as np
+import pytest
+
+import claret as cl
+import claret.array as xp
+from claret.array._kernels import _launches
+from tests.array.comparing import agree, launches, random, same
+
+
+def chain(m, a, b, keep=lambda x: x):
+    return keep(keep(keep(m.sqrt(keep(keep(a * a) + keep(b * b)))) * 0.5) + keep(m.exp(keep(-a))))
+
+
+def stored(x):
+    xp.evaluate(x)
+    return x
+
+
+@pytest.fixture
+def kernels(monkeypatch):
+    """The distinct kernels that are asked for, in a context that remembers none."""
+    asked, find = set(), _launches._kernel
+    monkeypatch.setattr(_launches, "_kernel", lambda *key: asked.add(key) or find(*key))
+    return asked
+
+
+@pytest.fixture
+def fresh(fast_device):
+    with cl.Context(fast_device) as context:
+        yield context
+    context.release()
+
+
+def test_the_chain_is_one_launch(device):
+    a, b = np.random.default_rng(0).random((2, 1001), np.float32)
+    x, y = xp.asarray(a), xp.asarray(b)
+    with launches() as names:
+        same(chain(xp, x, y), chain(np, a, b), tolerance=8)
+    assert len(names) == 1
+
+
+def test_fusion_does_not_change_a_bit(device):
+    a, b = np.random.default_rng(0).standard_normal((2, 1001), np.float32)
+    x, y = xp.asarray(a), xp.asarray(b)
+    same(x * y + x, a * b + a)
+    if device.platform._driver != "pocl":
+        same(chain(xp, x, y), np.asarray(chain(xp, x, y, stored)))
+
+
+def test_a_reduction_needs_no_large_temporary(fresh):
+    a, b = np.random.default_rng(0).random((2, 1 << 20), np.float32)
+    points, centres = a.reshape(-1, 16), b[:512].reshape(-1, 16)
+    x, y, c = xp.asarray(a), xp.asarray(b), xp.asarray(centres)
+    before = xp.pool_stats().peak
+    same(chain(xp, x, y).sum(), chain(np, a, b).sum(), tolerance=8)
+    same(chain(xp, x, y).var(), chain(np, a, b).var(), tolerance=40)
+    assert xp.pool_stats().peak - before < a.nbytes // 16
+    distances = ((x.reshape(-1, 1, 16) - c) ** 2).sum(-1)
+    assert xp.pool_stats().peak - before < 1.1 * distances.nbytes
+    same(distances[:99], ((points[:99, None] - centres) ** 2).sum(-1), tolerance=8)
+
+
+def affine(x, y, a):
+    return x * a + y, y
+
+
+def rotation(x, y, a):
+    return x * a - y * 0.125, x * 0.125 + y * a
+
+
+def squaring(x, y, a):
+    return x * x * 0.0625 - abs(y) * 0.25 + a, y
+
+
+@pytest.mark.parametrize(("body", "rounds"), [(affine, 10_000), (rotation, 2000), (squaring, 2000)])
+def test_a_long_loop_takes_a_handful_of_kernels_and_flat_memory(fresh, kernels, body, rounds):
+    hosts = [random((1000,)) / 9, random((1000,), seed=1) / 9]
+    factor = np.full(1000, 0.99, np.float32)
+    arrays, a = list(map(xp.asarray, hosts)), xp.asarray(factor)
+    for number in range(rounds):
+        hosts, arrays = body(*hosts, factor), body(*arrays, a)
+        if number == 300:
+            early = xp.pool_stats().peak
+    same(arrays[0], hosts[0])
+    assert len(kernels) <= (3 if body is affine else 8)
+    assert xp.pool_stats().peak == early
+
+
+def test_a_loop_that_only_looks_at_a_sum_does_not_grow(fresh, kernels):
+    x = xp.asarray(np.ones(10, np.float32))
+    for number in range(1, 60):
+        x = x * 1 + 1
+        assert float(x.sum()) == 10 * (number + 1)
+    assert len(kernels) == 2
+
+
+def test_shapes_and_scalars_need_no_new_kernel(fresh, kernels):
+    for size in (1, 7, 300, 70_001):
+        agree(lambda m, x, size=size: x * size + 1, random((size,)))
+    assert len(kernels) == 1
+    for shape in ((2, 3), (4, 5, 6), (3, 2, 4, 2)):
+        agree(lambda m, x: x.T * 2 + 1, random(shape))
+    assert len(kernels) == 2
+
+
+def test_pending_work_does_not_hoard_memory(fresh):
+    piece = np.ones(1 << 21, np.float32)
+    total = xp.zeros(piece.shape, dtype=xp.float32)
+    for _ in range(60):
+        total = total + xp.asarray(piece)
+    assert xp.pool_stats().peak <= 20 * piece.nbytes
+    same(total, piece * 60)
+    del total
+    few = xp.asarray(np.ones(40 << 20, np.float32))[:3] * 2
+    assert xp.pool_stats().in_use < 1000
+    same(few, np.float32([2, 2, 2]))
+
+
+def test_a_tree_with_more_arguments_than_the_device_takes_is_split(quick_device):
+    def total(m, x):
+        return sum(x[number].T for number in range(len(x)))
+
+    agree(total, random((30, 2, 2, 2, 2, 2, 2)))
+    agree(lambda m, x: total(m, x).sum(0), random((30, 2, 2, 2, 2, 2, 2)))
+
+
+def test_a_write_evaluates_its_readers_whole_and_first(quick_device):
+    a, b = random((9,)), random((9,), seed=1)
+    x, y = xp.asarray(a), xp.asarray(b)
+    pending = (x * x + y) * x
+    with launches() as names:
+        x[2:] = 0
+    assert len(names) == 2
+    same(pending, (a * a + b) * a)
+
+
+@pytest.mark.parametrize(
+    "statement", ["x += y * y", "x -= 0.5 * x", "x[...] = x.T * 2", "x[1:] = y[1:] * 2 + 1"]
+)
+def test_a_write_fuses_its_right_hand_side(quick_device, statement):
+    hosts = {"x": random((5, 5)), "y": random((5, 5), seed=1)}
+    arrays = {name: xp.asarray(host) for name, host in hosts.items()}
+    with launches() as names:
+        exec(statement, arrays)
+    exec(statement, hosts)
+    assert len(names) == 1
+    same(arrays["x"], hosts["x"])
+
+
+@pytest.mark.parametrize(
+    "statement", ["x += x.T", "x[1:] += x[:-1]", "x[::-1] = x", "x[:, 0] = x[0] * 2", "x -= x[2]"]
+)
+def test_overlapping_writes(quick_device, small_tiles, statement):
+    def run(m, x):
+        exec(statement, {"x": x})
+        return x
+
+    agree(run, random((20, 20)))
+
+
+def test_a_right_hand_side_that_is_kept_has_its_old_value(quick_device):
+    def run(m, x):
+        row, doubled = x[1], x * 2
+        later = doubled + 1
+        x += doubled
+        return x, row, doubled, later
+
+    agree(run, random((3, 3)))
+
+
+def test_host_operands_are_copied_at_the_call(quick_device):
+    host = np.ones(4, np.float32)
+    pending = xp.asarray(host) + host
+    host[:] = 9
+    same(pending, np.full(4, 2, np.float32))
+
+
+def test_m_plus_its_transpose(device):
+    agree(lambda m, x: x + x.T, random((33, 33)))
+
+
+def test_evaluate_takes_only_arrays(quick_device):
+    with pytest.raises(TypeError, match="not list"):
+        xp.evaluate([xp.ones(2)])

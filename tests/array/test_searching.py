@@ -1,0 +1,64 @@
+"""Sorting, searching and sets. The sort's kernels have tests of their own."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import claret.array as xp
+from tests.array.comparing import DTYPES, agree, random, same, shapes, strided
+
+
+@settings(max_examples=25)
+@given(st.data())
+def test_sorts_are_stable_along_any_axis(quick_device, data):
+    host, x = data.draw(
+        strided(data.draw(shapes(min_dims=1, max_dims=3)), data.draw(st.sampled_from(DTYPES)))
+    )
+    axis = data.draw(st.integers(-x.ndim, x.ndim - 1))
+    same(xp.argsort(x, axis=axis), np.argsort(host, axis=axis, stable=True))
+    same(xp.sort(x, axis=axis, descending=True), np.flip(np.sort(host, axis=axis), axis))
+    x.sort(axis)
+    same(x, np.sort(host, axis=axis))
+
+
+@pytest.mark.parametrize("dtype", [bool, np.uint64, np.float32, np.complex64])
+def test_searchsorted(quick_device, dtype):
+    host = random((30,), dtype)
+    if host.dtype.kind in "fc":
+        host[:2] = np.nan
+
+    def run(m, x):
+        ordered, values = m.sort(x[1:20]), x.reshape(5, 6).T
+        by_sorter = m.searchsorted(x, values, sorter=m.argsort(x))
+        return m.searchsorted(ordered, values), m.searchsorted(ordered, 1, side="right"), by_sorter
+
+    agree(run, host)
+
+
+@pytest.mark.parametrize("shape", [(), (0,), (5, 7)])
+def test_unique(quick_device, shape):
+    host = random(shape)
+    host.reshape(-1)[3:5] = np.nan
+    x = xp.asarray(host)
+    expected = np.unique(host, True, True, True, equal_nan=False)
+    for ours, theirs in zip(xp.unique_all(x), expected, strict=True):
+        same(ours, theirs)
+    same(xp.unique_values(x), expected[0])
+    same(xp.unique_inverse(x).inverse_indices, expected[2])
+    same(xp.unique_counts(x).counts, expected[3])
+
+
+def test_isin(quick_device):
+    def run(m, x, y):
+        return m.isin(x, y), m.isin(x, y[:0], invert=True), m.isin(x, 3), m.isin(y, x, invert=True)
+
+    agree(run, random((4, 5)), np.float32([3, np.nan, -0.0, 9]))
+    agree(run, np.int64([-1, 3, 2**62 + 1]), np.uint64([2**64 - 1, 3, 2**62]))
+
+
+def test_nonzero_and_where(quick_device):
+    agree(
+        lambda m, x: (*m.nonzero(x.T), *x[:0].nonzero(), m.where(x, 1.5, x), m.where(x > 0, 1, 0)),
+        random((3, 4, 2)),
+    )

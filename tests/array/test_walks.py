@@ -1,0 +1,101 @@
+"""Every skeleton, on shapes that end part-way through a tile."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import claret as cl
+import claret.array as xp
+from claret.array._algorithms import _shapes
+from claret.array._kernels import _launches
+from tests.array.comparing import agree, random, same, sampled, strided
+from tests.support import need
+
+_SIDES = st.sampled_from([1, 2, 3, 9, 17, 70, 131])
+_SHAPES = st.lists(_SIDES, min_size=1, max_size=4).map(tuple).filter(lambda shape: np.prod(shape) < 1500)
+
+_LARGE = {
+    "flat": lambda m, x: m.sqrt(m.abs(x)) + x,
+    "transposed": lambda m, x: x[:, :211] + x[:, :211].T,
+    "broadcast": lambda m, x: m.sqrt(m.abs(x - x[:, :1] * x[0])),
+    "short rows": lambda m, x: x.reshape(-1, 1, 3) - x[:2, :3],
+    "sum": lambda m, x: x.sum(),
+    "rows": lambda m, x: x.sum(1),
+    "columns": lambda m, x: x.sum(0),
+    "short sums": lambda m, x: x.reshape(-1, 3).sum(1),
+    "few columns": lambda m, x: x.reshape(-1, 3).max(0),
+    "two axes": lambda m, x: x[:, 1:].sum(),
+    "argmin": lambda m, x: x.argmin(0),
+}
+
+
+@given(st.data())
+def test_element_wise_walks(quick_device, small_tiles, data):
+    shape = data.draw(_SHAPES)
+    other = tuple(data.draw(st.sampled_from([1, length, length])) for length in shape)
+    (a, x), (b, y), (c, z) = (data.draw(strided(each, np.float32)) for each in (shape, other, shape))
+    same(x * y, a * b)
+    same(xp.sqrt(x * x) + y, np.sqrt(a * a) + b, tolerance=40)
+    z += x
+    same(z, c + a)
+
+
+@settings(max_examples=80)
+@given(st.data())
+def test_reduction_walks(quick_device, small_tiles, data):
+    shape = data.draw(_SHAPES)
+    axes = tuple(data.draw(st.sets(st.integers(0, len(shape) - 1))))
+    (a, x), (b, y) = (data.draw(strided(each, np.float32)) for each in (shape, shape[-1:]))
+    same((x * y).sum(axes), (a * b).sum(axes))
+    last = a[tuple(-1 if axis in axes else slice(None) for axis in range(a.ndim))]
+    same(xp.reduce(x, "b != 99 ? b : a", 99, axis=axes), last)
+
+
+def test_large_arrays_in_the_devices_own_shape(device):
+    host = random((211, 1203))
+    for name in sampled(device, list(_LARGE)) if device.platform._driver in ("pocl", "oclgrind") else _LARGE:
+        if device.platform._driver == "oclgrind":
+            host = host[:, :213]
+        agree(_LARGE[name], host, tolerance=0 if name not in ("flat", "broadcast") else 1e3)
+
+
+@pytest.mark.parametrize("gpu_shaped", [False, True])
+def test_large_arrays_in_either_shape(fast_device, monkeypatch, gpu_shaped):
+    monkeypatch.setattr(_shapes, "forced", gpu_shaped)
+    with cl.Context(fast_device):
+        for name in ("transposed", "sum", "rows", "columns"):
+            agree(_LARGE[name], random((211, 1203)))
+
+
+def test_the_simulator_would_report_a_fault(simulator, monkeypatch, capfd):
+    need(simulator, "Oclgrind is not installed")
+    write = _launches.kernel_source
+    monkeypatch.setattr(_shapes, "forced", True)
+    monkeypatch.setattr(_launches, "_kernel", _launches._kernel.__wrapped__)
+    monkeypatch.setattr(
+        _launches, "kernel_source", lambda *a: write(*a).replace("barrier(CLK_LOCAL_MEM_FENCE)", "")
+    )
+    float(xp.ones(100).sum())
+    assert "data race" in capfd.readouterr().err
+
+
+def test_more_than_two_to_the_31_elements(fast_device):
+    if fast_device.platform._driver in ("oclgrind", "rusticl"):
+        pytest.skip("too slow on a device in software")
+    size = 2**31 + 70
+    assert int(xp.max(xp.arange(size))) == size - 1
+
+
+@pytest.mark.full
+def test_more_than_two_to_the_31_elements_in_memory(fast_device):
+    size = 2**31 + 70
+    if fast_device.max_mem_alloc_size < size:
+        pytest.skip("the device cannot allocate 2 GiB")
+    x = xp.zeros(size, dtype=xp.int8)
+    x[-3] = 5
+    x[1:] += 1
+    assert (int(x.sum()), int(x.argmax())) == (size + 4, size - 3)
+    same(x[[-3, 0, -1]], np.int8([6, 0, 1]))
+    del x
+    xp.clear_pool()
