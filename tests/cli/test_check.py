@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from importlib.util import find_spec
 
 import pytest
 import typer
@@ -8,7 +9,7 @@ from typer.testing import CliRunner
 import claret as cl
 from claret.cli import _cache, _check
 from tests.programs.building import write
-from tests.support import driver_device
+from tests.support import driver_device, need
 
 KERNELS = """
 #include "lib.h"
@@ -56,6 +57,7 @@ def test_wrong_usage(claret, arguments):
 
 
 def test_stubs_run_and_let_mypy_catch_wrong_calls(claret, fast_device, tmp_path):
+    need(find_spec("mypy"), "mypy is not installed")
     use = """\
 import numpy as np
 import claret as cl

@@ -40,7 +40,7 @@ def test_of_a_large_program_pocl_keeps_the_code_and_we_the_signatures(empty_cach
             program = cl.Program(source)
             assert (answer(program), program.dtype("whole")) == (3, np.int32)
             (entry,) = empty_cache.iterdir()
-            counts.append((len(compilations), bool(_container.unpack(entry.read_bytes()).binary)))
+            counts.append((len(compilations), bool(_container.unpack(entry.read_bytes(), entry.stem).binary)))
     assert counts == [(2, False), (3, False), (4, True), (4, True)]
 
 
@@ -93,6 +93,12 @@ def test_a_damaged_entry_costs_one_rebuild(device, empty_cache, compilations):
         entry.write_bytes(damaged)
         compilations.clear()
         assert (answer(constant(5)), answer(constant(5)), len(compilations)) == (5, 5, 1)
+
+
+def test_an_entry_under_another_name_is_not_used(fast_device, empty_cache):
+    first, second = (empty_cache / f"{constant(value).build()._fingerprint}.bin" for value in (1, 2))
+    first.replace(second)
+    assert answer(constant(2)) == 2
 
 
 def test_a_binary_that_the_driver_refuses_costs_a_rebuild(empty_cache):
@@ -177,5 +183,5 @@ for value in range(3):
     for child in children:
         with child:
             assert (child.stdout.read().split(), child.wait()) == (["0", "1", "2"], 0)
-    entries = [_container.unpack(path.read_bytes()) for path in empty_cache.iterdir()]
+    entries = [_container.unpack(path.read_bytes(), path.stem) for path in empty_cache.iterdir()]
     assert [list(entry.description.kernels) for entry in entries] == [["answer"]] * 3

@@ -2,7 +2,8 @@
 
     magic (8 bytes) | version (4) | length of the header (4) | SHA-256 of the rest (32) | header | binary
 
-Numbers are little-endian, and the header is JSON.
+Numbers are little-endian, and the header is JSON. The hash of a cache entry starts with its key, so that
+it is valid under no other name.
 """
 
 from __future__ import annotations
@@ -31,9 +32,8 @@ class Contents(NamedTuple):
     binary: bytes
 
 
-def pack(contents: Contents) -> bytes:
+def pack(contents: Contents, key: str = "") -> bytes:
     """The stored form."""
-    import hashlib
     import json
 
     kernels, types, _ = contents.description
@@ -50,12 +50,11 @@ def pack(contents: Contents) -> bytes:
     }
     text = json.dumps(header, separators=(",", ":")).encode()
     body = text + contents.binary
-    return struct.pack(_PREFIX, MAGIC, VERSION, len(text), hashlib.sha256(body).digest()) + body
+    return struct.pack(_PREFIX, MAGIC, VERSION, len(text), _checksum(key, body)) + body
 
 
-def unpack(data: bytes) -> Contents:
+def unpack(data: bytes, key: str = "") -> Contents:
     """Read the stored form. Raises ValueError if it is damaged, or of a later version."""
-    import hashlib
     import json
 
     size = struct.calcsize(_PREFIX)
@@ -63,7 +62,7 @@ def unpack(data: bytes) -> Contents:
     body = data[size:]
     if magic == MAGIC and version > VERSION:
         raise ValueError(f"the binary has format version {version}; this Claret reads up to {VERSION}")
-    if magic != MAGIC or version < 1 or hashlib.sha256(body).digest() != checksum:
+    if magic != MAGIC or version < 1 or _checksum(key, body) != checksum:
         raise ValueError("the binary is truncated or damaged: its checksum does not match")
     try:
         header = json.loads(body[:length])
@@ -78,6 +77,12 @@ def unpack(data: bytes) -> Contents:
         )
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
         raise ValueError(f"the binary is damaged: its header cannot be read ({error!r})") from None
+
+
+def _checksum(key: str, body: bytes) -> bytes:
+    import hashlib
+
+    return hashlib.sha256(key.encode() + body).digest()
 
 
 def encode_dtype(dtype: np.dtype[Any]) -> Any:

@@ -42,14 +42,15 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()
 
 
-def packed(compiler: Compiler, built: Built, *, with_binary: bool = True) -> bytes:
+def packed(compiler: Compiler, built: Built, key: str = "", *, with_binary: bool = True) -> bytes:
     """The program in our binary format."""
     device = compiler.device
     binary = (built.binary or compiler.binary(built.handle)) if with_binary else b""
     if with_binary and not binary:
         raise errors.UnsupportedError("the driver gives no binary for this program", device=device.name)
     names = device.platform.name, device.name
-    return _container.pack(_container.Contents(*names, built.options, built.log, built.description, binary))
+    contents = _container.Contents(*names, built.options, built.log, built.description, binary)
+    return _container.pack(contents, key)
 
 
 def explain(
@@ -136,16 +137,17 @@ class SourceOrigin(Origin):
         return all(unit.complete for unit in self.units) and _cache.size_limit() > 0
 
     def _stored(self, compiler: Compiler) -> _container.Contents | None:
-        data = _cache.load(self.fingerprint(compiler)) if self._is_cacheable() else None
-        with suppress(ValueError):
-            return None if data is None else _container.unpack(data)
+        key = self.fingerprint(compiler)
+        if self._is_cacheable() and (data := _cache.load(key)):
+            with suppress(ValueError):
+                return _container.unpack(data, key)
         return None
 
     def remember(self, compiler: Compiler, built: Built) -> None:
         if self._is_cacheable() and built.description.final:
+            key, with_binary = self.fingerprint(compiler), self._is_binary_worthwhile(compiler, built)
             with suppress(errors.Error):
-                data = packed(compiler, built, with_binary=self._is_binary_worthwhile(compiler, built))
-                _cache.store(self.fingerprint(compiler), data)
+                _cache.store(key, packed(compiler, built, key, with_binary=with_binary))
 
     def _is_binary_worthwhile(self, compiler: Compiler, built: Built) -> bool:
         """If not, only the signatures are kept, and the driver's own cache spares the compilation."""
