@@ -44,6 +44,7 @@ cdef extern from "Python.h":
 
 include "handles.pxi"
 include "mailbox.pxi"
+include "gates.pxi"
 include "events.pxi"
 include "memory.pxi"
 include "queues.pxi"

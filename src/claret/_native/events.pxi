@@ -44,7 +44,7 @@ cdef class EventBase:
     cdef int32_t status
     cdef Bell* bell
     cdef int callers  # Threads that are inside the driver with `pointer`.
-    cdef readonly bint _released
+    cdef readonly bint _released, _untimed
     cdef object __weakref__
 
     def _own(self, ContextBase context not None, uintptr_t pointer):
@@ -88,6 +88,8 @@ cdef class EventBase:
         if code:
             self._context.fail(code, EVENT_INFO)
         if self.status > 0:
+            if status == 0 and self._context._confirms:
+                status = (<Wait>self.table.functions[WAIT])(1, &self.pointer)
             self.status = status
         if status == 0 and self._queue is not None and not self._queue._out_of_order:
             self._queue.completed = max(self._queue.completed, self.position)

@@ -9,6 +9,7 @@ ctypedef int32_t (*Unary)(void*) noexcept nogil
 ctypedef int32_t (*SetArg)(void*, uint32_t, size_t, const void*) noexcept nogil
 ctypedef int32_t (*SetPointer)(void*, uint32_t, const void*) noexcept nogil
 ctypedef int32_t (*GetInfo)(void*, uint32_t, size_t, void*, size_t*) noexcept nogil
+ctypedef int32_t (*Wait)(uint32_t, void**) noexcept nogil
 ctypedef void (*EventCallback)(void*, int32_t, void*) noexcept nogil
 ctypedef int32_t (*SetCallback)(void*, int32_t, EventCallback, void*) noexcept nogil
 ctypedef int32_t (*Transfer)(void*, void*, uint32_t, size_t, size_t, void*, uint32_t, void**, void**) noexcept nogil
@@ -17,11 +18,12 @@ ctypedef int32_t (*NDRange)(
 ) noexcept nogil
 
 cdef enum:
-    SET_ARG, SET_SVM_ARG, NDRANGE, READ, WRITE, FLUSH, EVENT_INFO, EVENT_CALLBACK, RELEASE_EVENT, FUNCTION_COUNT
+    SET_ARG, SET_SVM_ARG, NDRANGE, READ, WRITE, FLUSH, EVENT_INFO, EVENT_CALLBACK, WAIT, RELEASE_EVENT
+    FUNCTION_COUNT
 
 cdef tuple FUNCTION_NAMES = (
     "clSetKernelArg", "clSetKernelArgSVMPointer", "clEnqueueNDRangeKernel", "clEnqueueReadBuffer",
-    "clEnqueueWriteBuffer", "clFlush", "clGetEventInfo", "clSetEventCallback", "clReleaseEvent",
+    "clEnqueueWriteBuffer", "clFlush", "clGetEventInfo", "clSetEventCallback", "clWaitForEvents", "clReleaseEvent",
 )
 
 cdef bint exiting = False
@@ -139,6 +141,7 @@ cdef class ContextBase:
     cdef public Handle _live  # None once released.
     cdef public QueueBase _default_queue
     cdef public Py_ssize_t _gates  # Events that only the host can complete, and has not.
+    cdef public bint _confirms  # Whether to doubt the driver when it says that a command completed.
     cdef list recent
     cdef size_t recent_count
     # Commands are submitted one at a time, so that a kernel's arguments and the record of who last used

@@ -60,15 +60,16 @@ cdef class Span:
 
     cdef size_t start, stop
     cdef Trail writes, reads
-    cdef int mapped
+    cdef int withheld
+    cdef str reason
     cdef bint listed
 
     def __cinit__(self):
         self.writes, self.reads, self.stop = Trail.__new__(Trail), Trail.__new__(Trail), <size_t>-1
 
     cdef inline list collect(self, QueueBase queue, bint write, list waits):
-        if self.mapped:
-            raise ValueError("this memory is mapped: use it on the device after the `with ... .map()` ends")
+        if self.withheld:
+            raise ValueError(self.reason)
         waits = self.writes.collect(queue, waits)
         return self.reads.collect(queue, waits) if write else waits
 
@@ -96,8 +97,10 @@ cdef class Usage:
     def events(self):
         return [event for span in self.family or (self.own,) for event in (<Span>span).events()]
 
-    def count_maps(self, int change):
-        self.own.mapped += change
+    def withhold(self, int change, str reason):
+        """While the count is above zero, commands on this span are refused."""
+        self.own.withheld += change
+        self.own.reason = reason
         self.enlist()
 
     cdef inline list collect(self, QueueBase queue, bint write, list waits):
@@ -126,7 +129,7 @@ cdef class Usage:
         count = len(self.family)
         if count >= 16 and not count & (count - 1):
             for span in self.family:
-                span.listed = span.mapped or any([may_be_pending(event) for event in span.events()])
+                span.listed = span.withheld or any([may_be_pending(event) for event in span.events()])
             self.family[:] = [span for span in self.family if span.listed]
         self.family.append(self.own)
         self.own.listed = True

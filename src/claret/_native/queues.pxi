@@ -59,6 +59,7 @@ cdef class QueueBase:
     cdef readonly int64_t _target  # Stands for the context and device together.
     cdef readonly bint _out_of_order
     cdef public bint _shared  # Others have the handle, and may enqueue unseen.
+    cdef public bint _timed  # The handle in use has profiling.
     cdef bint synchronous, shares_cores, flush_runs_commands, gated
     cdef double spin
     cdef uint64_t submitted, completed, flushed
@@ -152,7 +153,7 @@ cdef class QueueBase:
 
     cdef inline void accept(self, EventBase event) noexcept:
         self.submitted += 1
-        event.position = self.submitted
+        event.position, event._untimed = self.submitted, not self._timed
 
     cdef inline int conclude(self, EventBase event, str kind, str name, size_t nbytes) except -1:
         cdef Tally tally = self._context._tally

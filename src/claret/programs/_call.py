@@ -74,7 +74,7 @@ class Call:
         if len(self.hosts) > 1:
             _host_arrays.check_overlaps(self.hosts)
 
-    def ready(self) -> tuple[list[Any], list[Callable[[], object]]]:
+    def ready(self, writing: bool = True) -> tuple[list[Any], list[Callable[[], object]]]:
         """Arguments for `Plan.run`, and what to call after it."""
         ready, afterwards = self.converted, []
         if self.hosts:
@@ -83,7 +83,9 @@ class Call:
             ready = [value.buffer if isinstance(value, HostArgument) else value for value in ready]
         slots = self.plan.slots
         for index in sorted(self.lenders, key=lambda index: slots[index].writes):
-            ready[index], finish = ready[index]._lend(self.queue, slots[index].writes, self.arguments)
+            ready[index], finish = ready[index]._lend(
+                self.queue, writing and slots[index].writes, self.arguments
+            )
             if finish is not None:
                 afterwards.append(finish)
         return ready, afterwards

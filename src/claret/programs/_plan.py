@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import keyword
 import math
@@ -81,8 +82,10 @@ class Plan(core.PlanBase):
                 self._fitted.clear()
             sizes, local, _ = _geometry.plain_sizes(grid, local, None)
             self.driver_chooses = self.limits.required is None and not self.tuned
-            local = self.tuned.get(_tuning_store.key(sizes, pad)) if local is None and self.tuned else local
             fitted = _geometry.fit(sizes, local, pad, self.limits)
+            if local is None and (tuned := self.tuned.get(_tuning_store.key(sizes, pad))):
+                with contextlib.suppress(ValueError):  # The file was damaged.
+                    fitted = _geometry.fit(*_geometry.plain_sizes(sizes, tuned, None)[:2], pad, self.limits)
             if fitted[1] is None and not self._warned and math.prod(sizes) >= _geometry.LARGE_GRID:
                 self._warn_if_terrible(sizes)
             self._fitted[key] = fitted
@@ -108,7 +111,11 @@ class Plan(core.PlanBase):
         return self._live.address if self._live else 0
 
     def _blame(self, error: Exception, index: int, size: int) -> None:
-        if isinstance(error, InvalidArgSizeError):
+        if isinstance(error, InvalidArgSizeError) and self.parameters[index].type.kind == "struct":
+            error.advice = (
+                "This driver cannot take that struct by value: pass it through a `constant` pointer."
+            )
+        elif isinstance(error, InvalidArgSizeError):
             raise TypeError(f"{self.labels[index]} does not take a value of {size} bytes") from error
         error.add_note(f"It happened while setting {self.labels[index]}.")
 

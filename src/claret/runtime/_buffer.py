@@ -267,16 +267,10 @@ class Buffer(LinearMemory, MemObject):
             if extent[1] == 1:
                 event = queue._transfer(self, host, here.offset, write, after, False)
             else:
-                event = queue._command(
-                    f"clEnqueue{'Write' if write else 'Read'}BufferRect",
-                    *(self._handle, False, here.origin, there.origin, Triple(*extent), *here[1:], *there[1:]),
-                    host.ctypes.data,
-                    reads=() if write else (self,),
-                    writes=(self,) if write else (),
-                    after=after,
-                    name="write" if write else "read",
-                    nbytes=math.prod(extent),
-                )
+                function = f"clEnqueue{'Write' if write else 'Read'}BufferRect"
+                place = here.origin, there.origin, Triple(*extent), *here[1:], *there[1:]
+                arguments = self._handle, False, *place, host.ctypes.data
+                event = self._transfer_command(queue, function, arguments, write, after, math.prod(extent))
             after = (event,)
         return event
 
@@ -311,28 +305,19 @@ class Buffer(LinearMemory, MemObject):
 
     @contextlib.contextmanager
     def _mapping(self, readonly: bool, queue: Queue, after: tuple[Event, ...]) -> Iterator[HostArray]:
-        if self._host is None or not self.nbytes:
+        if self._host is None:
             with super()._mapping(readonly, queue, after) as copy:
                 yield copy
             return
-        # Its own reference, so that it can be unmapped after a release.
-        mapped = self._window(0, self._shape, self._dtype)
         view = self._host[self._offset : self._offset + self.nbytes].view(self._dtype).reshape(self._shape)
-        pointers: list[int] = []
-        flags = c.CL_MAP_READ | (0 if readonly else c.CL_MAP_WRITE)
-        arguments = self._handle, False, flags, 0, self.nbytes
-        event = queue._command(
-            "clEnqueueMapBuffer", *arguments, writes=(mapped,), after=after, name="map", results=pointers
-        )
-        try:
-            event.wait()
+        with self._mapped_in_place("clEnqueueMapBuffer", "clEnqueueUnmapMemObject", readonly, queue, after):
             yield view
-        finally:
-            if mapped._live is not None:
-                mapping = mapped._handle, pointers[0]
-                queue._command(
-                    "clEnqueueUnmapMemObject", *mapping, writes=(mapped,), after=(event,), name="unmap"
-                )
+
+    def _map_arguments(self, flags: int) -> tuple[object, ...]:
+        return self._handle, False, flags, 0, self.nbytes
+
+    def _unmap_arguments(self, pointer: int) -> tuple[object, ...]:
+        return self._handle, pointer
 
     def _close(self) -> None:
         self._root = self._host = None

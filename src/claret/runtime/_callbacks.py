@@ -24,7 +24,7 @@ _kept: dict[int, tuple[core.EventBase, object]] = {}
 _starting = threading.RLock()
 _sorting = threading.RLock()
 _thread: threading.Thread | None = None
-_stopping = False
+_polling = _stopping = False
 
 
 def listen(listener: Callable[[str], object]) -> int:
@@ -40,7 +40,7 @@ def expect(
     """A token for `core.ON_EVENT` or `core.ON_DESTROYED`. `keep` lives until its note arrives."""
     token = next(_tokens)
     _expected[token] = event, callback, keep
-    start()
+    _wake()
     return token
 
 
@@ -57,9 +57,12 @@ def call_soon(callback: Callable[[], object]) -> None:
 
 def keep_until(event: core.EventBase, thing: object) -> None:
     """Keep `thing` alive until `event` is done, at no cost to the driver."""
-    was_empty = not _kept
     _kept[next(_tokens)] = event, thing
-    if was_empty:
+    _wake()
+
+
+def _wake() -> None:
+    if not _polling:
         start()
         core.ring()
 
@@ -117,9 +120,12 @@ def _run_next() -> None:
 
 
 def _serve() -> None:
+    global _polling
     next_poll = 0.0
     while not _stopping:
-        core.wait_for_notes(_POLL_SECONDS if _kept or _expected else 3600)
+        _polling = False  # First, so that whatever is added from here on rings.
+        _polling = bool(_kept) or any(event is not None for event, _, _ in _expected.copy().values())
+        core.wait_for_notes(_POLL_SECONDS if _polling else 3600)
         if _stopping:
             return
         sort_notes()

@@ -13,7 +13,9 @@ from typing import Any, NamedTuple, NoReturn, Self
 
 from claret._native import core
 from claret._registry import constants as c
-from claret.errors import Error, ReleasedError
+from claret.errors import Error, ReleasedError, _from_code
+from claret.loader._exported import exported
+from claret.loader._quirks.running import running_quirks
 from claret.runtime import _callbacks
 from claret.runtime._context import Context, resolve_context
 from claret.runtime._device import Device
@@ -63,6 +65,7 @@ class Event(core.EventBase):
         if event._poll(False) > 0:
             # It may wait for a user event that Claret has never seen.
             _callbacks.keep_until(event, _Gate(context))
+            _expect_failures(context)
             if queue := event.info("CL_EVENT_COMMAND_QUEUE"):
                 api.clFlush(queue)
         return event
@@ -72,7 +75,7 @@ class Event(core.EventBase):
         """The handle as an integer, for `claret.raw` and other libraries. It stays owned by this object."""
         # Whoever waits for it there cannot flush its queue here.
         self._check()._poll(True)
-        return self._as_parameter_
+        return exported(self, self._as_parameter_)
 
     @property
     def context(self) -> Context:
@@ -105,18 +108,17 @@ class Event(core.EventBase):
     @property
     def times(self) -> EventTimes:
         """The profiling times. Waits for the command, whose queue must have been profiling."""
+        if self._untimed:
+            advice = (
+                "Only commands on a profiling queue are timed: run this one inside `with cl.profile():`, "
+                "or on a cl.Queue(device, profiling=True)."
+            )
+            raise _from_code(c.CL_PROFILING_INFO_NOT_AVAILABLE, "clGetEventProfilingInfo", advice=advice)
         self.wait()
-        stages = ("QUEUED", "SUBMIT", "START", "END")
-        api, function = self.context._api, "clGetEventProfilingInfo"
-        try:
-            return EventTimes(*(query(api, function, (self,), f"CL_PROFILING_COMMAND_{s}") for s in stages))
-        except Error as error:
-            if error.code == c.CL_PROFILING_INFO_NOT_AVAILABLE:
-                error.advice = (
-                    "Only commands on a profiling queue are timed: run this one inside `with cl.profile():`, "
-                    "or on a cl.Queue(device, profiling=True)."
-                )
-            raise
+        ask = functools.partial(query, self.context._api, "clGetEventProfilingInfo", (self,))
+        return EventTimes(
+            *(ask(f"CL_PROFILING_COMMAND_{stage}") for stage in ("QUEUED", "SUBMIT", "START", "END"))
+        )
 
     @property
     def duration(self) -> float:
@@ -230,8 +232,14 @@ class UserEvent(Event):
         with self._setting:
             if self.done:
                 raise ValueError("this UserEvent has already been completed or failed")
+            if status:
+                _expect_failures(self.context)
             self.context._call("clSetUserEventStatus", self, status)
             self.context._gates -= 1
+
+
+def _expect_failures(context: Context) -> None:
+    context._confirms = running_quirks(context.platform._driver).abandoned_commands_look_complete
 
 
 def _checked_timeout(timeout: float) -> float:

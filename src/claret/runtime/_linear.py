@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
+from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -76,7 +78,7 @@ class LinearMemory(Memory):
         total = self.nbytes
         if not total:
             return chosen.marker(after=events)
-        if len(pattern) in _PATTERN_SIZES and chosen.device.version >= (1, 2):
+        if self._can_fill_with(pattern) and chosen.device.version >= (1, 2):
             for start in range(0, total, LARGEST_FILL):
                 events = (self._fill_bytes(pattern, start, min(LARGEST_FILL, total - start), chosen, events),)
             return events[0]
@@ -112,6 +114,37 @@ class LinearMemory(Memory):
     def _part_usage(self, offset: int, nbytes: int) -> core.Usage:
         start = self._offset + offset
         return (self._usage or core.Usage()).part(start, start + nbytes)
+
+    def _can_fill_with(self, pattern: bytes) -> bool:
+        return len(pattern) in _PATTERN_SIZES
+
+    @contextlib.contextmanager
+    def _mapped_in_place(
+        self, map_function: str, unmap_function: str, readonly: bool, queue: Queue, after: tuple[Event, ...]
+    ) -> Iterator[None]:
+        if not self.nbytes:
+            yield
+            return
+        # A reference of its own, so that it can be unmapped after a release.
+        own = self._window(0, self._shape, self._dtype)
+        pointers: list[int] = []
+        arguments = own._map_arguments(c.CL_MAP_READ | (0 if readonly else c.CL_MAP_WRITE))
+        mapped = queue._command(
+            map_function, *arguments, writes=(own,), after=after, name="map", results=pointers
+        )
+        try:
+            mapped.wait()
+            yield
+        finally:
+            if own._live is not None:
+                arguments = own._unmap_arguments(pointers[0])
+                queue._command(unmap_function, *arguments, writes=(own,), after=(mapped,), name="unmap")
+
+    def _map_arguments(self, flags: int) -> tuple[object, ...]:
+        raise NotImplementedError
+
+    def _unmap_arguments(self, pointer: int) -> tuple[object, ...]:
+        raise NotImplementedError
 
     def _slice(self, offset: int, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Self:
         raise NotImplementedError

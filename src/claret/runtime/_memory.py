@@ -18,6 +18,8 @@ from claret.runtime._regions import Box, Region
 from claret.runtime._resource import Resource
 from claret.runtime._values import HostArray
 
+_MAPPED = "this memory is mapped: use it on the device after the `with ... .map()` ends"
+
 
 class Argument(core.ArgumentBase, Resource):
     """An object that a kernel takes as it is."""
@@ -138,11 +140,11 @@ class Memory(Argument):
         with self._mapping(readonly, chosen, events) as host:
             view = host.view()
             view.flags.writeable = not readonly
-            usage.count_maps(1)
+            usage.withhold(1, _MAPPED)
             try:
                 yield view
             finally:
-                usage.count_maps(-1)
+                usage.withhold(-1, _MAPPED)
                 view.flags.writeable = False  # A later write would be lost, or would race.
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> HostArray:
@@ -157,6 +159,21 @@ class Memory(Argument):
     def _move(self, host: HostArray, part: Box, write: bool, queue: Queue, after: tuple[Event, ...]) -> Event:
         """Enqueue a copy between a non-empty part and contiguous host memory."""
         raise NotImplementedError
+
+    def _transfer_command(
+        self,
+        queue: Queue,
+        function: str,
+        arguments: tuple[object, ...],
+        write: bool,
+        after: tuple[Event, ...],
+        nbytes: int,
+    ) -> Event:
+        if write:
+            return queue._command(
+                function, *arguments, writes=(self,), after=after, name="write", nbytes=nbytes
+            )
+        return queue._command(function, *arguments, reads=(self,), after=after, name="read", nbytes=nbytes)
 
     def _start(
         self, host: HostArray, part: Box, write: bool, queue: Queue, after: tuple[Event, ...]

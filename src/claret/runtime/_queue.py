@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
+import functools
 import math
 import os
 from collections import deque
@@ -71,7 +72,7 @@ class Queue(core.QueueBase, Resource, _scope.Scoped):
         self._properties, self._key = properties, next(keys)
         self._checkpoints: deque[Event] = deque()
         self._twin: core.Handle | None = None
-        self._timing = False
+        self._timed = self.profiling
         self._live = handle
         context._adopt(self)
         context._queues.add(self)
@@ -191,9 +192,7 @@ class Queue(core.QueueBase, Resource, _scope.Scoped):
         return event
 
     def _mark(self, kind: str, after: tuple[Event, ...]) -> Event:
-        event: Event = self._submit(
-            lambda *call: self._enqueue_mark(kind, *call), (), (), after, None, kind, 0
-        )
+        event: Event = self._submit(functools.partial(self._enqueue_mark, kind), (), (), after, None, kind, 0)
         return event
 
     def _enqueue_mark(
@@ -232,7 +231,7 @@ class Queue(core.QueueBase, Resource, _scope.Scoped):
 
     def _use_timing_twin(self, wanted: bool) -> None:
         """Profiling is fixed when a queue is made, so move to or from a twin that has it, in order."""
-        if self.profiling or self._timing == wanted or self._live is None:
+        if self.profiling or self._timed == wanted or self._live is None:
             return
         other = self._twin or create_queue(
             self.context, self.device, self._properties | c.CL_QUEUE_PROFILING_ENABLE
@@ -240,11 +239,11 @@ class Queue(core.QueueBase, Resource, _scope.Scoped):
 
         def swap(old: core.Handle, count: int, waits: int | None, marker: int) -> None:
             self._enqueue_mark("Marker", old, 0, None, marker)
-            if self._timing != wanted:
+            if self._timed != wanted:
                 if not (self._gated and running_quirks(self.device.platform._driver).flush_runs_commands):
                     self.context._call("clFlush", old)
                 self._enqueue_mark("Barrier", other, 1, marker, None)
-                self._live, self._twin, self._timing = other, old, wanted
+                self._live, self._twin, self._timed = other, old, wanted
 
         self._submit(swap, (), (), (), None, "swap", 0)
 

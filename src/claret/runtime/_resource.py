@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NoReturn
 
 from claret._native.core import Handle
 from claret.errors import ReleasedError
+from claret.loader._exported import exported
 from claret.runtime._queries import query
 
 
@@ -34,7 +35,7 @@ class Resource:
         handle = self._handle
         if error := self._context._api.closed_error():
             raise error
-        return handle.address
+        return exported(self, handle.address)
 
     def info(self, name: str | int) -> Any:
         """The answer to any OpenCL query of this object, by name (`"CL_MEM_SIZE"`, `"size"`) or number."""

@@ -16,7 +16,7 @@ Shape = int | Sequence[int]
 
 def checked_shape(shape: Shape) -> tuple[int, ...]:
     try:
-        sizes = tuple(map(operator.index, shape)) if np.iterable(shape) else (operator.index(shape),)  # type: ignore[arg-type]
+        sizes = tuple(map(operator.index, shape)) if np.iterable(shape) else (operator.index(shape),)
     except TypeError:
         raise TypeError(f"a shape is an integer or a tuple of integers, not {shape!r}") from None
     if any(size < 0 for size in sizes):
@@ -123,7 +123,7 @@ def _pack_sequence(value: Any, dtype: np.dtype[Any], what: str) -> bytes:
     length, *rest = dtype.shape
     if isinstance(value, complex | np.complexfloating) and dtype.shape == (2,) and dtype.base.kind == "f":
         value = value.real, value.imag
-    if isinstance(value, str) or not (isinstance(value, Sequence | np.void) or getattr(value, "shape", ())):
+    if isinstance(value, str) or not (isinstance(value, Sequence | np.void) or _has_axes(value)):
         raise TypeError(f"{what} takes a sequence of {length} values, not {describe(value)}")
     if len(value) != length:
         raise ValueError(f"{what} takes {length} values, but got {len(value)}")
@@ -132,7 +132,8 @@ def _pack_sequence(value: Any, dtype: np.dtype[Any], what: str) -> bytes:
 
 
 def _pack_record(value: Any, dtype: np.dtype[Any], what: str) -> bytes:
-    names, fields = dtype.names or (), dtype.fields or {}
+    names = dtype.names or ()
+    fields: Mapping[str, Any] = dtype.fields or {}
     if getattr(getattr(value, "dtype", None), "names", None) and value.shape == ():
         value = {name: value[name] for name in value.dtype.names}
     elif isinstance(value, tuple) and set(getattr(value, "_fields", ())) == set(names):
@@ -154,10 +155,14 @@ def _pack_record(value: Any, dtype: np.dtype[Any], what: str) -> bytes:
     return bytes(record)
 
 
+def _has_axes(value: object) -> bool:
+    return getattr(value, "shape", ()) != ()
+
+
 def describe(value: object) -> str:
     kind = type(value).__name__
     if isinstance(value, float | complex | np.number):
         return f"the {kind} {value}"
-    if hasattr(value, "dtype") and getattr(value, "shape", ()):
+    if hasattr(value, "dtype") and _has_axes(value):
         return f"{'a NumPy array' if kind == 'ndarray' else kind} of {value.dtype} with shape {value.shape}"  # type: ignore[attr-defined]
     return "None" if value is None else kind
