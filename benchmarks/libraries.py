@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import ctypes.util
+import warnings
 from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any
@@ -72,6 +73,7 @@ class PyOpenCL(Library):
         import pyopencl
         from pyopencl import algorithm, array, clmath, tools
 
+        warnings.filterwarnings("ignore", category=pyopencl.CompilerWarning)
         context = pyopencl.Context([pyopencl.Device.from_int_ptr(device.int_ptr)])
         self.queue = pyopencl.CommandQueue(context)
         self.pool = tools.MemoryPool(tools.ImmediateAllocator(self.queue))

@@ -17,7 +17,7 @@ AWKWARD_SHAPES = [
         (3, 20_001, 2),
     ],
     *[(1001, 300, 1), (1, 1300, 1001), (5001, 3, 3), (700, 600, 3), (2, 70, 600)],
-    *[(64, 8, 64), (97, 257, 65), (33, 20_001, 35), (515, 19, 530)],
+    *[(64, 8, 64), (97, 257, 65), (9, 20_001, 35), (515, 19, 530)],
 ]
 
 
@@ -62,3 +62,9 @@ def test_a_long_dot_product_does_not_drift(each_shape):
 def test_every_driver_multiplies(device):
     check_matmul(np.float32, 33, 17, 35)
     check_matmul(np.float32, 1, 9000, 1)
+
+
+@pytest.mark.parametrize("side", [1, 40])
+def test_any_byte_but_zero_is_true(each_shape, side):
+    a, b = (np.full((1, side, side), byte, np.uint8).view(np.bool_) for byte in (2, 4))
+    assert (run_matmul(a, b).view(np.uint8) == 1).all()

@@ -52,3 +52,9 @@ def test_the_identity_leaves_no_trace(each_shape, shape):
 def test_every_driver_scans(device):
     check_order_of_operands(2, 4200, 1)
     check_order_of_operands(2, 70, 3)
+
+
+@pytest.mark.parametrize(("dtype", "expected"), [(np.int64, [1, 1, 2]), (np.bool_, [1, 1, 1])])
+def test_any_byte_but_zero_is_true(each_shape, dtype, expected):
+    result = run_scan(np.array([[[255], [0], [2]]], np.uint8).view(np.bool_), dtype)
+    assert result.view(f"u{result.itemsize}").ravel().tolist() == expected

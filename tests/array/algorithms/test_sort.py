@@ -3,7 +3,7 @@ import pytest
 
 import claret as cl
 from claret.array._algorithms import _sort
-from tests.array.algorithms.checks import DTYPES, allocate, check_sort, skip_unless_supported
+from tests.array.algorithms.checks import DTYPES, Output, allocate, check_sort, skip_unless_supported, upload
 
 
 @pytest.mark.parametrize("dtype", DTYPES, ids=str)
@@ -47,3 +47,9 @@ def test_the_portable_ranking_works_where_there_is_a_vendor_path(device, monkeyp
 def test_what_is_no_number_is_refused(fast_device):
     with pytest.raises(TypeError, match="float16"):
         _sort.sort(cl.device().queue, allocate(8), allocate(8), np.float16, 1, 4, allocate)
+
+
+def test_any_byte_but_zero_is_true(each_shape):
+    source, indices = upload(np.array([255, 0, 2, 1], np.uint8)), Output(4, np.int64)
+    _sort.sort(each_shape.queue, source, None, np.bool_, 1, 4, allocate, indices=indices.buffer)
+    assert indices.read().tolist() == [1, 0, 2, 3]

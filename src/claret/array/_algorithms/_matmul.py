@@ -192,7 +192,7 @@ def _plan_blocks(device: Device, dtype: np.dtype[Any], product: _Product) -> _La
         return None
     parts = 2 if dtype.kind == "c" else 1
     size = max(dtype.itemsize // parts, 4)
-    lanes = min(max(device.native_vector_width_float, 4), 16) * 4 // size
+    lanes = min(max(device.native_vector_width_float or 0, 4), 16) * 4 // size
     rows, columns = _CPU_PANELS[0] * _CPU_ROWS, _CPU_PANELS[1] * 2 * lanes // parts
     defines = ("LANES", lanes), ("ROWS", _CPU_ROWS), ("BLOCK_ROWS", rows), ("BLOCK_COLUMNS", columns)
     variant = _variant(dtype, "matmul_blocks.cl", 1, 0, *defines, ("DEPTH", 1024 // size))

@@ -145,7 +145,8 @@ def _variant(
     operation: _Operation, file: str, group: int, local_bytes: int, *defines: tuple[str, int]
 ) -> Variant:
     value, source = c_name(operation.dtype), c_name(operation.source_dtype)
-    truth = " != 0" if operation.dtype.kind == "b" else ""
+    is_bool = operation.dtype.kind == "b"
+    truth = " != 0" if is_bool else ""
     # The line breaks end any comment in the caller's text.
     preamble = (
         f"#pragma OPENCL FP_CONTRACT OFF\n{operation.preamble}\n"
@@ -156,14 +157,15 @@ def _variant(
     types = (
         ("SCAN_VALUE", value),
         ("SCAN_SOURCE", source),
-        ("SCAN_CASTS", int(operation.dtype != operation.source_dtype)),
+        ("SCAN_CASTS", int(operation.dtype != operation.source_dtype or is_bool)),
     )
     return Variant(("scan.cl", file), (*types, *defines), group, local_bytes, preamble)
 
 
 def _cast(source: np.dtype[Any], target: np.dtype[Any]) -> str:
     """NumPy's conversion of `x`, as an expression."""
-    real, imaginary = ("x.x", "x.y") if source.kind == "c" else ("x", "0")
+    # A user's kernel may have stored any byte for true.
+    real, imaginary = {"c": ("x.x", "x.y"), "b": ("(x != 0)", "0")}.get(source.kind, ("x", "0"))
     if target.kind == "b":
         return "x.x != 0 || x.y != 0" if source.kind == "c" else "x != 0"
     if target.kind == "c":

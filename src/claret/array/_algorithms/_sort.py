@@ -153,5 +153,6 @@ def _key_defines(dtype: np.dtype[Any]) -> tuple[tuple[str, int | str], ...]:
         ("ITEM", item),
         ("WORD", word),
         ("FLOAT_PARTS", parts if dtype.kind in "fc" else 0),
+        ("IS_BOOL", int(dtype.kind == "b")),
         ("DIGITS", _DIGITS),
     )

@@ -6,6 +6,11 @@
 // A private array stays in registers only if every loop over it is unrolled.
 #define UNROLLED _Pragma("unroll")
 
+// If the compiler declines to unroll one, there is nothing that a user could do about it.
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wpass-failed"
+#endif
+
 // 64 bits wide on any device, which get_global_id is not.
 #define GLOBAL_ID ((ulong)get_group_id(0) * GROUP + get_local_id(0))
 

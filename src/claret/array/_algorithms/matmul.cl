@@ -6,7 +6,7 @@
 // These two also work on vectors of REAL.
 #if IS_BOOL
 #define ADD(a, b) ((a) | (b))
-#define ADD_REAL_PRODUCT(sum, a, b) ((sum) | ((a) & (b)))
+#define ADD_REAL_PRODUCT(sum, a, b) ((sum) | min(min(a, b), 1u))  // Any byte but 0 is true.
 #else
 #define ADD(a, b) ((a) + (b))
 #define ADD_REAL_PRODUCT(sum, a, b) ((a) * (b) + (sum))

@@ -43,6 +43,8 @@ ITEM key_of(ITEM item, ulong flip)
 {
 #if FLOAT_PARTS
     item = float_key(item);
+#elif IS_BOOL
+    item = item != 0;
 #endif
     return item ^ (WORD)flip;
 }
