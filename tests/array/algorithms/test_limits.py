@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import claret as cl
+from claret.array._algorithms import _shapes
 from claret.array._algorithms._matmul import matmul
 from claret.array._algorithms._scan import scan
 from claret.array._algorithms._sort import sort
@@ -71,6 +72,8 @@ def test_more_than_two_to_the_31_elements(each_shape):
     count = rows * period
     if each_shape.max_mem_alloc_size < count or each_shape.global_mem_size < 4 * count:
         pytest.skip("the device has too little memory")
+    if _shapes.forced and each_shape not in cl.devices("gpu"):
+        pytest.skip("at this size the GPU shape needs a GPU")
 
     def allocate(nbytes):
         return cl.Buffer.empty(nbytes, np.uint8)

@@ -12,6 +12,7 @@ import numpy as np
 from claret.programs._program import Program
 
 if TYPE_CHECKING:
+    from claret.programs._plan import Plan
     from claret.runtime._buffer import Buffer
     from claret.runtime._queue import Queue
 
@@ -64,11 +65,12 @@ class Variant(NamedTuple):
     """At least as much local memory as its kernels declare."""
     preamble: str = ""
 
-    def plan(self, queue: Queue, kernel: str) -> Any:
-        return _program(self)[kernel]._plan(queue)
+    def plan(self, queue: Queue, kernel: str) -> Plan:
+        plan: Plan = _program(self)[kernel]._plan(queue)
+        return plan
 
     def run(self, queue: Queue, kernel: str, groups: int, *arguments: object) -> None:
-        self.plan(queue, kernel).run(queue, groups * self.group, self.group, arguments)
+        self.plan(queue, kernel).enqueue(queue, groups * self.group, self.group, arguments)
 
     def fits(self, queue: Queue, kernels: Iterable[str]) -> bool:
         """Whether the device can run these kernels. Their use of registers shows only after a build."""

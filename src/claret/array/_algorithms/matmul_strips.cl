@@ -1,4 +1,4 @@
-// Thin products on a CPU. A task is `columns` neighbouring elements, at most STRIP, of `rows` rows of a result.
+// Thin products on a CPU. A task is `rows` by `columns` elements of a result, at most STRIP columns.
 
 // Independent sums hide the latency of addition, fill vectors, and round less.
 #define SUMS 16
@@ -58,8 +58,8 @@ KERNEL multiply_strips(PRODUCT_PARAMETERS, uint rows, uint columns, int along_ro
                              out_column_stride);
             } else {
                 for (ulong column = 0; column < task.width; column++)
-                    out_row[column * out_column_stride] =
-                        dot_product(a_row, a_k_stride, b + task.b + column * b_stride, b_k_stride, task.depth);
+                    out_row[column * out_column_stride] = dot_product(
+                        a_row, a_k_stride, b + task.b + column * b_stride, b_k_stride, task.depth);
             }
         }
     }
