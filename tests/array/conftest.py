@@ -25,7 +25,7 @@ def simulator(monkeypatch, capfd):
 
 @pytest.fixture
 def quick_device(fast_device, simulator):
-    """For tests of meaning, on small arrays. The simulator builds ten times as quickly as any other driver."""
+    """For tests of meaning, on small arrays. The simulator builds more quickly than any other driver."""
     return simulator or fast_device
 
 
@@ -44,7 +44,8 @@ def small_tiles(request, monkeypatch):
         _reduce_walks: {
             "SMALL": 8,
             "_CPU_TASK": 64,
-            "_CPU_COLUMNS": 16,
+            "_CPU_LANES": 4,
+            "_CPU_COLUMN_BYTES": 64,
             "_GPU_GROUP": 32,
             "_GPU_FEWEST_ROUNDS": 2,
         },

@@ -52,6 +52,7 @@ def test_python_numbers(quick_device):
         lambda: len(x.sum()),
         lambda: range(x.sum()),
         lambda: hash(x),
+        lambda: xp.Array([1]),
         lambda: f"{x:.1f}",
     ):
         with pytest.raises(TypeError):

@@ -33,6 +33,7 @@ def test_preambles_do_not_meet_each_other_or_our_code(quick_device):
     second = xp.elementwise("x", "f(x)", preamble="T f(T x) { return x + 1; }")
     x = xp.arange(3)
     same(first(x) + first(second(x)), [202, 206, 210])
+    same(xp.scan(x, "a + b + length - 1", 0, preamble="#define length 1"), [0, 1, 3])
     assert int(xp.reduce(first(x), "f(a, b)", 0, preamble="T f(T a, T b) { return a + b; }")) == 306
 
 

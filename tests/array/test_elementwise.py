@@ -120,7 +120,9 @@ def test_broadcasting_promotion_and_strides(quick_device, data):
         same(function(x, y), function(a, b))
 
 
-@pytest.mark.parametrize("name", "add sub mul truediv floordiv mod pow and or xor lshift rshift".split())  # noqa: SIM905
+@pytest.mark.parametrize(
+    "name", ["add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "and", "or", "xor", "lshift", "rshift"]
+)
 def test_operators_forward_reflected_and_in_place(quick_device, name):
     host = np.array([1, 2, 5], np.float32 if name == "truediv" else np.int16)
     forward, in_place = getattr(operator, f"__{name}__"), getattr(operator, f"__i{name}__")

@@ -158,6 +158,16 @@ def test_overlapping_writes(quick_device, small_tiles, statement):
     agree(run, random((20, 20)))
 
 
+def test_a_stencil_takes_one_temporary(quick_device):
+    def diffuse(m, x):
+        x[1:-1] += 0.25 * (x[2:] - 2 * x[1:-1] + x[:-2])
+        return x
+
+    with launches() as names:
+        agree(diffuse, random((20,)))
+    assert len(names) == 2
+
+
 def test_a_right_hand_side_that_is_kept_has_its_old_value(quick_device):
     def run(m, x):
         row, doubled = x[1], x * 2

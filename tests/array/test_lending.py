@@ -12,7 +12,10 @@ kernel void axpy(global float *y, global const float *x, float a) {
     size_t i = get_global_id(0);
     y[i] += a * x[i];
 }
-kernel void mark(global float *first, global float *second, int i, int j) { first[i] += 100; second[j] += 1000; }
+kernel void mark(global float *first, global float *second, int i, int j) {
+    first[i] += 100;
+    second[j] += 1000;
+}
 kernel void peek(global float *x, global float *out) { out[0] = x[1]; }
 kernel void truth(global uchar *flags) { flags[get_global_id(0)] = 255; }
 

@@ -51,6 +51,15 @@ _CALLS = {
         np.nan_to_num(np.sqrt(x) / 0),
     ),
     "indices": lambda x: (*np.unravel_index(x.argmax(), (2, 6)), np.ravel_multi_index(np.nonzero(x), (3, 4))),
+    "nan as one value": lambda x: (np.unique(np.sqrt(x)), *np.unique(np.sqrt(x), True, True, True)),
+    "diagonals": lambda x: (
+        np.diagonal(x, 1),
+        x.T.diagonal(-3),
+        x.diagonal(9),
+        np.trace(x),
+        np.argwhere(x > 0),
+    ),
+    "norms": lambda x: (np.linalg.norm(x), np.linalg.norm(x[:, None] - x, axis=2), np.atleast_2d(x[0, 0])),
     "nan": lambda x: (
         np.nansum(np.sqrt(x), 0),
         np.nanmean(np.sqrt(x)),
@@ -85,7 +94,9 @@ def test_out(quick_device):
         np.sqrt(x, out=xp.zeros((3, 4), dtype=int))
 
 
-@pytest.mark.parametrize("function", [np.median, np.linalg.norm, np.spacing, np.hypot.reduce])
+@pytest.mark.parametrize(
+    "function", [np.median, np.linalg.inv, np.spacing, np.hypot.reduce, lambda x: np.sum(x, initial=1)]
+)
 def test_what_is_missing_says_how_to_download(quick_device, function):
     with pytest.raises(TypeError, match=r"np\.asarray"):
         function(xp.ones(3))

@@ -51,8 +51,8 @@ def test_distributions(fast_device, dtype):
         np.asarray(rng.normal(1, 3, size, dtype=dtype)),
     )
     assert uniform.dtype == normal.dtype == dtype
-    assert stats.kstest(uniform, "uniform", (2, 3)).pvalue > 0.01
-    assert stats.kstest(normal, "norm", (1, 3)).pvalue > 0.01
+    assert stats.kstest((uniform - 2) / 3, "uniform").pvalue > 0.01
+    assert stats.kstest((normal - 1) / 3, "norm").pvalue > 0.01
     assert abs(np.corrcoef([uniform[1:], uniform[:-1], normal[1:]]) - np.eye(3)).max() < 0.01
 
 

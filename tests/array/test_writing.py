@@ -1,15 +1,13 @@
 """Random programs of views, aliasing writes, kernels and deferred expressions, run beside NumPy."""
 
+from random import Random
+
 import numpy as np
-import pytest
-from hypothesis import Phase, settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
 import claret as cl
 import claret.array as xp
 from claret.array._engine import _writing
-from tests.array.comparing import random, same
+from tests.array.comparing import random, same, sampled
 
 _PROGRAM = cl.Program("""
 kernel void accumulate(global int *target, global const int *source) {
@@ -17,46 +15,51 @@ kernel void accumulate(global int *target, global const int *source) {
     target[i] += source[i];
 }""")
 _SIDE = 6
-_RECENT = st.integers(1, 7)
-_PARTS = st.sampled_from([np.s_[:, :], np.s_[:3], np.s_[3:], np.s_[1:4], np.s_[::2], np.s_[::-2]])
+_PARTS = [np.s_[:, :], np.s_[:, :], np.s_[:3], np.s_[3:], np.s_[1:4], np.s_[::2], np.s_[::-2]]
+_VIEWS = [lambda x: x.T, lambda x: x[::-1], lambda x: x[...]]
+_FORMULAS = [
+    lambda x, y: x * 3 + y,
+    lambda x, y: x - y[0],
+    lambda x, y: x + y.sum(0, dtype=np.int32),
+    lambda x, y: x[y[0] % _SIDE],
+    lambda x, y: x.copy(),
+]
 
 
-class Programs(RuleBasedStateMachine):
+class RandomProgram:
     """Every array is a square of int32, whose arithmetic is exact, beside its twin in NumPy."""
 
-    @initialize()
-    def start(self):
-        hosts = [random((_SIDE, _SIDE), np.int32, seed) for seed in range(2)]
+    def __init__(self, seed):
+        self.choose = Random(seed).choice
+        hosts = [random((_SIDE, _SIDE), np.int32, seed + number) for number in range(2)]
         self.pairs = [(host, xp.asarray(host)) for host in hosts]
         self.buffers = []
 
-    def pick(self, *ages):
-        """The chosen arrays of NumPy, and then those of the device."""
-        return zip(*(self.pairs[-age % len(self.pairs)] for age in ages), strict=True)
+    def run(self):
+        common = [self.view, self.compute, self.compute, self.write, self.write, self.launch, self.drop]
+        for _ in range(40):
+            self.choose([*common * 3, self.look, self.look, self.share, self.write_unseen])()
+        for host, array in self.pairs:
+            same(array, host)
 
-    @rule(
-        age=_RECENT, how=st.sampled_from([lambda x: x.T, lambda x: x[::-1], lambda x: x.reshape(_SIDE, -1)])
-    )
-    def view(self, age, how):
-        self.pairs.append(tuple(how(x) for [x] in self.pick(age)))
+    def pick(self, count):
+        """Some recent arrays of NumPy, and then their twins on the device."""
+        return zip(*(self.choose(self.pairs[-5:]) for _ in range(count)), strict=True)
 
-    @rule(ages=st.tuples(_RECENT, _RECENT), kind=st.integers(0, 4))
-    def compute(self, ages, kind):
-        formulas = [
-            lambda x, y: x * 3 + y,
-            lambda x, y: x - y[0],
-            lambda x, y: x + y.sum(0, dtype=np.int32),
-            lambda x, y: x[y[0] % _SIDE],
-            lambda x, y: x.copy(),
-        ]
-        # NumPy lays a result out like its operands, which would decide what a later reshape shares.
-        host, array = (formulas[kind](x, y) for x, y in self.pick(*ages))
+    def view(self):
+        how = self.choose(_VIEWS)
+        self.pairs.append(tuple(how(x) for [x] in self.pick(1)))
+
+    def compute(self):
+        formula = self.choose(_FORMULAS)
+        host, array = (formula(x, y) for x, y in self.pick(2))
+        # NumPy lays a result out like its operands, and we do not.
         self.pairs.append((np.ascontiguousarray(host), array))
 
-    @rule(ages=st.tuples(_RECENT, _RECENT), parts=st.tuples(_PARTS, _PARTS), kind=st.integers(0, 4))
-    def write(self, ages, parts, kind):
-        for x, y in self.pick(*ages):
-            target, source = x[parts[0]], y[parts[1]]
+    def write(self):
+        kind, target_part, source_part = self.choose(range(6)), self.choose(_PARTS), self.choose(_PARTS)
+        for x, y in self.pick(2):
+            target, source = x[target_part], y[source_part]
             if target.shape != source.shape:
                 source = source[1]
             if kind == 0:
@@ -67,57 +70,46 @@ class Programs(RuleBasedStateMachine):
                 target -= source * 2 + target
             elif kind == 3:
                 x[y % 3 == 0] = 7
-            else:
+            elif kind == 4:
                 x[y[0] % _SIDE] = y.copy()
+            else:
+                x[1, 2], y[2, 1] = y[2, 1], x[1, 2]
 
-    @rule(ages=st.tuples(_RECENT, _RECENT))
-    def launch(self, ages):
-        (a, b), (x, y) = self.pick(*ages)
+    def launch(self):
+        (a, b), (x, y) = self.pick(2)
         a += b
         _PROGRAM.accumulate.over(x.size)(x, y)
 
-    @rule(age=_RECENT)
-    def share(self, age):
-        [host], [array] = self.pick(age)
+    def share(self):
+        [host], [array] = self.pick(1)
         if host.flags.c_contiguous:
             self.buffers.append((host, array.buffer))
 
-    @rule(value=st.integers(0, 9))
-    def write_unseen(self, value):
+    def write_unseen(self):
         for host, buffer in self.buffers[-1:]:
-            host[...] = value
+            host[...] = value = self.choose(range(99))
             buffer.fill(value)
 
-    @rule(age=_RECENT)
-    def drop(self, age):
+    def drop(self):
         if len(self.pairs) > 2:
-            del self.pairs[-age % len(self.pairs)]
+            del self.pairs[self.choose(range(len(self.pairs)))]
 
-    @rule(age=_RECENT)
-    def look(self, age):
-        [host], [array] = self.pick(age)
+    def look(self):
+        [host], [array] = self.pick(1)
         same(array, host)
 
-    def teardown(self):
-        for host, array in getattr(self, "pairs", ()):
-            same(array, host)
+
+def test_random_programs_agree_with_numpy(device):
+    for seed in sampled(device, range(24)):
+        RandomProgram(seed).run()
 
 
-def run_programs(count):
-    options = settings(max_examples=count, stateful_step_count=30, phases=[Phase.generate])
-    run_state_machine_as_test(Programs, settings=settings(options, report_multiple_bugs=False))
-
-
-def test_random_programs_agree_with_numpy(quick_device):
-    run_programs(40)
-
-
-@pytest.mark.full
-def test_more_random_programs_on_every_device(device):
-    run_programs(40)
-
-
-def test_they_do_not_without_the_write_barrier(quick_device, monkeypatch):
+def test_most_of_them_do_not_without_the_write_barrier(quick_device, monkeypatch):
     monkeypatch.setattr(_writing, "_evaluate_readers", lambda storage, spare: storage.readers.clear())
-    with pytest.raises(AssertionError, match="Arrays are not equal"):
-        run_programs(40)
+    caught = 0
+    for seed in range(6):
+        try:
+            RandomProgram(seed).run()
+        except AssertionError:
+            caught += 1
+    assert caught > 3

@@ -1,7 +1,7 @@
 """Arrays on any OpenCL device, as a namespace of the Python Array API standard: `import claret.array as xp`.
 
-They have NumPy's dtypes, views, mutation and type promotion. Element-wise work is recorded, and each expression
-runs as one kernel when its result is needed.
+They have NumPy's dtypes, views, mutation and type promotion. Element-wise work is recorded, and each
+expression runs as one kernel when its result is needed.
 """
 
 # The lists of names are packed, not one to a line.

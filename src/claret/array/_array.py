@@ -92,7 +92,7 @@ class Array(Methods):
         dl_device: tuple[int, int] | None = None,
         copy: bool | None = None,
     ) -> Any:
-        """A capsule of a copy on the host. DLPack cannot name an OpenCL context, so `buffer` shares memory."""
+        """A capsule of a copy on the host, since DLPack cannot name an OpenCL context."""
         if copy is False or (
             dl_device is not None and getattr(dl_device[0], "value", dl_device[0]) != _DLPACK_HOST
         ):
@@ -163,7 +163,7 @@ class _Stranded(Array):
 
 
 def _restore_array(version: int, *state: Any) -> Array:
-    """Every pickle names this function, so it keeps its name and its module. It uploads to the current device."""
+    """Every pickle names this function, so it keeps its name and its module."""
     if version != _PICKLE_VERSION:
         raise ValueError(f"this array was pickled in format {version}, which needs a newer Claret")
     [host] = state

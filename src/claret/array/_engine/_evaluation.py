@@ -43,7 +43,7 @@ def _run_pair(buffer: Buffer, layout: Layout, step: Step, operands: tuple[Any, .
         return False
     arguments = (buffer, 0, first.buffer, left._offset, second.buffer, right._offset)
     for grid, local, sizes in launch.passes:
-        launch.run(queue, grid, local, arguments + sizes)
+        launch.enqueue(queue, grid, local, arguments + sizes)
     return True
 
 
@@ -71,7 +71,7 @@ def run_map(
             return run_map(buffer, layout, offset, step, operands, known)
         remember(workspace.launches, key, launch)
     for grid, local, sizes in launch.passes:
-        launch.run(queue, grid, local, (*arguments, *sizes))
+        launch.enqueue(queue, grid, local, (*arguments, *sizes))
 
 
 def flatten(

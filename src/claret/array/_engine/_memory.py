@@ -30,7 +30,7 @@ def copied(view: View, dtype: DType | None = None) -> Storage:
 
 
 def packed(view: View, dtype: DType | None = None) -> Storage:
-    """A storage whose buffer starts with the view's elements, in C order. It is the view's own if possible."""
+    """A storage whose buffer starts with the view's elements, in C order: its own, if possible."""
     layout = view._layout
     if view._offset or not layout.contiguous or layout.role is not Role.ELEMENT:
         return copied(view, dtype)

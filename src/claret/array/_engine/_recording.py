@@ -17,7 +17,7 @@ from claret.array._engine._workspace import Layout, Shape, Workspace, remember, 
 from claret.array._kernels._formula import Step
 
 HEAVY = 128
-"""A tree with more weight than this is surveyed. Weights count what is shared twice, so it may turn out fine."""
+"""A heavier tree is surveyed. Weights count what is shared twice, so it may turn out fine."""
 
 _MOST_COST = 80
 _HARMLESS_BYTES = HEAVY << 20
@@ -48,6 +48,22 @@ def record(operation: Operation, operands: tuple[Any, ...]) -> Storage:
                 operand._storage.prune_readers()
     if weight > HEAVY:
         _restrain(node, operands)
+    return node
+
+
+def record_pair(operation: Operation, left: View, right: View) -> Storage:
+    """`record` without its loops, for the commonest step: one on two stored arrays, seen before."""
+    first, second, layout = left._storage, right._storage, left._layout
+    found = layout.workspace.resolutions.get((operation, layout, right._layout))
+    weight = 1 + first.weight + second.weight
+    if found is None or weight > HEAVY or first.operands or second.operands:
+        return record(operation, (left, right))
+    node = Storage(found[1], found[0], (left, right), weight)
+    link = ref(node)
+    for storage in (first, second):
+        storage.readers.append(link)
+        if not len(storage.readers) & 63:
+            storage.prune_readers()
     return node
 
 
@@ -188,7 +204,7 @@ def _restrain(node: Storage, operands: tuple[Any, ...]) -> None:
         held = sum(storage.layout.nbytes for storage in storages)
         # An eager library would have let go of these by now, if the program has.
         hoards = held > max(_HARMLESS_BYTES, _BYTES_PER_ELEMENT * node.layout.size) or (
-            len(storages) > _FEW_LEAVES and held > workspace.memory // 4
+            len(storages) > _FEW_LEAVES and held > max(workspace.memory // 4, node.layout.nbytes)
         )
         if hoards or any(storage.exported for storage in storages):
             evaluate(node)

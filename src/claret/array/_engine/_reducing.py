@@ -60,7 +60,7 @@ def _run(
         )
         output = allocate(workspace.layout(layout.dtype, shape))
     for grid, local, sizes in launch.passes:
-        launch.run(queue, grid, local, (output.buffer, 0, *arguments, *sizes))
+        launch.enqueue(queue, grid, local, (output.buffer, 0, *arguments, *sizes))
     if output is not result:
         copy = copy_as(layout.dtype).step((layout.dtype,), workspace)
         _run(reducer, copy, (View(output),), output.layout, (int(launch.partials_last),), result)

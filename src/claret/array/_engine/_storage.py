@@ -22,8 +22,8 @@ _next_serial = itertools.count().__next__
 class Storage:
     """Contiguous device memory, which is *pending* while it has `operands`.
 
-    An operand is a `View`, or the bytes of a scalar. A pending storage is among the `readers` of the storage of
-    each of its operands.
+    An operand is a `View`, or the bytes of a scalar. A pending storage is among the `readers` of the storage
+    of each of its operands.
     """
 
     __slots__ = (
@@ -35,7 +35,8 @@ class Storage:
         self.layout = layout
         self.step: Step = step
         self.operands = operands
-        # At least the size of the tree that a new step would take over from it, in the unit of `Layout.weight`.
+        # At least the size of the tree that a new step would take over from it, in the unit of
+        # `Layout.weight`.
         self.weight = weight
         # Oldest first. Any thread may append, so the list is changed only in place, and only at its start.
         self.readers: list[weakref.ref[Storage]] = []
@@ -98,7 +99,10 @@ class View:
 
     def __init__(self, storage: Storage, layout: Layout | None = None, offset: int = 0) -> None:
         self._storage = storage
-        self._layout = layout or storage.layout
+        try:
+            self._layout = layout or storage.layout
+        except AttributeError:
+            raise TypeError("an Array is made by xp.asarray, xp.zeros and the like") from None
         # In elements of the view's dtype, like its strides.
         self._offset = offset
 
@@ -131,7 +135,7 @@ class View:
 
 
 def positions(workspace: Workspace, shape: Shape, strides: Shape | None = None, offset: int = 0) -> View:
-    """An int64 operand whose elements are their own indices under these strides. It takes no memory to speak of."""
+    """An int64 operand whose elements are their own indices under these strides."""
     layout = workspace.layout(INT64, shape, strides, Role.POSITION)
     return View(allocate(workspace.layout(INT64, ())), layout, offset)
 
@@ -152,7 +156,8 @@ def byte_range(view: View) -> tuple[int, int]:
 
 def may_overlap(one: View, other: View) -> bool:
     if one._storage is not other._storage:
-        return one._storage.exported and other._storage.exported
+        first, second = one._storage, other._storage
+        return first.exported and second.exported and bool(first.buffer._overlaps(second.buffer))
     (start, stop), (other_start, other_stop) = byte_range(one), byte_range(other)
     return start < other_stop and other_start < stop
 

@@ -31,10 +31,10 @@ class Tree:
         return cost
 
     def cut(self, limit: int) -> list[Storage]:
-        """The storages to evaluate, so that the oldest part of the tree, which costs at most `limit`, is done.
+        """What to evaluate so that the oldest part of the tree, which costs at most `limit`, is done.
 
-        The cut is a moment in the program. It is chosen by the steps around it and not by their number, so in a
-        loop it falls at the same place in the body each time, and the same kernels serve again.
+        The cut is a moment in the program. It is chosen by the steps around it and not by their number, so in
+        a loop it falls at the same place in the body each time, and the same kernels serve again.
         """
         order = sorted(self.nodes, key=lambda node: node.serial)
         last_use = dict.fromkeys(order, len(order))

@@ -56,7 +56,8 @@ class Layout:
         self.first = sum(reach for reach in reaches if reach < 0)
         self.last = sum(reach for reach in reaches if reach > 0)
         self.bin = workspace.pool.bin(self.nbytes)
-        # What a storage of this layout adds to a tree: two arguments, and one for each MiB that it keeps alive.
+        # What a storage of this layout adds to a tree: two arguments, and one for each MiB that it keeps
+        # alive.
         self.weight = 2 + (self.nbytes >> 20)
         # Pooled buffers are plain bytes. These are the same with this shape and dtype, for users' kernels.
         self.windows: weakref.WeakKeyDictionary[Buffer, Buffer] = weakref.WeakKeyDictionary()

@@ -85,12 +85,12 @@ def assign(target: View, operation: Operation, operands: tuple[Any, ...]) -> Non
     with layout.workspace.lock:
         if weight > HEAVY:
             store_reused(operands)
-        # A storage that is overwritten entirely can take new memory, and leave the old to the right-hand side.
+        # A storage that is overwritten entirely can take new memory, and leave the old to the right-hand
+        # side.
         can_move = is_whole(target) and not storage.exported
-        tree = Tree(operands)
         if storage.readers or storage.operands is not None:
-            barrier(storage, tree.nodes if can_move else ())
-            tree = Tree(operands)
+            barrier(storage, Tree(operands).nodes if can_move else ())
+        tree = Tree(operands)
         overlapping = [leaf for leaf in tree.leaves.values() if leaf is target or may_overlap(leaf, target)]
         if not storage.readers and all(leaf is target or is_same(leaf, target) for leaf in overlapping):
             known = dict.fromkeys(map(id, overlapping), TARGET)

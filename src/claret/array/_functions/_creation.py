@@ -202,10 +202,7 @@ def meshgrid(*arrays: Array, indexing: Literal["xy", "ij"] = "xy") -> tuple[Arra
 
 
 def _dtype_or_float(dtype: DTypeLike | None, workspace: Workspace) -> DType:
-    # Python's own types name a kind and no precision.
-    is_open = dtype is None or dtype is float or dtype is complex
-    found = FLOAT64 if dtype is None else as_dtype(dtype)
-    return workspace.default(found) if is_open else found
+    return workspace.default(FLOAT64) if dtype is None else as_dtype(dtype)
 
 
 def _like(x: Array, dtype: DTypeLike | None, device: Placement) -> dict[str, Any]:

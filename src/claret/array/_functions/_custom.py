@@ -59,8 +59,8 @@ def reduce(
 ) -> Array:
     """Fold the elements with `operator`, an OpenCL C expression of `a` and `b`, both of type `T`.
 
-    It has to be associative. It need not be commutative: `a` comes before `b` in C order. `identity` is a number
-    or a C expression that changes nothing under it. With a `dtype`, the elements are converted first.
+    It has to be associative. It need not be commutative: `a` comes before `b` in C order. `identity` is a
+    number or a C expression that changes nothing under it. With a `dtype`, the elements are converted first.
     """
     x = as_array(x)
     dtype = x.dtype if dtype is None else as_dtype(dtype)
@@ -77,25 +77,31 @@ def scan(
     dtype: DTypeLike | None = None,
     preamble: str = "",
 ) -> Array:
-    """What `reduce` gives for each element with all before it, along an axis that one dimension need not name."""
+    """What `reduce` gives for each element with all before it, along an axis (a vector needs none)."""
     x = as_array(x)
     dtype = x.dtype if dtype is None else as_dtype(dtype)
     return Array(_folds.scan(x, _reducer(operator, identity, preamble, dtype), dtype, scanned_axis(x, axis)))
 
 
+def _check_text(*pieces: object) -> None:
+    for code in pieces:
+        if not isinstance(code, str):
+            raise TypeError(f"OpenCL C is given as a string, not as {type(code).__name__}")
+
+
 def _for_type(code: str, dtype: DType) -> str:
-    if not isinstance(code, str):
-        raise TypeError(f"OpenCL C is given as a string, not as {type(code).__name__}")
+    _check_text(code)
     if dtype.kind == "V":
         raise TypeError("your own code cannot take records here: pass their fields, or write a kernel")
     return re.sub(r"\bT\b", c_type(dtype), code)
 
 
 def _reducer(operator: str, identity: complex | str, preamble: str, dtype: DType) -> Reducer:
-    # The line breaks end any comment.
-    operator, preamble = f"(\n{_for_type(operator, dtype)}\n)", _for_type(preamble, dtype)
+    operator, preamble = _for_type(operator, dtype), _for_type(preamble, dtype)
     identity = _for_type(identity, dtype) if isinstance(identity, str) else literal(identity, dtype)
-    operator += " != 0" if dtype == BOOL else ""
+    if dtype == BOOL:
+        # The line break ends any comment.
+        operator = f"({operator}\n) != 0"
     return Reducer("reduce", operator, identity, ordered=True, preamble=preamble)
 
 
@@ -103,7 +109,7 @@ class _Function(Operation):
     def __init__(self, parameters: str, expression: str, dtype: DType | None, preamble: str) -> None:
         super().__init__("elementwise", self._choose, {})
         self._arguments = (parameters, expression, dtype, preamble)
-        _for_type(parameters, BOOL), _for_type(expression, BOOL), _for_type(preamble, BOOL)
+        _check_text(parameters, expression, preamble)
         self._types: dict[str, DType | None] = {}
         for text in parameters.split(","):
             match = _PARAMETER.fullmatch(text.strip())
@@ -152,14 +158,14 @@ class _Function(Operation):
             preamble=_for_type(preamble, common),
             definition=f"static {c_type(output)} {name}{body}",
         )
-        _compile(step, workspace)
+        _compile(step, c_type(output), workspace)
         return step
 
 
-def _compile(step: Step, workspace: Workspace) -> None:
+def _compile(step: Step, result: str, workspace: Workspace) -> None:
     """So that a mistake is raised by the call, and not by whatever needs its result."""
-    loads = [f"*(global {c_type(dtype)} *)memory" for dtype in step.inputs]
-    kernel = f"kernel void claret_check(global ulong *memory) {{ memory[0] = sizeof({step.template.format(*loads)}); }}"
+    call = step.template.format(*(f"*(global {c_type(dtype)} *)memory" for dtype in step.inputs))
+    kernel = f"kernel void claret_check(global uchar *memory) {{ *(global {result} *)memory = {call}; }}"
     source = program_source([step.preamble], [step.definition], kernel)
     Program(source, options=list(build_options(workspace.device)))._build_for(
         workspace.context, workspace.device

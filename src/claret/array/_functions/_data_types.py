@@ -42,7 +42,7 @@ def isdtype(dtype: DTypeLike, kind: Any) -> bool:
 
 
 def can_cast(from_: DTypeLike | Array, to: DTypeLike, /) -> bool:
-    """Whether promotion leads from one dtype to the other. For an array, its device has to have that dtype."""
+    """Whether promotion leads from one dtype to the other. An array's device has to have that dtype."""
     if isinstance(from_, Array) and from_._layout.workspace.default(as_dtype(to)) != as_dtype(to):
         return False
     return bool(np.can_cast(_dtype_of(from_), as_dtype(to)))

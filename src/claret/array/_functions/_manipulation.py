@@ -123,7 +123,7 @@ def permute_dims(x: Array, /, axes: Sequence[int]) -> Array:
 
 
 def reshape(x: Array, /, shape: int | Sequence[int], *, copy: bool | None = None) -> Array:
-    """The elements in another shape, of which one length may be -1. It is a view if possible, unless `copy`."""
+    """The elements in another shape, where one length may be -1. A view if possible, unless `copy`."""
     x, lengths = as_array(x), _views.integers(shape)
     known = math.prod(length for length in lengths if length != -1)
     if lengths.count(-1) == 1 and known:

@@ -30,8 +30,8 @@ class Generator:
     """Draws arrays of random numbers, on the current device or on `device`. Make one with `default_rng`.
 
     An element depends only on the seed, on how many draws came before, and on its position in C order. So
-    integers and `random` are the same on every device, and a draw fuses with the work that uses it. The stream
-    is Philox4x32-10, and is not NumPy's.
+    integers and `random` are the same on every device, and a draw fuses with the work that uses it. The
+    stream is Philox4x32-10, and is not NumPy's.
     """
 
     def __init__(self, seed: Any = None) -> None:
@@ -61,9 +61,8 @@ class Generator:
         device: Placement = None,
     ) -> Array:
         """Floats between `low` and `high`, which may be arrays. Rounding can reach `high`."""
-        low, high = _weak(low), _weak(high)
         draws = self._floats(_UNIFORM, size, dtype, device, low, high)
-        return (draws * (high - low) + low).astype(draws.dtype, copy=False)
+        return _shifted(draws, _weak(high) - _weak(low), _weak(low))
 
     def normal(
         self,
@@ -78,7 +77,7 @@ class Generator:
         if not isinstance(scale, Array) and np.any(np.less(scale, 0)):
             raise ValueError("the deviation of a normal distribution cannot be negative")
         draws = self._floats(_NORMAL, size, dtype, device, loc, scale)
-        return (draws * _weak(scale) + _weak(loc)).astype(draws.dtype, copy=False)
+        return _shifted(draws, _weak(scale), _weak(loc))
 
     def integers(
         self,
@@ -138,6 +137,12 @@ class Generator:
 def default_rng(seed: Any = None) -> Generator:
     """A generator. `seed` is a non-negative integer, a sequence of them, or None for fresh entropy."""
     return seed if isinstance(seed, Generator) else Generator(seed)
+
+
+def _shifted(draws: Array, scale: Any, origin: Any) -> Array:
+    scale, origin = (x.astype(draws.dtype) if isinstance(x, np.ndarray) else x for x in (scale, origin))
+    shifted: Array = draws * scale + origin
+    return shifted.astype(draws.dtype, copy=False)
 
 
 def _weak(value: Any) -> Any:

@@ -80,7 +80,7 @@ def unique_inverse(x: Array, /) -> UniqueInverse:
 
 
 def unique_all(x: Array, /) -> UniqueAll:
-    """The distinct elements, the flat index of the first of each, the indices that give `x` back, and counts."""
+    """The distinct elements, where each first occurs, the indices that give `x` back, and counts."""
     runs = _Runs(as_array(x), origins=True)
     return UniqueAll(runs.values, runs.indices(), runs.inverse(), runs.counts())
 

@@ -24,7 +24,7 @@ from claret.array._semantics._views import Axes
 
 
 def sum(x: Array, /, *, axis: Axes = None, dtype: DTypeLike | None = None, keepdims: bool = False) -> Array:
-    """The sum. Booleans and integers add up in 64 bits. The error for floats does not grow with their number."""
+    """The sum. Booleans and integers add up in 64 bits, and floats with compensation for rounding."""
     x = as_array(x)
     dtype = _total_dtype(x, dtype)
     return Array(fold(x, reducer(ops.ADD, dtype, 0), dtype, axis, keepdims))
@@ -74,14 +74,14 @@ def std(x: Array, /, *, axis: Axes = None, correction: float = 0.0, keepdims: bo
 def cumulative_sum(
     x: Array, /, *, axis: int | None = None, dtype: DTypeLike | None = None, include_initial: bool = False
 ) -> Array:
-    """Running sums along an axis, which a one-dimensional array need not name. `include_initial` starts at 0."""
+    """Running sums along an axis, which a vector need not name. `include_initial` starts at 0."""
     return _running(as_array(x), ops.ADD, 0, axis, dtype, include_initial)
 
 
 def cumulative_prod(
     x: Array, /, *, axis: int | None = None, dtype: DTypeLike | None = None, include_initial: bool = False
 ) -> Array:
-    """Running products along an axis, which a one-dimensional array need not name. `include_initial` starts at 1."""
+    """Running products along an axis, which a vector need not name. `include_initial` starts at 1."""
     return _running(as_array(x), ops.MULTIPLY, 1, axis, dtype, include_initial)
 
 

@@ -25,7 +25,7 @@ def any(x: Array, /, *, axis: Axes = None, keepdims: bool = False) -> Array:
 def diff(
     x: Array, /, *, axis: int = -1, n: int = 1, prepend: Operand | None = None, append: Operand | None = None
 ) -> Array:
-    """Each element less the one before it, `n` times over, after joining `prepend` and `append` to the ends."""
+    """Each element less the one before it, `n` times over, after joining `prepend` and `append` on."""
     x = as_array(x)
     axis = _views.as_axis(axis, x.ndim)
     if n < 0:

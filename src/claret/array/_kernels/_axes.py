@@ -63,7 +63,8 @@ class Geometry:
     """Collects a kernel's sizes and strides, as constants or as arguments."""
 
     def __init__(self, x: Axis, y: Axis, further: Sequence[Axis], *, compiled: str, shared: bool) -> None:
-        """`compiled` names the axes whose strides of 0 and 1 become constants, so that loops can be vectorised.
+        """`compiled` names the axes whose strides of 0 and 1 become constants, so that loops can be
+        vectorised.
 
         A `shared` kernel has none, and takes up to four axes whatever their number.
         """

@@ -82,6 +82,9 @@ class Formula(NamedTuple):
     output: DType
     reducer: Reducer | None = None
 
+    def is_costly(self) -> bool:
+        return any(isinstance(token, Step) and token.costly for token in self.tokens)
+
     def preambles(self) -> list[str]:
         """The distinct pieces of users' code in it."""
         texts = [token.preamble for token in self.tokens if isinstance(token, Step)]

@@ -5,11 +5,11 @@ from __future__ import annotations
 import functools
 import struct
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from claret._registry import constants as c
 from claret.array._kernels._axes import Axis, Grid, Walk, single
-from claret.array._kernels._formula import Formula, Leaf, Step
+from claret.array._kernels._formula import Formula, Leaf
 from claret.array._kernels._map_walks import map_walk
 from claret.array._kernels._reduce_walks import Reduction, reduce_walk
 from claret.array._kernels._source import GEOMETRY_WIDTH, Form, kernel_name, kernel_source
@@ -28,9 +28,9 @@ class TooLargeError(Exception):
 
 
 class Launch(NamedTuple):
-    """Call `run(queue, grid, local, (*operands, *sizes))` for each of the passes."""
+    """Call `enqueue(queue, grid, local, (*operands, *sizes))` for each of the passes."""
 
-    run: Callable[..., Any]
+    enqueue: Callable[..., None]
     passes: tuple[tuple[Grid, Grid, tuple[bytes, ...]], ...]
     partials: int = 1
     partials_last: bool = False
@@ -41,7 +41,7 @@ def map_launch(
 ) -> Launch:
     """`strides` are those of the output and of each leaf."""
     axes = _axes(shape, strides) or [single(len(strides))]
-    costly = any(isinstance(token, Step) and token.costly for token in formula.tokens)
+    costly = formula.is_costly()
     return _fit(
         queue, formula, lambda limit: Reduction(map_walk(queue.device, axes, costly, limit), 1, False)
     )
@@ -60,8 +60,7 @@ def reduce_launch(
     reduced = [axes[number] for number in over] or [single(len(strides))]
     if any(axis.length == 0 for axis in reduced):
         reduced = [single(len(strides))._replace(length=0)]
-    ordered = formula.reducer is not None and formula.reducer.ordered
-    return _fit(queue, formula, lambda limit: reduce_walk(queue.device, kept, reduced, ordered, limit))
+    return _fit(queue, formula, lambda limit: reduce_walk(queue.device, formula, kept, reduced, limit))
 
 
 def build_options(device: Device) -> tuple[str, ...]:
@@ -87,7 +86,7 @@ def _fit(queue: Queue, formula: Formula, choose: Callable[[int], Reduction]) -> 
         plan = _kernel(formula, walk.form, build_options(device))._plan(queue)
         if plan.max_work_group_size >= max(_first(each.local) for each in walk.passes):
             passes = tuple((each.grid, each.local, _pack([*each.variables.values()])) for each in walk.passes)
-            return Launch(plan.run, passes, partials, partials_last)
+            return Launch(plan.enqueue, passes, partials, partials_last)
         limit = plan.max_work_group_size
 
 

@@ -8,26 +8,31 @@ from typing import TYPE_CHECKING, NamedTuple
 from claret.array._algorithms._building import ceil_div
 from claret.array._algorithms._shapes import is_gpu_shaped
 from claret.array._kernels._axes import SMALL, Axis, Geometry, Pass, Walk, merged, power_of_two, single
+from claret.array._kernels._formula import Formula
 
 if TYPE_CHECKING:
     from claret.runtime._device import Device
 
 _WORTHWHILE_LENGTH = 64
+_SIMPLE_TOKENS = 4
 _GPU_GROUP = 256
-_GPU_GROUPS_PER_UNIT = 16
+_GPU_GROUPS_PER_UNIT = 8
 _GPU_COLUMNS = 128
 _GPU_FEWEST_ROUNDS = 32
+_GPU_ROUNDS_PER_LANE = 4
+_GPU_UNROLL = 32
 # Some drivers cut a work-item short after 65535 rounds of its loops, and displays stall while it runs.
 _GPU_MOST_ROUNDS = 1 << 14
 _CPU_TASKS_PER_UNIT = 8
 _CPU_TASK = 1 << 16
-_CPU_LANES = 32
-_CPU_COLUMNS = 1024
+_CPU_LANES = 64
+_CPU_COLUMN_BYTES = 1 << 14
+_CPU_STREAMS = 4
 _CPU_FEWEST_COLUMNS = 8
 
 
 class Reduction(NamedTuple):
-    """One kernel of a reduction. It writes a matrix, with one axis for what is kept and one for what is left."""
+    """One kernel of a reduction. It writes a matrix of what is kept by what is left to reduce."""
 
     walk: Walk
     partials: int
@@ -46,6 +51,9 @@ class _Problem(NamedTuple):
     """Memory is densest along `y`."""
     ordered: bool
     small: bool
+    simple: bool
+    """The formula is short enough to be written out many times."""
+    itemsize: int
 
     @property
     def outputs(self) -> int:
@@ -53,9 +61,10 @@ class _Problem(NamedTuple):
 
 
 def reduce_walk(
-    device: Device, kept: list[Axis], reduced: list[Axis], ordered: bool, group_limit: int
+    device: Device, formula: Formula, kept: list[Axis], reduced: list[Axis], group_limit: int
 ) -> Reduction:
-    """`reduced` is not empty. An `ordered` reduction combines only neighbours."""
+    """`reduced` is not empty."""
+    ordered = formula.reducer is not None and formula.reducer.ordered
     small = math.prod(axis.length for axis in kept + reduced) <= SMALL
     kept = merged(sorted(kept, key=_distance, reverse=True))
     later = merged(reduced if ordered else sorted(reduced, key=_distance, reverse=True))
@@ -66,7 +75,8 @@ def reduce_walk(
         number = later.index(max(later, key=lambda axis: axis.length))
     y = later.pop(number)
     by_rows = all(_distance(y) <= _distance(axis) for axis in kept + later)
-    problem = _Problem(device, kept, later, y, by_rows, ordered, small)
+    simple = len(formula.tokens) <= _SIMPLE_TOKENS and not formula.is_costly()
+    problem = _Problem(device, kept, later, y, by_rows, ordered, small, simple, formula.output.itemsize)
     if is_gpu_shaped(device):
         return _gpu_groups(problem, min(_GPU_GROUP, group_limit))
     if not small and not by_rows and min(kept + later, key=_distance).length >= _CPU_FEWEST_COLUMNS:
@@ -109,13 +119,16 @@ def _gpu_groups(problem: _Problem, group: int) -> Reduction:
     length, outputs = problem.y.length, problem.outputs
     # The work-items of a group that share one output are its lanes.
     most_lanes = group if problem.by_rows else group // min(power_of_two(outputs), _GPU_COLUMNS, group)
-    lanes = 1 if problem.ordered else min(power_of_two(length // 8), most_lanes)
+    lanes = 1 if problem.ordered else min(power_of_two(length // _GPU_ROUNDS_PER_LANE), most_lanes)
     tasks_per_group = group // lanes
     wanted = problem.device.max_compute_units * _GPU_GROUPS_PER_UNIT * tasks_per_group // outputs
     rounds = min(max(ceil_div(length, lanes * max(wanted, 1)), _GPU_FEWEST_ROUNDS), _GPU_MOST_ROUNDS)
+    rounds = power_of_two(rounds)
     geometry, partials = _split(problem, rounds * lanes, "y" if problem.by_rows else "x")
     tasks = outputs * geometry.variables["splits"]
-    geometry.constants["GROUP"] = group
+    is_long = problem.simple and not problem.small and length >= _GPU_UNROLL * lanes
+    unroll = _GPU_UNROLL if is_long else _GPU_ROUNDS_PER_LANE
+    geometry.constants.update(GROUP=group, UNROLL=unroll)
     geometry.variables.update(
         outputs=outputs,
         lane_bits=lanes.bit_length() - 1,
@@ -136,20 +149,22 @@ def _cpu_rows(problem: _Problem) -> Reduction:
     length = problem.y.length
     chunk = _cpu_chunk(problem, problem.outputs, 1)
     geometry, partials = _split(problem, chunk, "y")
-    in_lanes = not (problem.small or problem.ordered or length < _WORTHWHILE_LENGTH)
+    in_lanes = not (problem.small or problem.ordered or length < 2 * _CPU_LANES)
     geometry.constants["LANES"] = _CPU_LANES if in_lanes else 1
     return _cpu_tiles(problem, geometry, partials, "reduce_rows.cl", ceil_div(_CPU_TASK, length + 1))
 
 
 def _cpu_columns(problem: _Problem) -> Reduction:
-    width = min(min(problem.kept + problem.later, key=_distance).length, _CPU_COLUMNS)
+    most = _CPU_COLUMN_BYTES // problem.itemsize
+    width = min(min(problem.kept + problem.later, key=_distance).length, most)
     geometry, partials = _split(problem, _cpu_chunk(problem, problem.outputs // width, width), "x")
-    geometry.constants["COLUMNS"] = _CPU_COLUMNS
+    geometry.constants["COLUMNS"] = most
     return _cpu_tiles(problem, geometry, partials, "reduce_columns.cl", width)
 
 
 def _cpu_tiles(problem: _Problem, geometry: Geometry, partials: int, skeleton: str, width: int) -> Reduction:
     columns = ceil_div(geometry.variables["width"], width)
+    geometry.constants["STREAMS"] = _CPU_STREAMS if problem.simple else 2
     geometry.variables.update(tile_width=width, tile_columns=columns)
     tasks = columns * geometry.variables["splits"] * geometry.planes
     return Reduction(geometry.walk(skeleton, Pass(tasks, 1, {})), partials, problem.by_rows)

@@ -1,6 +1,6 @@
 """Writes a formula into a skeleton: the `.cl` file that says which work-item visits which element.
 
-A skeleton sets the coordinates `x`, `y` and `z`, where `z` counts through all further axes. It has these gaps:
+A skeleton sets the coordinates `x`, `y` and `z`, where `z` counts through all further axes. Its gaps are:
 
 - `$parameters` and `$geometry`, which names the sizes and strides as constants;
 - `$locate`, which works out where each operand is at `z`;
@@ -14,7 +14,7 @@ import re
 from string import Template
 from typing import NamedTuple
 
-from claret.array._kernels._formula import TARGET, DType, Formula, Leaf, Role, Step
+from claret.array._kernels._formula import TARGET, DType, Formula, Leaf, Reducer, Role, Step
 from claret.array._kernels._helpers import helpers_for, read
 from claret.array._kernels._types import c_type, convert
 
@@ -171,14 +171,19 @@ def kernel_source(formula: Formula, form: Form) -> str:
     macros = [f"#define {name} {value}" for name, value in form.constants if name.isupper()]
     definitions = [token.definition for token in formula.tokens if isinstance(token, Step)]
     if formula.reducer:
-        name, operator = c_type(formula.output), formula.reducer.operator
-        definitions.append(f"static {name} claret_combine({name} a, {name} b) {{ return (\n{operator}\n); }}")
-        definitions.append(
-            f"static {name} claret_identity(void) {{ return (\n{formula.reducer.identity}\n); }}"
-        )
+        definitions += reducer_definitions(formula.reducer, formula.output)
         macros.append(f"#define COMPENSATED {int(formula.reducer.compensated)}")
-        macros.append(Template(read("accumulate.cl")).substitute(type=name))
+        macros.append(Template(read("accumulate.cl")).substitute(type=c_type(formula.output)))
     return program_source(formula.preambles(), definitions, "\n".join([*macros, kernel]))
+
+
+def reducer_definitions(reducer: Reducer, dtype: DType) -> list[str]:
+    """The functions `claret_combine(a, b)` and `claret_identity()`."""
+    name = c_type(dtype)
+    return [
+        f"static {name} claret_combine({name} a, {name} b) {{ return (\n{reducer.operator}\n); }}",
+        f"static {name} claret_identity(void) {{ return (\n{reducer.identity}\n); }}",
+    ]
 
 
 def program_source(preambles: list[str], definitions: list[str], kernel: str) -> str:

@@ -1,7 +1,5 @@
-// A reduction folds this many elements plainly, and then adds that block to its total.
-#define BLOCK 16
-
-// With Kahan's compensation, the error of a sum does not grow with the number of blocks.
+// A reduction folds a few elements plainly, and then adds that block to its total. With Kahan's compensation,
+// the error of a sum does not grow with the number of blocks.
 static void claret_accumulate($type *total, $type *error, $type block) {
 #if COMPENSATED
     const $type corrected = block - *error, sum = *total + corrected;

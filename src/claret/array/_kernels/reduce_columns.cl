@@ -6,22 +6,29 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void $name($parameters) {
     const long first_x = task % tile_columns * tile_width, columns = min(tile_width, width - first_x);
     const long end = min(split * chunk + chunk, height);
     $locate
-    $type totals[COLUMNS], errors[COLUMNS], blocks[COLUMNS];
+    $type totals[COLUMNS], errors[COLUMNS];
     for (long column = 0; column < columns; column++) {
         totals[column] = claret_identity();
         errors[column] = 0;
     }
-    for (long first = split * chunk; first < end; first += BLOCK) {
-        for (long column = 0; column < columns; column++) blocks[column] = claret_identity();
-        for (long y = first; y < min(first + BLOCK, end); y++) {
-            for (long column = 0; column < columns; column++) {
-                const long x = first_x + column;
-                $compute
-                blocks[column] = claret_combine(blocks[column], result);
-            }
-        }
+    long next = split * chunk;
+    for (; next + STREAMS <= end; next += STREAMS) {
         for (long column = 0; column < columns; column++) {
-            claret_accumulate(totals + column, errors + column, blocks[column]);
+            $type block = claret_identity();
+#pragma unroll
+            for (int row = 0; row < STREAMS; row++) {
+                const long x = first_x + column, y = next + row;
+                $compute
+                block = claret_combine(block, result);
+            }
+            claret_accumulate(totals + column, errors + column, block);
+        }
+    }
+    for (long y = next; y < end; y++) {
+        for (long column = 0; column < columns; column++) {
+            const long x = first_x + column;
+            $compute
+            claret_accumulate(totals + column, errors + column, result);
         }
     }
     for (long column = 0; column < columns; column++) {

@@ -1,5 +1,5 @@
-// For GPUs. A task reduces one chunk of y for one output, and some work-items of a group, its lanes, share it.
-// Whichever of lanes and tasks lie side by side in memory do so in the group.
+// For GPUs. A task reduces one chunk of y for one output, and some work-items of a group, its lanes, share
+// it. Whichever of lanes and tasks lie side by side in memory do so in the group.
 kernel void $name($parameters) {
     $geometry
     local $type totals[GROUP];
@@ -11,19 +11,23 @@ kernel void $name($parameters) {
     const long z = output / width, x = output - z * width;
     $locate
 
-    const long first = split * chunk + lane, end = min(split * chunk + chunk, height);
-    const int rounds = first < end ? (end - first + lanes - 1) >> lane_bits : 0;
+    long y = split * chunk + lane;
+    const long end = min(split * chunk + chunk, height);
+    int rounds = y < end ? (end - y + lanes - 1) >> lane_bits : 0;
     $type total = claret_identity(), error = 0;
-    for (int done = 0; done < rounds; done += BLOCK) {
-        const int count = min(BLOCK, rounds - done);
+    // With no test between them, many loads are under way at once.
+    for (; rounds >= UNROLL; rounds -= UNROLL) {
         $type block = claret_identity();
-#pragma unroll 8
-        for (int k = 0; k < count; k++) {
-            const long y = first + ((done + k) << lane_bits);
+#pragma unroll
+        for (int k = 0; k < UNROLL; k++, y += lanes) {
             $compute
             block = claret_combine(block, result);
         }
         claret_accumulate(&total, &error, block);
+    }
+    for (; rounds > 0; rounds--, y += lanes) {
+        $compute
+        claret_accumulate(&total, &error, result);
     }
 
     for (int distance = lanes / 2; distance > 0; distance /= 2) {
@@ -32,7 +36,7 @@ kernel void $name($parameters) {
         if (lane < distance) total = claret_combine(total, totals[item + (distance << lane_shift)]);
     }
     if (lane == 0 && split < splits) {
-        const long y = split;
+        y = split;
         const $type result = total;
         $store
     }

@@ -126,7 +126,9 @@ def _window(view: View) -> Buffer:
 def _overlaps(view: View, argument: object) -> bool:
     if isinstance(argument, View):
         return not is_same(view, argument) and may_overlap(view, argument)
-    return view._storage.exported and isinstance(argument, Buffer)
+    return (
+        view._storage.exported and isinstance(argument, Buffer) and argument._overlaps(view._storage.buffer)
+    )
 
 
 def _is_read_only(view: View) -> bool:

@@ -88,8 +88,11 @@ class Methods(Operators):
         check_order(order)
         return _views.copy(self)
 
-    def astype(self, dtype: DTypeLike, *, casting: Any = "unsafe", copy: bool = True) -> Self:
+    def astype(
+        self, dtype: DTypeLike, *, order: Literal["C"] = "C", casting: Any = "unsafe", copy: bool = True
+    ) -> Self:
         """A copy with another dtype. Without `copy`, the array itself if it has that dtype."""
+        check_order(order)
         if not np.can_cast(self.dtype, as_dtype(dtype), casting):
             raise TypeError(f"cannot convert {self.dtype} to {as_dtype(dtype)} under the rule {casting!r}")
         return self._call("astype", dtype, copy=copy)
@@ -131,6 +134,16 @@ class Methods(Operators):
         """A view without these axes of length 1, or without any."""
         ones = [number for number, length in enumerate(self.shape) if length == 1]
         return self._call("squeeze", ones if axis is None else axis)
+
+    def diagonal(self, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Self:
+        """A view of a diagonal of two axes, as the last axis. A positive `offset` is above the main one."""
+        pair = _views.as_axes((axis1, axis2), self.ndim)
+        matrices = _views.permute(self, [*(axis for axis in range(self.ndim) if axis not in pair), *pair])
+        corner = matrices[..., max(-offset, 0) :, max(offset, 0) :]
+        shape, strides = corner.shape, corner._layout.strides
+        return corner._view(
+            (*shape[:-2], min(shape[-2:])), (*strides[:-2], sum(strides[-2:])), corner._offset
+        )
 
     def sum(self, axis: Axes = None, dtype: DTypeLike | None = None, *, keepdims: bool = False) -> Self:
         """See `sum`."""
@@ -238,7 +251,7 @@ class Methods(Operators):
         """The sum of products over its last axis and the last but one of `other`, or the only one."""
         ndim = np.ndim(other)
         if not (self.ndim and ndim):
-            return self * other
+            return self._call("multiply", other)
         return self._call("tensordot", other, axes=([-1], [-min(ndim, 2)]))
 
 

@@ -75,7 +75,12 @@ def call_function(array: Methods, function: Any, types: Any, arguments: tuple[An
     out = options.pop("out", None)
     check_order(options.pop("order", None))
     options.pop("subok", None)
-    return deliver(implementation(*arguments, **options), out)
+    try:
+        return deliver(implementation(*arguments, **options), out)
+    except TypeError as error:
+        if "keyword argument" in str(error) or "positional argument" in str(error):
+            raise _missing(f"{name} with these arguments") from error
+        raise
 
 
 def _missing(name: str) -> TypeError:

@@ -26,6 +26,7 @@ RENAMED = {
 _METHODS = (
     "sum", "prod", "mean", "var", "std", "max", "min", "argmax", "argmin", "all", "any", "cumsum", "cumprod",
     "take", "argsort", "repeat", "nonzero", "round", "dot", "ravel", "squeeze", "swapaxes", "copy",
+    "diagonal",
 )  # fmt: skip
 _STANDARD = (
     "arange", "asarray", "astype", "broadcast_arrays", "broadcast_to", "can_cast", "cumulative_prod",
@@ -69,6 +70,11 @@ def functions(xp: Any) -> dict[str, Callable[..., Any]]:
         "take_along_axis": lambda arr, indices, axis=-1: xp.take_along_axis(arr, indices, axis=axis),
         "tensordot": lambda a, b, axes=2: xp.tensordot(a, b, axes=axes),
         "outer": lambda a, b: np.multiply.outer(np.ravel(a), np.ravel(b)),
+        "trace": lambda a, offset=0, axis1=0, axis2=1: a.diagonal(offset, axis1, axis2).sum(-1),
+        "argwhere": lambda a: xp.stack(xp.nonzero(a), axis=1),
+        "atleast_1d": bound(_at_least, 1),
+        "atleast_2d": bound(_at_least, 2),
+        "linalg.norm": bound(_norm, xp),
         "clip": bound(_clip, xp),
         "unique": bound(_unique, xp),
         "nan_to_num": bound(_nan_to_num, xp),
@@ -124,8 +130,17 @@ def _without_nan(
     return result / counts.astype(result.dtype) if name == "mean" else xp.where(counts, result, math.nan)
 
 
+def _at_least(ndim: int, /, a: Any) -> Any:
+    return a if np.ndim(a) >= ndim else np.reshape(a, (1,) * (ndim - 1) + (-1,))
+
+
+def _norm(xp: Any, /, x: Any, *, axis: Any = None, keepdims: bool = False) -> Any:
+    sizes = abs(x if x.dtype.kind in "fc" else x / 1)
+    return xp.sqrt((sizes * sizes).sum(axis, keepdims=keepdims))
+
+
 def _join(xp: Any, axis: int, ndim: int, /, tup: Any) -> Any:
-    arrays = [a if np.ndim(a) >= ndim else np.reshape(a, (1,) * (ndim - 1) + (-1,)) for a in tup]
+    arrays = [_at_least(ndim, a) for a in tup]
     return xp.concat(arrays, axis=min(axis, np.ndim(arrays[0]) - 1))
 
 
@@ -139,9 +154,20 @@ def _unique(
     xp: Any, /, ar: Any, return_index: bool = False, return_inverse: bool = False, return_counts: bool = False
 ) -> Any:
     wanted = (True, return_index, return_inverse, return_counts)
+    values = xp.unique_values(ar) if sum(wanted) == 1 else (found := xp.unique_all(ar)).values
+    # NumPy counts all NaNs as one, and the standard does not. They come last.
+    repeats = max(int(xp.isnan(values).sum()) - 1, 0) if values.dtype.kind in "fc" else 0
+    count = values.size - repeats
     if sum(wanted) == 1:
-        return xp.unique_values(ar)
-    return tuple(each for each, is_wanted in zip(xp.unique_all(ar), wanted, strict=True) if is_wanted)
+        return values[:count]
+    found.counts[count - 1 : count] += repeats
+    parts = (
+        values[:count],
+        found.indices[:count],
+        found.inverse_indices.clip(max=count - 1),
+        found.counts[:count],
+    )
+    return tuple(each for each, is_wanted in zip(parts, wanted, strict=True) if is_wanted)
 
 
 def _nan_to_num(xp: Any, /, x: Any, *, nan: float = 0.0, posinf: Any = None, neginf: Any = None) -> Any:

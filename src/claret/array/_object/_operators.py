@@ -10,7 +10,7 @@ import numpy as np
 
 from claret.array._engine._memory import download
 from claret.array._engine._operation import Operation
-from claret.array._engine._recording import OperandError, record
+from claret.array._engine._recording import OperandError, record, record_pair
 from claret.array._engine._storage import View
 from claret.array._engine._writing import assign
 from claret.array._semantics import _operations as ops
@@ -30,8 +30,11 @@ def _unary(operation: Operation) -> Callable[[_Array], _Array]:
 
 def _binary(operation: Operation) -> Callable[[_Array, Any], _Array]:
     def method(self: _Array, other: Any, /) -> Any:
+        kind = self.__class__
+        if other.__class__ is kind:
+            return kind(record_pair(operation, self, other))
         try:
-            return self.__class__(record(operation, (self, other)))
+            return kind(record(operation, (self, other)))
         except OperandError:
             return NotImplemented
 

@@ -1,1 +1,1 @@
-"""NumPy's rules, on the engine's views: what both the array's methods and the namespace's functions build on."""
+"""NumPy's rules, on the engine's views: what the array's methods and the functions build on."""

@@ -12,7 +12,7 @@ from claret.array._engine._operation import Operation, copy_as
 from claret.array._engine._reducing import reduce
 from claret.array._engine._storage import Storage, View, allocate
 from claret.array._kernels._formula import DType, Reducer
-from claret.array._kernels._helpers import helpers_for
+from claret.array._kernels._source import program_source, reducer_definitions
 from claret.array._kernels._types import literal
 from claret.array._semantics._operations import ADD, LOGICAL_OR
 from claret.array._semantics._views import AnyView, Axes, as_axes, copy, move_axis
@@ -50,12 +50,17 @@ def scan(view: View, by: Reducer, dtype: DType, axis: int) -> Storage:
         shape[axis],
         math.prod(shape[axis + 1 :]),
         scratch(workspace),
-        operator=by.operator,
-        identity=by.identity,
-        preamble=f"{helpers_for(by.operator)}\n{by.preamble}",
+        operator="claret_combine(a, b)",
+        identity="claret_identity()",
+        preamble=_scan_preamble(by, dtype),
         source_dtype=None if view.dtype == dtype else view.dtype,
     )
     return result
+
+
+@functools.lru_cache(maxsize=256)
+def _scan_preamble(by: Reducer, dtype: DType) -> str:
+    return program_source([by.preamble], reducer_definitions(by, dtype), "")
 
 
 def running_total(view: AnyView, dtype: DType = INT64) -> AnyView:

@@ -156,7 +156,7 @@ def as_bytes(view: AnyView) -> AnyView:
 
 
 def member_bytes(view: AnyView, dtype: DType, offset: int) -> AnyView:
-    """The bytes of the member of each element that lies at `offset`, in the member's shape and one more axis."""
+    """The bytes of each element's member at `offset`, in the member's shape and one more axis."""
     whole = part(as_bytes(view), view.ndim, offset, offset + dtype.itemsize)
     return reshape(whole, (*view.shape, *dtype.shape, dtype.base.itemsize))
 
