@@ -18,7 +18,7 @@ def test_every_dtype_sorts_stably_in_both_directions(each_shape, dtype):
     ("rows", "length"),
     [
         *[(0, 5), (5, 0), (1, 1), (5000, 1), (30_001, 3), (77, 8), (9, 256), (300, 257)],
-        *[(3, 2048), (3, 2049), (1, 4096), (2, 4097), (1, 1_000_003)],
+        *[(3, 2048), (3, 2049), (1, 6144), (2, 6145), (1, 1_000_003)],
     ],
 )
 def test_awkward_shapes(each_shape, rows, length):

@@ -24,9 +24,8 @@ if TYPE_CHECKING:
 
 _DIGITS = 256
 _TEAM = 32
-_GPU_SIZES = ((256, 64), (256, 32), (128, 32), (32, 32))
+_GPU_SIZES = ((256, 96), (256, 64), (128, 32), (32, 32))
 """The sizes to try, best first: work-items in a group, and bytes that each holds."""
-_MOST_TILES_PER_CHUNK = 2
 _LONGEST_SHORT_CPU_ROW = 256
 _CPU_ELEMENTS_PER_ITEM = 1 << 16
 
@@ -61,7 +60,7 @@ def sort(
     if rows == 0 or length == 0:
         return
     dtype = np.dtype(dtype)
-    layout = _gpu_layout(queue, dtype, rows, length) if _shapes.is_gpu_shaped(queue.device) else None
+    layout = _gpu_layout(queue, dtype, length) if _shapes.is_gpu_shaped(queue.device) else None
     variant, rows_per_group, chunk = layout or _cpu_layout(queue.device, dtype, rows, length)
     flip = _flipped_bits(dtype, descending)
     if rows_per_group:
@@ -113,19 +112,17 @@ def _cpu_layout(device: Device, dtype: np.dtype[Any], rows: int, length: int) ->
     return _Layout(variant, chunk=min(max(share, _CPU_ELEMENTS_PER_ITEM), 1 << 30))
 
 
-def _gpu_layout(queue: Queue, dtype: np.dtype[Any], rows: int, length: int) -> _Layout | None:
+def _gpu_layout(queue: Queue, dtype: np.dtype[Any], length: int) -> _Layout | None:
     """The first size that the device can run, if any."""
     for group, item_bytes in _GPU_SIZES:
         items = item_bytes // max(dtype.itemsize, 4)
-        tile = group * items
-        variant = _gpu_variant(dtype, group, items, _has_warp_votes(queue.device))
-        if length <= tile // 2:
+        row_slots = 1 << ceil_log2(group * items // 4)
+        variant = _gpu_variant(dtype, group, items, row_slots, _has_warp_votes(queue.device))
+        if length <= row_slots:
             if variant.fits(queue, ["sort_rows"]):
-                return _Layout(variant, rows_per_group=tile // 2 >> ceil_log2(length))
+                return _Layout(variant, rows_per_group=row_slots >> ceil_log2(length))
         elif variant.fits(queue, ["count_digits", "scatter_digits"]):
-            # Longer chunks make for fewer counts, as long as there are enough of them to fill the device.
-            tiles = rows * length // (tile * 16 * queue.device.max_compute_units)
-            return _Layout(variant, chunk=tile * min(max(tiles, 1), _MOST_TILES_PER_CHUNK))
+            return _Layout(variant, chunk=group * items)
     return None
 
 
@@ -135,11 +132,12 @@ def _has_warp_votes(device: Device) -> bool:
 
 
 @functools.cache
-def _gpu_variant(dtype: np.dtype[Any], group: int, items: int, warp_votes: bool) -> Variant:
-    defines = (*_key_defines(dtype), ("ITEMS", items), ("TEAM", _TEAM), ("WARP_VOTES", int(warp_votes)))
+def _gpu_variant(dtype: np.dtype[Any], group: int, items: int, row_slots: int, warp_votes: bool) -> Variant:
+    sizes = ("ITEMS", items), ("ROW_SLOTS", row_slots), ("TEAM", _TEAM)
+    defines = (*_key_defines(dtype), *sizes, ("WARP_VOTES", int(warp_votes)))
     teams = group // _TEAM
     staging = max(group * items * (dtype.itemsize + 2), teams * _DIGITS * 4)
-    tables = _DIGITS * (teams * 2 + 8 + 8 + 4)
+    tables = _DIGITS * (teams * 2 + 8 + 4)
     return Variant(("sort_keys.cl", "sort_gpu.cl"), defines, group, staging + tables)
 
 

@@ -1,8 +1,7 @@
-// Sorting where a work-group shares a tile in local memory.
+// Sorting where a work-group shares a tile in local memory. The chunk of a radix pass is one tile.
 
 #define TILE (GROUP * ITEMS)
 #define TEAMS (GROUP / TEAM)
-#define ROW_SLOTS (TILE / 2)
 
 // A bitonic network over rows that are padded to a power of two. Ties go to the earlier element, which makes
 // it stable and leaves the padding last.
@@ -63,17 +62,14 @@ KERNEL count_digits(global const ITEM *source, global ulong *counts, DIGIT_PARAM
         seen[digit] = 0;
     LOCAL_BARRIER();
 
-    for (uint done = me; done < chunk.size; done += TILE) {
-        // All loads are under way before the first is needed.
-        global const ITEM *own = source + chunk.start + done;
-        const uint left = chunk.size - done;
-        ITEM items[ITEMS];
-        UNROLLED for (uint i = 0; i < ITEMS; i++)
-            items[i] = i * GROUP < left ? own[i * GROUP] : (ITEM)0;
-        UNROLLED for (uint i = 0; i < ITEMS; i++)
-            if (i * GROUP < left)
-                atomic_inc(&seen[digit_of(items[i], flip, place)]);
-    }
+    // All loads are under way before the first is needed.
+    global const ITEM *own = source + chunk.start + me;
+    ITEM items[ITEMS];
+    UNROLLED for (uint i = 0; i < ITEMS; i++)
+        items[i] = me + i * GROUP < chunk.size ? own[i * GROUP] : (ITEM)0;
+    UNROLLED for (uint i = 0; i < ITEMS; i++)
+        if (me + i * GROUP < chunk.size)
+            atomic_inc(&seen[digit_of(items[i], flip, place)]);
     LOCAL_BARRIER();
 
     for (uint digit = me; digit < DIGITS; digit += GROUP)
@@ -105,7 +101,7 @@ uint lanes_with_digit(uint digit)
 // Digits are scanned in STRETCH stretches of STRETCH.
 #define STRETCH 16
 
-// Sorts each tile by the digit in local memory, so that it goes out in contiguous runs.
+// Sorts the tile by the digit in local memory, so that it goes out in contiguous runs.
 KERNEL scatter_digits(SCATTER_PARAMETERS)
 {
     local union {
@@ -117,103 +113,97 @@ KERNEL scatter_digits(SCATTER_PARAMETERS)
     } shared;
     local ushort seen[TEAMS][DIGITS];
     local ushort starts[DIGITS], stretch_totals[STRETCH];
-    local ulong next[DIGITS], shift[DIGITS];
+    local ulong shift[DIGITS];  // from a slot of the sorted tile to its place in the target
 
     const uint me = get_local_id(0), team = me / TEAM, lane = me % TEAM;
     const uint first_slot = team * TEAM * ITEMS + lane;
     const Chunk chunk = own_chunk(count, chunk_size, chunks);
     for (uint digit = me; digit < DIGITS; digit += GROUP)
-        next[digit] = FIRST_DESTINATION(digit);
+        shift[digit] = FIRST_DESTINATION(digit);
 
-    for (uint done = 0; done < chunk.size; done += TILE) {
-        const uint filled = min(chunk.size - done, (uint)TILE);
-        global const ITEM *own = source + chunk.start + done + first_slot;
-        ITEM items[ITEMS];
-        UNROLLED for (uint i = 0; i < ITEMS; i++)
-            items[i] = first_slot + i * TEAM < filled ? own[i * TEAM] : (ITEM)0;
+    global const ITEM *own = source + chunk.start + first_slot;
+    ITEM items[ITEMS];
+    UNROLLED for (uint i = 0; i < ITEMS; i++)
+        items[i] = first_slot + i * TEAM < chunk.size ? own[i * TEAM] : (ITEM)0;
 
-        UNROLLED for (uint digit = 0; digit < DIGITS; digit += TEAM) {
-            seen[team][digit + lane] = 0;
-            if (!WARP_VOTES)
-                shared.lanes[team][digit + lane] = 0;
-        }
-        TEAM_BARRIER();
+    UNROLLED for (uint digit = 0; digit < DIGITS; digit += TEAM) {
+        seen[team][digit + lane] = 0;
+        if (!WARP_VOTES)
+            shared.lanes[team][digit + lane] = 0;
+    }
+    TEAM_BARRIER();
 
-        // Rank each element among those of its team with the same digit. Empty slots take the last digit.
-        uint ranks[ITEMS];
-        UNROLLED for (uint i = 0; i < ITEMS; i++) {
-            const uint digit = first_slot + i * TEAM < filled ? digit_of(items[i], flip, place) : DIGITS - 1;
+    // Rank each element among those of its team with the same digit. Empty slots take the last digit.
+    uint ranks[ITEMS];
+    UNROLLED for (uint i = 0; i < ITEMS; i++) {
+        const uint digit = first_slot + i * TEAM < chunk.size ? digit_of(items[i], flip, place) : DIGITS - 1;
 #if WARP_VOTES
-            const uint alike = lanes_with_digit(digit);
-            TEAM_BARRIER();
+        const uint alike = lanes_with_digit(digit);
+        TEAM_BARRIER();
 #else
-            atomic_xor(&shared.lanes[team][digit], 1u << lane);
-            TEAM_BARRIER();
-            const uint alike = shared.lanes[team][digit];
+        atomic_xor(&shared.lanes[team][digit], 1u << lane);
+        TEAM_BARRIER();
+        const uint alike = shared.lanes[team][digit];
 #endif
-            const uint rank = seen[team][digit] + popcount(alike & ((1u << lane) - 1));
-            TEAM_BARRIER();
-            if (alike >> lane == 1) {
-                seen[team][digit] = rank + 1;
-                // Toggling the bits off commutes with the next round's toggling on, which saves a barrier.
-                if (!WARP_VOTES)
-                    atomic_xor(&shared.lanes[team][digit], alike);
-            }
-            ranks[i] = rank | digit << 16;
+        const uint rank = seen[team][digit] + popcount(alike & ((1u << lane) - 1));
+        TEAM_BARRIER();
+        if (alike >> lane == 1) {
+            seen[team][digit] = rank + 1;
+            // Toggling the bits off commutes with the next round's toggling on, which saves a barrier.
+            if (!WARP_VOTES)
+                atomic_xor(&shared.lanes[team][digit], alike);
         }
-        LOCAL_BARRIER();
+        ranks[i] = rank | digit << 16;
+    }
+    LOCAL_BARRIER();
 
-        // Turn the teams' counts into the slots where their elements start.
-        for (uint digit = me; digit < DIGITS; digit += GROUP) {
-            uint total = 0;
-            UNROLLED for (uint other = 0; other < TEAMS; other++)
-                total += seen[other][digit];
-            starts[digit] = total;
+    // Turn the teams' counts into the slots where their elements start.
+    for (uint digit = me; digit < DIGITS; digit += GROUP) {
+        uint total = 0;
+        UNROLLED for (uint other = 0; other < TEAMS; other++)
+            total += seen[other][digit];
+        starts[digit] = total;
+    }
+    LOCAL_BARRIER();
+    if (me < STRETCH) {
+        uint total = 0;
+        UNROLLED for (uint i = 0; i < STRETCH; i++) {
+            const uint size = starts[me * STRETCH + i];
+            starts[me * STRETCH + i] = total;
+            total += size;
         }
-        LOCAL_BARRIER();
-        if (me < STRETCH) {
-            uint total = 0;
-            UNROLLED for (uint i = 0; i < STRETCH; i++) {
-                const uint size = starts[me * STRETCH + i];
-                starts[me * STRETCH + i] = total;
-                total += size;
-            }
-            stretch_totals[me] = total;
+        stretch_totals[me] = total;
+    }
+    LOCAL_BARRIER();
+    for (uint digit = me; digit < DIGITS; digit += GROUP) {
+        uint slot = starts[digit];
+        UNROLLED for (uint i = 0; i < STRETCH - 1; i++)
+            slot += i < digit / STRETCH ? stretch_totals[i] : 0;
+        shift[digit] -= slot;
+        UNROLLED for (uint other = 0; other < TEAMS; other++) {
+            const uint size = seen[other][digit];
+            seen[other][digit] = slot;
+            slot += size;
         }
-        LOCAL_BARRIER();
-        for (uint digit = me; digit < DIGITS; digit += GROUP) {
-            uint slot = starts[digit];
-            UNROLLED for (uint i = 0; i < STRETCH - 1; i++)
-                slot += i < digit / STRETCH ? stretch_totals[i] : 0;
-            const ulong offset = next[digit] - slot;
-            UNROLLED for (uint other = 0; other < TEAMS; other++) {
-                const uint size = seen[other][digit];
-                seen[other][digit] = slot;
-                slot += size;
-            }
-            shift[digit] = offset;
-            next[digit] = offset + slot;
-        }
-        LOCAL_BARRIER();
+    }
+    LOCAL_BARRIER();
 
-        UNROLLED for (uint i = 0; i < ITEMS; i++) {
-            const uint slot = seen[team][ranks[i] >> 16] + (ranks[i] & 0xffff);
-            shared.sorted.items[slot] = items[i];
-            if (indices)
-                shared.sorted.origins[slot] = first_slot + i * TEAM;
-        }
-        LOCAL_BARRIER();
+    UNROLLED for (uint i = 0; i < ITEMS; i++) {
+        const uint slot = seen[team][ranks[i] >> 16] + (ranks[i] & 0xffff);
+        shared.sorted.items[slot] = items[i];
+        if (indices)
+            shared.sorted.origins[slot] = first_slot + i * TEAM;
+    }
+    LOCAL_BARRIER();
 
-        _Pragma("unroll 4") for (int slot = me; slot < (int)filled; slot += GROUP) {
-            const ITEM item = shared.sorted.items[slot];
-            const ulong destination = shift[digit_of(item, flip, place)] + slot;
-            if (target)
-                target[destination] = item;
-            if (indices) {
-                const uint origin = done + shared.sorted.origins[slot];
-                indices[destination] = origins ? origins[chunk.start + origin] : chunk.start_in_row + origin;
-            }
+    for (uint slot = me; slot < chunk.size; slot += GROUP) {
+        const ITEM item = shared.sorted.items[slot];
+        const ulong destination = shift[digit_of(item, flip, place)] + slot;
+        if (target)
+            target[destination] = item;
+        if (indices) {
+            const uint origin = shared.sorted.origins[slot];
+            indices[destination] = origins ? origins[chunk.start + origin] : chunk.start_in_row + origin;
         }
-        LOCAL_BARRIER();
     }
 }

@@ -63,10 +63,10 @@ uint digit_of(ITEM item, ulong flip, uint place) { return key_of(item, flip) >> 
 #define DIGIT_PARAMETERS ulong flip, uint place, ulong count, uint chunk_size, uint chunks
 
 // `origins` are the indices so far; the first pass has none. The last pass of an argsort has no target.
-#define SCATTER_PARAMETERS                                                                           \
-    global const ITEM *restrict source, global const long *restrict origins,                         \
-    global ITEM *restrict target, global long *restrict indices, global const ulong *restrict counts, \
-    DIGIT_PARAMETERS
+// With `restrict` on these, NVIDIA's compiler made sorts 20% to 60% slower.
+#define SCATTER_PARAMETERS                                                                            \
+    global const ITEM *source, global const long *origins, global ITEM *target, global long *indices, \
+    global const ulong *counts, DIGIT_PARAMETERS
 
 typedef struct {
     ulong start;        // among all elements
