@@ -30,7 +30,9 @@ def test_types_of_parameters_and_result(quick_device):
 
 def test_preambles_do_not_meet_each_other_or_our_code(quick_device):
     first = xp.elementwise("x", "f(x) + width", preamble="#define width 100\nT f(T x) { return x * 2; }")
-    second = xp.elementwise("x", "f(x)", preamble="T f(T x) { return x + 1; }")
+    second = xp.elementwise(
+        "x", "search_long(f(x))", preamble="T f(T x) { return x + 1; } T search_long(T x) { return x; }"
+    )
     x = xp.arange(3)
     same(first(x) + first(second(x)), [202, 206, 210])
     same(xp.scan(x, "a + b + length - 1", 0, preamble="#define length 1"), [0, 1, 3])

@@ -13,7 +13,7 @@ from tests.array.comparing import same
 
 
 def philox(position, draw, key):
-    """From the paper, in Python's integers."""
+    """The same rounds, in Python's integers."""
     mask = 2**32 - 1
     a, b, c, d, low, high = position & mask, position >> 32, draw & mask, draw >> 32, key & mask, key >> 32
     for _ in range(10):

@@ -54,7 +54,13 @@ def scratch(workspace: Workspace) -> Callable[[int], Buffer]:
 
 def download(view: View) -> NDArray[Any]:
     """A new NumPy array, in C order."""
-    view = _original(view)
+    operands = view._storage.operands
+    if operands is not None and _is_plain_copy(view, operands[0]):
+        # This spares `float(x[i])` a kernel. Had another thread written to x since, the copy would have run.
+        host = download(operands[0])
+        with view._layout.workspace.lock:
+            if view._storage.operands is operands:
+                return host
     layout = view._layout
     if not layout.size:
         return np.empty(layout.shape, layout.dtype)
@@ -71,14 +77,10 @@ def download(view: View) -> NDArray[Any]:
     return np.ndarray(layout.shape, layout.dtype, host, -layout.first * itemsize, strides).copy()
 
 
-def _original(view: View) -> View:
-    """What a pending copy is a copy of. Reading that instead spares `float(x[i])` a kernel."""
-    storage = view._storage
-    operands = storage.operands
-    if operands is not None and storage.step.name == "copy" and view._layout is storage.layout:
-        source = operands[0]
-        if isinstance(source, View) and source._storage.operands is None:
-            layout = source._layout
-            if layout.role is Role.ELEMENT and (layout.dtype, layout.shape) == (view.dtype, view.shape):
-                return source
-    return view
+def _is_plain_copy(view: View, source: object) -> bool:
+    """Whether the pending `view` is to hold just what the stored `source` does."""
+    if view._storage.step.name != "copy" or view._layout is not view._storage.layout:
+        return False
+    if not isinstance(source, View) or source._storage.operands is not None:
+        return False
+    return source._layout.role is Role.ELEMENT and (source.dtype, source.shape) == (view.dtype, view.shape)

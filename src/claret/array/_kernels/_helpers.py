@@ -44,8 +44,8 @@ def specialise(text: str, name: str) -> str:
     return re.sub(r"_T\b|\b[A-Z][A-Z0-9]*\b", lambda match: words.get(match[0], match[0]), text)
 
 
-def helpers_for(text: str) -> str:
-    """The definitions of what `text` uses, each after those that it uses itself."""
+def helpers_for(text: str, preamble: str) -> str:
+    """The definitions of what `text` uses and `preamble` does not name, each after those that it uses."""
     found = {
         match[0]: f"typedef struct {{ {match[2]} words[{match[1]}]; }} {match[0]};"
         for match in _RECORD.finditer(text)
@@ -53,7 +53,8 @@ def helpers_for(text: str) -> str:
 
     def include(caller: str, own_name: str) -> None:
         for call in _CALL.finditer(caller):
-            if call[0] != own_name and call[0] not in found and call[1] in _library():
+            is_known = call[0] == own_name or call[0] in found or re.search(rf"\b{call[0][:-1]}\b", preamble)
+            if not is_known and call[1] in _library():
                 definition = specialise(_library()[call[1]], call[2])
                 include(definition, call[0])
                 found[call[0]] = definition

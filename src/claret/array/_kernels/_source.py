@@ -190,7 +190,7 @@ def program_source(preambles: list[str], definitions: list[str], kernel: str) ->
     """Put users' code and the helpers before a kernel. Users' macros end before it."""
     own = [*dict.fromkeys(filter(None, definitions))]
     undefine = [f"#undef {name}" for preamble in preambles for name in _MACRO.findall(preamble)]
-    helpers = helpers_for("\n".join([*own, kernel]))
+    helpers = helpers_for("\n".join([*own, kernel]), "\n".join(preambles))
     return "\n".join([read("prelude.cl"), helpers, *preambles, *own, *undefine, kernel])
 
 
