@@ -9,7 +9,7 @@ core = Extension(
     "claret._native.core",
     ["src/claret/_native/core.pyx"],
     include_dirs=["src/claret/_native"],
-    depends=["src/claret/_native/host.h", *glob("src/claret/_native/*.pxi")],
+    depends=glob("src/claret/_native/*.h") + glob("src/claret/_native/*.pxi"),
     define_macros=[("Py_LIMITED_API", "0x030B0000"), ("CYTHON_CLINE_IN_TRACEBACK", "0")],
     py_limited_api=True,
 )

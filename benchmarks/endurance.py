@@ -58,7 +58,7 @@ def main(count: int) -> None:
     state, launch = cl.Buffer(np.zeros(2, np.uint32)), PROGRAM.churn.over(1)
     large, queue = cl.Buffer.empty(1 << 26, np.uint8), cl.device().queue
     second = rounds_for(1, launch, state)
-    waits = {"queue.finish": queue.finish, "small read": state.read, "large read": large.read}
+    waits = {"queue.finish": queue.finish, "small read": large[:512].read, "large read": large.read}
     for name, wait in {**waits, "write": lambda: state.write([0, 0])}.items():
         launch(state, second)
         print(f"{name} behind a 1 s kernel: {interrupted(wait)}")

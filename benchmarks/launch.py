@@ -138,11 +138,13 @@ def results(device: cl.Device) -> list[Result]:
     return rows
 
 
-def import_seconds() -> float:
-    code = (
-        "import numpy, time; start = time.perf_counter(); import claret; print(time.perf_counter() - start)"
-    )
-    return statistics.median(float(subprocess.check_output([sys.executable, "-c", code])) for _ in range(11))
+def import_milliseconds(statement: str) -> float:
+    """After NumPy's import, with bytecode cached as it is in an installed package."""
+    code = f"import numpy, time; start = time.perf_counter(); {statement}; print(time.perf_counter() - start)"
+    with tempfile.TemporaryDirectory() as cache:
+        variables = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": cache}
+        runs = [float(subprocess.check_output([sys.executable, "-c", code], env=variables)) for _ in range(7)]
+    return 1e3 * statistics.median(runs)
 
 
 if __name__ == "__main__":
@@ -150,4 +152,5 @@ if __name__ == "__main__":
     parser.add_argument("--device", help="a selector; by default, the current device")
     chosen = cl.device(parser.parse_args().device)
     show(results(chosen), f"{chosen.name} ({chosen.platform.name})")
-    print(f"import claret, after NumPy: {import_seconds() * 1e3:.1f} ms (target: at most 40)")
+    print(f"import claret: {import_milliseconds('import claret'):.1f} ms (target: at most 40)")
+    print(f"and the first use of a name: {import_milliseconds('from claret import Program'):.1f} ms")

@@ -3,111 +3,33 @@
 import importlib as _importlib
 import typing as _typing
 
-from claret import errors, loader
-from claret.errors import BuildError, Error, NoDeviceError
-from claret.programs._arguments import Local
-from claret.programs._build import Build
-from claret.programs._kernel import Kernel, SubGroupInfo, WorkGroupInfo
-from claret.programs._launch import Launch
-from claret.programs._program import Program
-from claret.runtime._buffer import Buffer
-from claret.runtime._context import Context
-from claret.runtime._device import Device
-from claret.runtime._event import Event, EventStatus, EventTimes, UserEvent, wait
-from claret.runtime._flags import (
-    AffinityDomain,
-    AtomicCapabilities,
-    DeviceEnqueueCapabilities,
-    DeviceType,
-    DotProductCapabilities,
-    ExecCapabilities,
-    FPConfig,
-    LocalMemType,
-    MemCacheType,
-    MemFlags,
-    PartitionScheme,
-    QueueProperties,
-    SVMCapabilities,
-    USMCapabilities,
-)
-from claret.runtime._image import Image
-from claret.runtime._image_format import ImageFormat
-from claret.runtime._pinned import pinned_empty
-from claret.runtime._platform import Platform
-from claret.runtime._profile import Profile, ProfileRecord, profile
-from claret.runtime._queue import Queue
-from claret.runtime._sampler import Sampler
-from claret.runtime._selection import device, devices, platforms
-from claret.runtime._svm import SVM
-from claret.runtime._version import Version
-
 __version__ = "0.1.0"
+_SUBMODULES = ("array", "doctor", "errors", "gl", "loader", "raw")
 
 if _typing.TYPE_CHECKING:
     from claret import array as array
     from claret import doctor as doctor
+    from claret import errors as errors
     from claret import gl as gl
+    from claret import loader as loader
     from claret import raw as raw
-    from claret.parallel import DevicePool
+    from claret._public import *  # noqa: F403
+    from claret.parallel import DevicePool as DevicePool
 else:
+    # Names load on first use, so a library that only might use Claret pays nothing for importing it.
 
     def __getattr__(name: str) -> object:
-        # Most programs use none of these, and each takes milliseconds to import.
-        if name in ("array", "doctor", "gl", "raw"):
+        if name in _SUBMODULES:
             return _importlib.import_module(f"claret.{name}")
         if name == "DevicePool":
             return _importlib.import_module("claret.parallel").DevicePool
+        if name == "__all__" or not name.startswith("_"):
+            public = _importlib.import_module("claret._public")
+            globals().update({key: getattr(public, key) for key in public.__all__})
+            globals()["__all__"] = [*public.__all__, "DevicePool"]
+            if name in globals():
+                return globals()[name]
         raise AttributeError(f"module 'claret' has no attribute {name!r}")
 
-
-__all__ = [
-    "SVM",
-    "AffinityDomain",
-    "AtomicCapabilities",
-    "Buffer",
-    "Build",
-    "BuildError",
-    "Context",
-    "Device",
-    "DeviceEnqueueCapabilities",
-    "DevicePool",
-    "DeviceType",
-    "DotProductCapabilities",
-    "Error",
-    "Event",
-    "EventStatus",
-    "EventTimes",
-    "ExecCapabilities",
-    "FPConfig",
-    "Image",
-    "ImageFormat",
-    "Kernel",
-    "Launch",
-    "Local",
-    "LocalMemType",
-    "MemCacheType",
-    "MemFlags",
-    "NoDeviceError",
-    "PartitionScheme",
-    "Platform",
-    "Profile",
-    "ProfileRecord",
-    "Program",
-    "Queue",
-    "QueueProperties",
-    "SVMCapabilities",
-    "Sampler",
-    "SubGroupInfo",
-    "USMCapabilities",
-    "UserEvent",
-    "Version",
-    "WorkGroupInfo",
-    "device",
-    "devices",
-    "errors",
-    "loader",
-    "pinned_empty",
-    "platforms",
-    "profile",
-    "wait",
-]
+    def __dir__() -> list[str]:
+        return sorted([*__getattr__("__all__"), *_SUBMODULES, "__version__"])

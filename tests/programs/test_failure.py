@@ -1,6 +1,7 @@
 """Build errors and warnings: `_failure`, `_diagnostics` and `_hints`."""
 
 import pickle
+import time
 import warnings
 
 import numpy as np
@@ -159,10 +160,11 @@ def test_a_clean_build_is_silent(device, empty_cache, capfd):
 def test_a_real_warning_is_issued_once_for_each_program(device, empty_cache):
     if device.platform._driver == "rusticl":
         pytest.skip("rusticl keeps no log of a build that succeeds")
+    value = time.time_ns() % 2**31  # NVIDIA keeps no log of a program that it has built before.
     for _ in ("cold", "cached"):
-        program = cl.Program("#warning mind the gap\n" + ANSWER, defines={"VALUE": 1})
+        program = cl.Program("#warning mind the gap\n" + ANSWER, defines={"VALUE": value})
         with pytest.warns(CompilerWarning, match=r"<source>:1:2: warning: mind the gap") as caught:
-            assert answer(program) == 1
+            assert answer(program) == value
             program.build()
         assert [warning.filename.endswith("building.py") for warning in caught] == [True]
 

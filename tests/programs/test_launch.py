@@ -11,7 +11,7 @@ PROGRAM = cl.Program("""
 kernel void add(global int *v, int amount) { v[get_global_id(0)] += amount; }
 kernel void guarded(global int *v, int n) { if (get_global_id(0) < n) v[get_global_id(0)] = 1; }
 kernel void shape(global int *out) {
-    if (get_global_id(0) != get_global_offset(0) || get_global_id(1) != get_global_offset(1) || get_global_id(2)) return;
+    for (int d = 0; d < 3; d++) if (get_global_id(d) != get_global_offset(d)) return;
     for (int d = 0; d < 3; d++) {
         out[d] = get_global_size(d); out[3 + d] = get_local_size(d); out[6 + d] = get_global_offset(d);
     }

@@ -86,9 +86,9 @@ def test_parts_are_compiled_apart_and_linked(device, compilations):
 
 
 def test_an_error_in_a_part_is_shown_in_it(fast_device):
-    with pytest.raises(cl.BuildError, match=r"<source>:2:1: error.*\n    2 \| oops;"):
+    with pytest.raises(cl.BuildError, match=r"<source>:2:1: error.*\n    2 \| oops x;"):
         cl.Program.from_parts(
-            [cl.Program(SCALE), cl.Program("\noops;")], options="-cl-finite-math-only"
+            [cl.Program(SCALE), cl.Program("\noops x;")], options="-cl-finite-math-only"
         ).build()
     with pytest.raises(TypeError, match="made from source"):
         cl.Program.from_parts([SCALE])

@@ -12,6 +12,7 @@ import pytest
 
 import claret as cl
 from claret.errors import ReleasedError
+from claret.loader._quirks.building import build_quirks
 from claret.programs._compiler import Compiler
 from tests.programs.building import ANSWER, answer, write
 from tests.support import driver_device, run_python, selector
@@ -150,6 +151,8 @@ def test_a_required_work_group_size_is_honoured(device, empty_cache):
 def test_printf(device, empty_cache):
     code = r"""
 import claret as cl
+from claret.loader._quirks.building import build_quirks
+from tests.support import driver_device
 for value in (1, 2):
     cl.Program('kernel void say(int n) { printf("got %d\\n", n); }').say.over(1)(value).wait()
 """
@@ -184,3 +187,18 @@ def test_a_later_pickle_is_refused():
     restore, (_, state) = cl.Program(ANSWER).__reduce__()
     with pytest.raises(ValueError, match="pickled in format 2"):
         restore(2, state)
+
+
+@pytest.mark.parametrize("driver", ["its own", "nvidia"])
+def test_a_kernel_without_parameters_costs_the_others_nothing(fast_device, empty_cache, monkeypatch, driver):
+    if driver == "nvidia":
+        monkeypatch.setattr("claret.programs._compiler.build_quirks", lambda _: build_quirks("nvidia"))
+        fast_device = driver_device("pocl")  # It, too, describes parameters only when asked to.
+    source = (
+        "typedef float real; kernel void idle( void ) {} kernel void set(global real *v, real a) { *v = a; }"
+    )
+    program, values = cl.Program(source), np.zeros(1, np.float32)
+    with fast_device:
+        program.idle.over(1)().wait()
+        program.set.over(1)(values, a=2)
+    assert values[0] == 2

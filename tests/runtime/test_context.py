@@ -1,7 +1,5 @@
 import ctypes
-import gc
 import threading
-import weakref
 
 import numpy as np
 import pytest
@@ -72,12 +70,9 @@ def test_releasing_it_releases_what_it_made(fast_device):
 
 
 def test_a_program_does_not_keep_a_context_alive(fast_device):
-    context = cl.Context(fast_device)
-    PROGRAM["add"].over(1)(cl.Buffer(np.int32([0]), context=context)).wait()
-    alive = weakref.ref(context)
-    del context
-    gc.collect()
-    assert alive() is None
+    with ScriptedDriver(fast_device) as driver:
+        PROGRAM["add"].over(1)(cl.Buffer(np.int32([0]), context=cl.Context(cl.devices()[0]))).wait()
+        assert eventually(lambda: driver.leaks() == [])
 
 
 def test_the_drivers_message_reaches_handlers_and_errors(fast_device):

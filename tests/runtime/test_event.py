@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import claret as cl
+from tests.scripted import ScriptedDriver
 from tests.support import eventually
 
 ADD = cl.Program("kernel void add(global int *v) { v[get_global_id(0)] += 1; }")["add"]
@@ -134,3 +135,26 @@ def test_a_released_event_still_orders_its_memory(fast_device):
         event.wait()
     threading.Timer(0.05, gate.complete).start()
     assert values.read()[0] == 1
+
+
+@pytest.mark.parametrize("use", ["wait", "hold", "after", "handle"])
+def test_an_event_after_many_ignored_ones_is_as_good_as_any(fast_device, use):
+    with ScriptedDriver(fast_device) as driver, cl.devices()[0] as device:
+        values, gate, other = cl.Buffer(np.int32([0])), cl.UserEvent(), cl.Queue()
+        device.queue.marker(after=gate)
+        for _ in range(99):
+            ADD.over(1)(values)
+        event = ADD.over(1)(values)
+        assert not [call for call in driver.calls if "NDRange" in call.name][-1].arguments[-1]
+        if use == "hold":
+            device.queue.marker(after=(later := cl.UserEvent()))
+        elif use == "after":
+            event = other.marker(after=event)
+        elif use == "handle":
+            event = cl.Event.from_int_ptr(event.int_ptr)
+        assert not event.done
+        gate.complete()
+        event.wait(timeout=20)
+        assert values.read(queue=other)[0] == 100
+        if use == "hold":
+            later.complete()

@@ -57,7 +57,15 @@ def every_kind_of_object(device):
         assert (pinned[0], pinned[255], shared.read()[0]) == (3, 1, 2)
 
 
-def test_each_call_may_fail():
+@pytest.fixture
+def quick_collections():
+    gc.collect()
+    gc.freeze()
+    yield
+    gc.unfreeze()
+
+
+def test_each_call_may_fail(quick_collections):
     with ScriptedDriver(driver_device("pocl")) as driver:
         [device] = cl.devices()
         every_kind_of_object(device)

@@ -175,3 +175,12 @@ def test_a_device_without_images(fast_device):
         for make in (lambda: cl.Image(pixels(2, 2)), cl.Sampler):
             with pytest.raises(cl.errors.UnsupportedError, match="lacks images"):
                 make()
+
+
+def test_integer_functions_on_a_normalised_image_warn(fast_device):
+    program = cl.Program(
+        "kernel void k(global uint4 *out, read_only image2d_t in) { *out = read_imageui(in, (int2)0); }"
+    )
+    program.k.over(0)(None, cl.Image(pixels(2, 2), normalized=False))
+    with pytest.warns(cl.errors.ClaretWarning, match="needs read_imagef.*normalized=False"):
+        program.k.over(0)(None, cl.Image(pixels(2, 2)))

@@ -164,3 +164,18 @@ def test_opencl_1_1(fast_device):
             old.queue.finish()
             assert (values.read() == 3).all()
         assert driver.count("clEnqueueMarker") == 2
+
+
+def test_launches_without_events_still_order_other_queues(device):
+    with cl.Context(device) as context:
+        values, other, queue, gate = zeros(), cl.Queue(), context.queue, cl.UserEvent()
+        plan, held = PROGRAM.add._plan(queue), zeros()
+        queue.marker(after=open_soon())
+        for _ in range(3):
+            plan.enqueue(queue, 1, None, (values, 1))
+        assert values.read(queue=other)[0] == 3
+        if device.platform._driver != "oclgrind":
+            plan.enqueue(queue, 1, None, (values, 1))
+            held.fill(1, after=gate)
+            PROGRAM.add.over(1, queue=other)(values, 1).wait(timeout=20)
+        gate.complete()

@@ -29,6 +29,7 @@ class Table:
 
 class Tally:
     held: int
+    bury: Callable[[Handle, int], object] | None
 
 class Handle:
     owner: Any
@@ -41,7 +42,6 @@ class ContextBase:
     _tally: Tally
     _live: Handle | None
     _default_queue: _Queue
-    _gates: int
     _confirms: bool
     def _bind(self, table: Table) -> None: ...
     def _recent_kernels(self) -> list[str]: ...
@@ -52,6 +52,7 @@ class EventBase:
     _queue: _Queue
     _released: bool
     _untimed: bool
+    _ends_queue: bool
     _as_parameter_: int
     def _own(self, context: ContextBase, pointer: int) -> None: ...
     def _disown(self) -> None: ...
@@ -84,6 +85,7 @@ class QueueBase:
     _shared: bool
     _timed: bool
     _idle: bool
+    _busy: bool
     _gated: bool
     def _bind(
         self,
@@ -96,6 +98,7 @@ class QueueBase:
         shares_cores: bool,
         flush_runs_commands: bool,
     ) -> None: ...
+    def _mark_pending(self) -> None: ...
     def _flush(self) -> None: ...
     def _submit(
         self,
@@ -123,7 +126,7 @@ class Slot:
     ) -> None: ...
     writes: bool
     def takes(self, argument: object) -> bool: ...
-    def approve(self, memory: ArgumentBase, any_shape: bool) -> None: ...
+    def approve(self, brand: object, shape: tuple[int, ...] | None) -> None: ...
 
 class PlanBase:
     _live: Handle | None
@@ -145,6 +148,13 @@ class PlanBase:
         max_work_group_size: int,
         max_item_sizes: tuple[int, ...],
         local_room: int,
+    ) -> None: ...
+    def enqueue(
+        self,
+        queue: QueueBase,
+        grid: int | tuple[int, ...],
+        local: int | tuple[int, ...] | None,
+        arguments: tuple[object, ...],
     ) -> None: ...
     def run(
         self,

@@ -7,12 +7,15 @@ Python subclass for everything else, every error message included.
 """
 
 cimport cython
-from cpython.buffer cimport PyBUF_SIMPLE, PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
+from cpython.buffer cimport (
+    PyBUF_SIMPLE, PyBUF_STRIDES, PyBUF_WRITABLE, PyBuffer_IsContiguous, PyBuffer_Release, PyObject_GetBuffer,
+)
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.float cimport PyFloat_AsDouble
 from cpython.long cimport PyLong_AsLongLongAndOverflow, PyLong_AsUnsignedLongLongMask
 from cpython.object cimport PyObject
 from cpython.ref cimport Py_INCREF
+from cpython.tuple cimport PyTuple_GetItem
 from libc.math cimport INFINITY, isinf
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t, uintptr_t
 from libc.stdlib cimport calloc, free, malloc
@@ -32,14 +35,8 @@ cdef extern from "Python.h" nogil:
     void PyThread_release_lock(Lock)
     unsigned long PyThread_get_thread_ident()
 
-cdef extern from "Python.h":
-    """
-    static PyObject *allocate(PyObject *cls, PyObject *no_arguments) {
-        newfunc make = (newfunc)PyType_GetSlot((PyTypeObject *)cls, Py_tp_new);
-        return make((PyTypeObject *)cls, no_arguments, NULL);
-    }
-    """
-    # `cls.__new__(cls)` without the attribute lookup and the call through Python.
+cdef extern from "objects.h":
+    Py_ssize_t Py_REFCNT(PyObject*)
     object allocate(object cls, tuple no_arguments)
 
 include "handles.pxi"

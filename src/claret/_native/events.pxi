@@ -45,6 +45,7 @@ cdef class EventBase:
     cdef Bell* bell
     cdef int callers  # Threads that are inside the driver with `pointer`.
     cdef readonly bint _released, _untimed
+    cdef public bint _ends_queue  # It waits for all earlier commands, even on an out-of-order queue.
     cdef object __weakref__
 
     def _own(self, ContextBase context not None, uintptr_t pointer):
@@ -79,7 +80,15 @@ cdef class EventBase:
 
     @property
     def _as_parameter_(self):
+        self.use()
         return <uintptr_t>self.pointer
+
+    cdef inline int use(self) except -1:
+        if self._queue is not None:
+            self._queue.ignored_events = 0
+            if not self.pointer and self.status > 0:
+                self._queue.mark(self)
+        return 0
 
     cdef inline int32_t ask(self, int32_t* status) noexcept nogil:
         return (<GetInfo>self.table.functions[EVENT_INFO])(self.pointer, EXECUTION_STATUS, 4, status, NULL)
@@ -91,12 +100,13 @@ cdef class EventBase:
             if status == 0 and self._context._confirms:
                 status = (<Wait>self.table.functions[WAIT])(1, &self.pointer)
             self.status = status
-        if status == 0 and self._queue is not None and not self._queue._out_of_order:
+        if status == 0 and self._queue is not None and (self._ends_queue or not self._queue._out_of_order):
             self._queue.completed = max(self._queue.completed, self.position)
         return 0
 
     cdef int pending(self) except -1:
         cdef int32_t status = QUEUED, code
+        self.use()
         if self.status > 0 or self.table.closed:
             self.callers += 1
             code = self.ask(&status)
@@ -106,6 +116,7 @@ cdef class EventBase:
 
     def _poll(self, bint flush):
         """The execution status: positive while pending, 0 when complete, else an error code."""
+        self.use()
         if flush and self.status > 0 and self._queue is not None:
             self._queue.flush_now()
         self.pending()
@@ -123,6 +134,7 @@ cdef class EventBase:
         cdef bint flushed = queue is None
         cdef double start, waited = 0, nap
         cdef int32_t code = 0, status = QUEUED
+        self.use()
         if self.status <= 0:
             return self.pending()
         self.callers += 1

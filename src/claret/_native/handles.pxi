@@ -10,6 +10,7 @@ ctypedef int32_t (*SetArg)(void*, uint32_t, size_t, const void*) noexcept nogil
 ctypedef int32_t (*SetPointer)(void*, uint32_t, const void*) noexcept nogil
 ctypedef int32_t (*GetInfo)(void*, uint32_t, size_t, void*, size_t*) noexcept nogil
 ctypedef int32_t (*Wait)(uint32_t, void**) noexcept nogil
+ctypedef int32_t (*Marker)(void*, uint32_t, void**, void**) noexcept nogil
 ctypedef void (*EventCallback)(void*, int32_t, void*) noexcept nogil
 ctypedef int32_t (*SetCallback)(void*, int32_t, EventCallback, void*) noexcept nogil
 ctypedef int32_t (*Transfer)(void*, void*, uint32_t, size_t, size_t, void*, uint32_t, void**, void**) noexcept nogil
@@ -19,11 +20,12 @@ ctypedef int32_t (*NDRange)(
 
 cdef enum:
     SET_ARG, SET_SVM_ARG, NDRANGE, READ, WRITE, FLUSH, EVENT_INFO, EVENT_CALLBACK, WAIT, RELEASE_EVENT
-    FUNCTION_COUNT
+    MARKER, FUNCTION_COUNT
 
 cdef tuple FUNCTION_NAMES = (
     "clSetKernelArg", "clSetKernelArgSVMPointer", "clEnqueueNDRangeKernel", "clEnqueueReadBuffer",
     "clEnqueueWriteBuffer", "clFlush", "clGetEventInfo", "clSetEventCallback", "clWaitForEvents", "clReleaseEvent",
+    "clEnqueueMarkerWithWaitList",
 )
 
 cdef bint exiting = False
@@ -69,12 +71,13 @@ cdef class Table:
 
 
 @cython.final
-@cython.no_gc
+@cython.no_gc_clear
 cdef class Tally:
     """Bytes of device memory: held now, and allocated since the host last waited for the device."""
 
     cdef readonly size_t held
     cdef size_t recent
+    cdef public object bury  # If set, it is offered each handle that is about to be released.
 
 
 @cython.final
@@ -92,6 +95,7 @@ cdef class Handle:
     cdef Unary release
     cdef Tally tally
     cdef size_t nbytes
+    cdef bint buried
     cdef readonly object owner  # What must outlive it: its context's Handle, a parent, host memory.
 
     def __init__(self, Table table not None, uintptr_t pointer, str function, owner=None):
@@ -120,11 +124,18 @@ cdef class Handle:
 
     def __dealloc__(self):
         cdef int32_t code
-        if self.tally is not None:
-            self.tally.held -= self.nbytes
+        cdef Handle heir
         if exiting or (self.table is not None and self.table.closed):
             Py_INCREF(self.owner)
-        elif self.release != NULL:
+            return
+        if self.tally is not None:
+            if self.tally.bury is not None and not self.buried:
+                heir = Handle(self.table, <uintptr_t>self.pointer, self.function, self.owner)
+                heir.tally, heir.nbytes, heir.buried = self.tally, self.nbytes, True
+                self.tally.bury(heir, self.nbytes)
+                return
+            self.tally.held -= self.nbytes
+        if self.release != NULL:
             with nogil:
                 code = self.release(self.pointer)
             if code:
@@ -140,9 +151,9 @@ cdef class ContextBase:
     cdef readonly Tally _tally
     cdef public Handle _live  # None once released.
     cdef public QueueBase _default_queue
-    cdef public Py_ssize_t _gates  # Events that only the host can complete, and has not.
     cdef public bint _confirms  # Whether to doubt the driver when it says that a command completed.
     cdef list recent
+    cdef str last_kernel
     cdef size_t recent_count
     # Commands are submitted one at a time, so that a kernel's arguments and the record of who last used
     # each memory agree with the driver's order. The GIL guards the counters; `lock` is only for waiting.

@@ -11,6 +11,7 @@ def set_launch_class(cls):
 cdef class KernelBase:
     cdef readonly dict _plans
     cdef PlanBase last_plan
+    cdef LaunchBase last_launch  # A Launch never changes, so a loop can be given the same one again.
 
     def __cinit__(self):
         self._plans = {}
@@ -25,6 +26,9 @@ Describe a launch. Calling the result with the kernel's arguments enqueues it.
 size and `offset` the first global id. `pad=True`, for a kernel that guards its index, rounds the
 grid up to a multiple of the local size. The launch runs on `queue`, once the events in `after`
 are done."""
+        cdef bint plain = local is None and offset is None and pad is False and queue is None and after is None
+        if plain and self.last_launch is not None and grid is self.last_launch._grid:
+            return self.last_launch
         cdef LaunchBase launch = <LaunchBase>allocate(launch_class, ())
         launch._kernel, launch._pad = self, pad
         if not parse_range(grid, local, offset, &launch.extent):
@@ -34,6 +38,8 @@ are done."""
         if after is not None or not (queue is None or isinstance(queue, QueueBase)):
             launch._after = launch._check_order(queue, after)
         launch._queue = queue
+        if plain:
+            self.last_launch = launch
         return launch
 
     def _plan(self, QueueBase queue not None):
@@ -59,31 +65,56 @@ cdef class LaunchBase:
 
     def __call__(self, /, *arguments, **keywords):
         cdef QueueBase queue = self._queue
-        cdef ContextBase context = None
         cdef PlanBase plan
         cdef Range extent = self.extent
         cdef tuple ordered = arguments
+        cdef bint named = len(keywords) != 0
         if self._kernel is None:
             raise TypeError("a Launch is made by kernel.over(grid)")
         if queue is None:
-            for argument in (*arguments, *keywords.values()) if keywords else arguments:
-                if isinstance(argument, ArgumentBase):
-                    context = (<ArgumentBase>argument)._context
-                    break
-            if context is not None:
-                queue = quick_queue(context)
+            queue = queue_of((*arguments, *keywords.values()) if named else arguments)
         if queue is not None:
             plan = self._kernel.plan_for(queue)
-            if keywords:
+            if named:
                 ordered = in_order(plan, arguments, keywords)
-            if len(ordered) == len(plan.slots):
+            if len(ordered) == plan.slot_count:
                 if self._pad or not plan.plainly_fits(&extent):
                     grid, local = plan.fit(self._grid, self._local, self._pad)
                     parse_range(grid, local, self._offset, &extent)
-                event = plan.launch(queue, &extent, ordered, self._after, True)
+                event = plan.launch(queue, &extent, ordered, self._after, True, True)
+                if event is None and (lent := as_buffers(plan, ordered)) is not None:
+                    event = plan.launch(queue, &extent, lent, self._after, True, True)
                 if event is not None:
                     return event
         return self._convert_and_run(arguments, keywords)
+
+
+cdef inline QueueBase queue_of(tuple arguments):
+    """The queue that the memory among the arguments chooses, or None if that takes more than a glance."""
+    cdef Py_ssize_t count = len(arguments)
+    for index in range(count):
+        argument = <object>PyTuple_GetItem(arguments, index)
+        if isinstance(argument, ArgumentBase):
+            return quick_queue((<ArgumentBase>argument)._context)
+    context = getattr(arguments[0], "_context", None) if count else None
+    return quick_queue(context) if isinstance(context, ContextBase) else None
+
+
+cdef tuple as_buffers(PlanBase plan, tuple arguments):
+    """The arguments with each lender's whole buffer in its place. None if there is none, or one cannot."""
+    cdef list lent = None
+    cdef Slot slot
+    for writes in (False, True):
+        for index in range(len(arguments)):
+            slot, argument = <Slot>plan.slots[index], arguments[index]
+            if slot.kind != POINTER or slot.writes != writes or argument is None or isinstance(argument, ArgumentBase):
+                continue
+            lend = getattr(argument, "_as_buffer", None)
+            if lend is None or (buffer := lend(writes)) is None:
+                return None
+            lent = list(arguments) if lent is None else lent
+            lent[index] = buffer
+    return None if lent is None else tuple(lent)
 
 
 cdef tuple in_order(PlanBase plan, tuple arguments, dict keywords):

@@ -11,6 +11,9 @@ cdef class Trail:
     cdef inline list collect(self, QueueBase queue, list waits):
         if self.latest is None or (self.latest._queue is queue and self.others is None):
             return waits
+        return self.collect_pending(queue, waits)
+
+    cdef list collect_pending(self, QueueBase queue, list waits):
         cdef EventBase event
         for event in self.events():
             if event._queue is not queue and event.pending():
@@ -51,7 +54,7 @@ cdef inline bint supersedes(EventBase later, EventBase earlier) noexcept:
 cdef bint may_be_pending(EventBase event) noexcept:
     # For bookkeeping after a command was accepted, when it is too late to raise.
     cdef int32_t status = QUEUED
-    return event.status > 0 and (event.ask(&status) != 0 or status > 0)
+    return event.status > 0 and (not event.pointer or event.ask(&status) != 0 or status > 0)
 
 
 @cython.final
@@ -104,16 +107,20 @@ cdef class Usage:
         self.enlist()
 
     cdef inline list collect(self, QueueBase queue, bint write, list waits):
-        cdef Span span
         if self.family is None:
             return self.own.collect(queue, write, waits)
+        return self.collect_overlapping(queue, write, waits)
+
+    cdef list collect_overlapping(self, QueueBase queue, bint write, list waits):
+        cdef Span span
         for span in self.family:
             if span.start < self.own.stop and self.own.start < span.stop:
                 waits = span.collect(queue, write, waits)
         return waits
 
     cdef inline int record(self, EventBase event, bint write) except -1:
-        self.enlist()
+        if self.family is not None:
+            self.enlist()
         if not write:
             return self.own.reads.add(event)
         if not event._queue._out_of_order:
@@ -121,7 +128,7 @@ cdef class Usage:
             self.own.writes.clear()
         return self.own.writes.add(event)
 
-    cdef inline int enlist(self) except -1:
+    cdef int enlist(self) except -1:
         cdef Span span
         cdef Py_ssize_t count
         if self.family is None or self.own.listed:
@@ -149,14 +156,27 @@ cdef class ArgumentBase:
     def _read_at_once(self, host, bint is_new):
         """Read a small buffer whole, if `host` is plainly right for it and nothing stands in the way."""
         cdef QueueBase queue = quick_queue(self._context)
-        if queue is None or queue.completed != queue.submitted or not 0 < host.nbytes <= SHORT_TRANSFER:
+        cdef Py_buffer view
+        if queue is None or queue.completed != queue.submitted or not (is_new or host.dtype is self._brand):
             return False
-        if not is_new and not (host.dtype is self._brand and host.shape == self._shape and host.flags.carray):
+        PyObject_GetBuffer(host, &view, PyBUF_STRIDES)
+        cdef bint fits = 0 < view.len <= SHORT_TRANSFER and (is_new or is_writable_with_shape(&view, self._shape))
+        PyBuffer_Release(&view)  # `host` is an array, whose memory stays while the caller holds it.
+        if not fits:
             return False
-        event = queue.transfer(self, host, 0, False, (), True)
+        event = queue.transfer(self, host, view.buf, view.len, 0, False, (), True)
         if event is not None:
             event._wait_for_transfer(host)
         return True
+
+
+cdef inline bint is_writable_with_shape(Py_buffer* view, tuple shape) except -1:
+    if view.readonly or view.ndim != len(shape) or not PyBuffer_IsContiguous(view, b"C"):
+        return False
+    for axis in range(view.ndim):
+        if view.shape[axis] != <Py_ssize_t><object>PyTuple_GetItem(shape, axis):
+            return False
+    return True
 
 
 cdef class LocalBase:

@@ -71,8 +71,8 @@ cdef class Slot:
         self.kind, self.size, self.writes, self.numpy_type = SLOT_KINDS[kind], size, writes, numpy_type
         self.lowest, self.highest = lowest, highest
 
-    def approve(self, ArgumentBase memory not None, bint any_shape):
-        self.brand, self.shape = memory._brand, None if any_shape else memory._shape
+    def approve(self, brand, shape):
+        self.brand, self.shape = brand, shape
 
     def takes(self, argument):
         cdef Value value
@@ -120,11 +120,15 @@ cdef class Slot:
         return not (checked and isinf(value.single))
 
 
+@cython.no_gc_clear
 cdef class PlanBase:
     cdef public Handle _live  # None once its context has gone.
     cdef readonly int64_t _target
     cdef readonly str name
     cdef readonly tuple slots
+    # Under the stable ABI every look into a tuple is a call, so a launch walks these instead.
+    cdef Py_ssize_t slot_count
+    cdef PyObject** slot_array
     cdef readonly dict positions
     cdef readonly size_t max_work_group_size, local_room
     cdef size_t max_item_sizes[3]
@@ -136,14 +140,30 @@ cdef class PlanBase:
         self._live, self._target, self.name, self.slots, self.positions = kernel, target, name, slots, positions
         self.max_work_group_size, self.local_room = max_work_group_size, local_room
         parse_sizes(max_item_sizes, self.max_item_sizes)
+        self.slot_array = <PyObject**>calloc(len(slots) + 1, sizeof(PyObject*))
+        if not self.slot_array:
+            raise MemoryError
+        self.slot_count = len(slots)
+        for index in range(self.slot_count):
+            self.slot_array[index] = <PyObject*><Slot?>slots[index]
+
+    def __dealloc__(self):
+        free(self.slot_array)
 
     def run(self, QueueBase queue not None, grid, local, tuple arguments not None, offset=None, tuple after=()):
         """Launch with arguments that are known to be right: memory, None, numbers, bytes and Local."""
+        return self.run_unchecked(queue, grid, local, arguments, offset, after, True)
+
+    def enqueue(self, QueueBase queue not None, grid, local, tuple arguments not None):
+        """`run`, for a caller that has no use for the event."""
+        self.run_unchecked(queue, grid, local, arguments, None, (), False)
+
+    cdef run_unchecked(self, QueueBase queue, grid, local, tuple arguments, offset, tuple after, bint wants_event):
         cdef Range extent
         if not parse_range(grid, local, offset, &extent):
             raise ValueError(f"{self.name}: grid {grid!r} and local size {local!r} are not plain sizes")
-        if len(arguments) == len(self.slots):
-            event = self.launch(queue, &extent, arguments, after, False)
+        if len(arguments) == self.slot_count:
+            event = self.launch(queue, &extent, arguments, after, False, wants_event)
             if event is not None:
                 return event
         raise TypeError(f"{self.name} cannot take {arguments!r} unconverted")
@@ -160,10 +180,15 @@ cdef class PlanBase:
             return False
         return extent.has_local or items < 65536 or extent.grid[0] % 32 == 0
 
-    cdef EventBase launch(self, QueueBase queue, Range* extent, tuple arguments, tuple after, bint checked):
+    cdef EventBase launch(
+        self, QueueBase queue, Range* extent, tuple arguments, tuple after, bint checked, bint wants_event
+    ):
         """None if some argument needs more than a glance, in which case nothing was enqueued."""
         cdef ContextBase context = queue._context
-        cdef EventBase event = queue.begin()
+        cdef bint skips = (not wants_event or queue.ignored_events >= EVENTS_TO_IGNORE) and queue.may_skip_event()
+        cdef EventBase event = None if skips else queue.begin()
+        cdef EventBase promise = queue.begin(False) if skips and wants_event else None
+        cdef void** result = &event.pointer if event is not None else NULL
         cdef Handle lane, kernel = self._live
         cdef Slot slot
         cdef WaitList waits
@@ -179,35 +204,54 @@ cdef class PlanBase:
             for axis in range(extent.dimensions):
                 if not extent.grid[axis]:
                     return queue.marker(after=after)
-            for slot in self.slots:
+            for index in range(self.slot_count):
+                slot = <Slot>self.slot_array[index]
                 if slot.usage is not None:
                     found = slot.usage.collect(queue, slot.writes, found)
             waits = queue.wait_list(found, after)
+            if event is None:
+                event = queue.begin(False) if queue.unmarked is None else queue.unmarked
             for attempt in range(2):
                 with nogil:
                     code = (<NDRange>lane.table.functions[NDRANGE])(
                         lane.pointer, kernel.pointer, extent.dimensions,
                         &extent.offset[0] if extent.has_offset else NULL, extent.grid,
-                        &extent.local[0] if extent.has_local else NULL, waits.count, waits.pointers, &event.pointer,
+                        &extent.local[0] if extent.has_local else NULL, waits.count, waits.pointers, result,
                     )
                 if not code or attempt or not context._relieve(code):
                     break
-            if context.recent[(context.recent_count - 1) % RECENT_KERNELS] is not self.name:
-                context.recent[context.recent_count % RECENT_KERNELS] = self.name
+            if context.last_kernel is not self.name:
+                context.recent[context.recent_count % RECENT_KERNELS] = context.last_kernel = self.name
                 context.recent_count += 1
             if code:
-                context.fail(code, NDRANGE)
+                try:
+                    context.fail(code, NDRANGE)
+                except Exception as error:
+                    self._blame_group(error, tuple(extent.local)[: extent.dimensions] if extent.has_local else ())
+                    raise
+            if not result:
+                if event.pointer or event.status <= 0:  # Freeing memory for the retry has marked it.
+                    event = queue.begin(False)
+                queue.unmarked = event
             queue.accept(event)
-            for slot in self.slots:
+            for index in range(self.slot_count):
+                slot = <Slot>self.slot_array[index]
                 if slot.usage is not None:
                     slot.usage.record(event, slot.writes)
+            if promise is not None:
+                promise._untimed = True
+                event = queue.promised = promise
+            elif wants_event and queue.ignored_events < EVENTS_TO_IGNORE:
+                queue.ignored_events += 1
         finally:
-            for slot in self.slots:
+            for index in range(self.slot_count):
+                slot = <Slot>self.slot_array[index]
                 if slot.held is not None:
                     slot.usage = None
                     slot.held = None
             context.leave()
-        queue.conclude(event, "kernel", self.name, 0)
+        if result:
+            queue.conclude(event, "kernel", self.name, 0)
         return event
 
     cdef int set_arguments(self, Handle kernel, ContextBase context, tuple arguments, bint checked) except -1:
@@ -219,8 +263,8 @@ cdef class PlanBase:
         cdef int function
         cdef int32_t code
         cdef bint memorable
-        for index in range(len(self.slots)):
-            slot, argument = <Slot>self.slots[index], arguments[index]
+        for index in range(self.slot_count):
+            slot, argument = <Slot>self.slot_array[index], <object>PyTuple_GetItem(arguments, index)
             function, size, source, memorable = SET_ARG, slot.size, &value, True
             if FLOAT <= slot.kind <= INTEGER and slot.pack(argument, checked, &value):
                 pass

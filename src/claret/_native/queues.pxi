@@ -3,6 +3,7 @@
 cdef enum:
     COMMANDS_PER_CHECKPOINT = 1024
     BYTES_PER_CHECKPOINT = 1 << 27
+    EVENTS_TO_IGNORE = 32
     # Up to this size a transfer on an idle queue ends so soon that the driver's own wait will do.
     SHORT_TRANSFER = 1 << 20
 
@@ -24,14 +25,14 @@ def set_recorder(new):
 cdef inline QueueBase quick_queue(ContextBase context):
     """The queue for memory of this context, or None if that takes more than a glance."""
     chain = innermost_scope()
-    cdef QueueBase default = None if context is None else context._default_queue
+    cdef QueueBase default = context._default_queue
     if chain is None:
         return default
-    target = (<tuple>chain)[0]
-    if isinstance(target, QueueBase):
-        return target if context is None or (<QueueBase>target)._context is context else None
+    target = <object>PyTuple_GetItem(chain, 0)
     if default is not None and (target is default._device or target is context):
         return default
+    if isinstance(target, QueueBase) and (<QueueBase>target)._context is context:
+        return <QueueBase>target
     return None
 
 
@@ -50,6 +51,7 @@ cdef class WaitList:
 
 
 cdef WaitList NO_WAITS = WaitList()
+cdef tuple NO_EVENTS = ()
 
 
 cdef class QueueBase:
@@ -60,9 +62,17 @@ cdef class QueueBase:
     cdef readonly bint _out_of_order
     cdef public bint _shared  # Others have the handle, and may enqueue unseen.
     cdef public bint _timed  # The handle in use has profiling.
-    cdef bint synchronous, shares_cores, flush_runs_commands, gated
+    cdef bint synchronous, shares_cores, flush_runs_commands
+    cdef list gates  # The user events and foreign events that its commands wait for, however indirectly.
     cdef double spin
     cdef uint64_t submitted, completed, flushed
+    # Asking for an event is a third of a launch on some drivers. Where nobody wants one, this stands for
+    # all such launches in a row, and gets a marker's handle only if another queue has to wait for them.
+    cdef EventBase unmarked
+    # A caller who has ignored many events in a row gets one without a handle. If it is used, or is still
+    # held when the next command comes, it gets a marker's, which ends at the same moment.
+    cdef EventBase promised
+    cdef int ignored_events
 
     def _bind(self, ContextBase context not None, device, int64_t target, *, bint out_of_order,
               bint synchronous, bint shares_cores, bint flush_runs_commands):
@@ -77,13 +87,19 @@ cdef class QueueBase:
         return self.completed == self.submitted and not self._shared
 
     @property
+    def _busy(self):
+        """Whether a command from here has not been seen to end."""
+        return self.completed != self.submitted
+
+    @property
     def _gated(self):
         """Whether its commands may be waiting for something that only the host can do."""
         return self.is_gated()
 
-    cdef inline bint is_gated(self) noexcept:
-        self.gated = self.gated and self._context._gates > 0
-        return self.gated
+    cdef bint is_gated(self) except -1:
+        if self.gates:
+            self.gates[:] = [gate for gate in self.gates if may_be_pending(gate)]
+        return bool(self.gates)
 
     cdef inline Handle handle(self):
         if self._live is None:
@@ -122,14 +138,59 @@ cdef class QueueBase:
         event._queue = self
         return event
 
+    cdef inline bint may_skip_event(self) noexcept:
+        return (
+            self is self._context._default_queue
+            and recorder is None
+            and not (self._shared or self.synchronous)
+            and (self.submitted + 1) % COMMANDS_PER_CHECKPOINT != 0
+            and self._context._tally.recent <= BYTES_PER_CHECKPOINT
+            and self._context._table.functions[MARKER] != <void*>unavailable
+        )
+
+    def _mark_pending(self):
+        self.mark(self.unmarked)
+        self.mark(self.promised)
+
+    cdef int mark(self, EventBase event) except -1:
+        """Give a marker's handle to an event that has none."""
+        cdef Handle handle
+        cdef int32_t code
+        self._context.enter()
+        try:
+            if event is None or (event is not self.unmarked and event is not self.promised):
+                return 0
+            if event is self.unmarked and self.completed >= event.position:
+                event.status = 0
+            else:
+                handle = self.handle()
+                with nogil:
+                    code = (<Marker>handle.table.functions[MARKER])(handle.pointer, 0, NULL, &event.pointer)
+                if code:
+                    self._context.fail(code, MARKER)
+                self.accept(event)
+            if event is self.unmarked:
+                self.unmarked = None
+            else:
+                self.promised, self.ignored_events = None, 0
+        finally:
+            self._context.leave()
+        return 0
+
     cdef inline WaitList wait_list(self, list waits, tuple after):
-        if waits is None and not after:
+        if self.promised is not None:
+            if Py_REFCNT(<PyObject*>self.promised) > 1:
+                self.mark(self.promised)
+            self.promised = None
+        if waits is None and (after is NO_EVENTS or not after):
             return NO_WAITS
         return self.long_wait_list([*(waits or ()), *after])
 
     cdef WaitList long_wait_list(self, list events):
         cdef WaitList result = WaitList.__new__(WaitList)
         cdef EventBase event
+        if self.unmarked is not None:
+            self.mark(self.unmarked)  # Later, a marker would also wait for what this command waits for.
         result.events = []
         result.pointers = <void**>malloc(len(events) * sizeof(void*))
         if not result.pointers:
@@ -137,6 +198,7 @@ cdef class QueueBase:
         for event in events:
             if event._context is not self._context:
                 raise ValueError("an event in after= belongs to another context: wait() for it instead")
+            event.use()
             if event.status < 0:
                 event._raise_failure(event.status)
             if event.status == 0:
@@ -145,9 +207,13 @@ cdef class QueueBase:
             result.events.append(event)
             result.pointers[result.count] = event.pointer
             result.count += 1
+            if event._queue is self:
+                continue
             if event._queue is None or event._queue.is_gated():
-                self.gated = True
-            if event._queue is not None and event._queue is not self:
+                self.is_gated()  # Forgets those that have opened.
+                behind = [event] if event._queue is None else event._queue.gates
+                self.gates = list(dict.fromkeys([*(self.gates or ()), *behind]))
+            if event._queue is not None:
                 event._queue.flush_now()
         return result if result.count else NO_WAITS
 
@@ -202,10 +268,15 @@ cdef class QueueBase:
 
     def _transfer(self, ArgumentBase memory not None, host, size_t offset, bint write, tuple after, bint may_block):
         """Copy between a buffer and contiguous host memory. Returns None if that is already over."""
-        return self.transfer(memory, host, offset, write, after, may_block)
-
-    cdef EventBase transfer(self, ArgumentBase memory, host, size_t offset, bint write, tuple after, bint may_block):
         cdef Py_buffer view
+        PyObject_GetBuffer(host, &view, PyBUF_SIMPLE if write else PyBUF_WRITABLE)
+        PyBuffer_Release(&view)  # `host` is an array, whose memory stays while the caller holds it.
+        return self.transfer(memory, host, view.buf, view.len, offset, write, after, may_block)
+
+    cdef EventBase transfer(
+        self, ArgumentBase memory, host, void* pointer, size_t nbytes, size_t offset, bint write, tuple after,
+        bint may_block,
+    ):
         cdef Handle queue, buffer = memory._live
         cdef Usage usage = memory._usage
         cdef EventBase event = None
@@ -214,15 +285,11 @@ cdef class QueueBase:
         cdef int function = WRITE if write else READ
         cdef void** result = NULL
         self.check(memory)
-        PyObject_GetBuffer(host, &view, PyBUF_SIMPLE if write else PyBUF_WRITABLE)
-        cdef void* pointer = view.buf
-        cdef size_t nbytes = view.len
-        PyBuffer_Release(&view)  # `host` is an array, whose memory stays while the caller holds it.
         may_block = may_block and nbytes <= SHORT_TRANSFER and recorder is None and not self._shared
         self._context.enter()
         try:
             waits = self.wait_list(usage.collect(self, write, None), after)
-            if not may_block or waits.count or self.completed != self.submitted:
+            if not may_block or waits.count or self.completed != self.submitted or self._out_of_order:
                 event = self.begin()
                 result = &event.pointer
             queue = self.handle()

@@ -137,3 +137,6 @@ class Build:
         units = self._executable.origin.units
         macros = [macro for unit in units for macro in Conditions(unit).behind_parameter(parameter)]
         return undefined_macro_advice(f"The type of {parameter.name}", macros)
+
+    def _mentions(self, word: str) -> bool:
+        return any(word in file.text for unit in self._executable.origin.units for file in unit.files)

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from claret.errors import UnsupportedError
+from claret.errors._base import warn
 from claret.programs import _arguments, _host_arrays
 from claret.programs._arguments import POINTER_KINDS, Local
 from claret.programs._geometry import Sizes
@@ -124,13 +125,29 @@ class Call:
             if not hasattr(value, "_check_parameter"):
                 raise TypeError(f"{what} takes a claret.{kind.title()}, not {_values.describe(value)}")
             value._check_parameter(kind, parameter.type.name, parameter.writable, what)
-            self.plan.slots[index].approve(value, True)
+            if kind == "image":
+                self._warn_of_wrong_functions(value, "write" if parameter.writable else "read", what)
+            self.plan.slots[index].approve(value._brand, None)
             return value
         if kind == "unknown":
             return self._undescribed(index, value, what)
         if not isinstance(value, ctypes.c_void_p | Queue):
             raise UnsupportedError(f"{what} is a {kind}, which only claret.raw can make: pass its handle")
         return bytes(ctypes.c_void_p(value.int_ptr if isinstance(value, Queue) else value.value))
+
+    def _warn_of_wrong_functions(self, image: Any, verb: str, what: str) -> None:
+        """No driver checks that an image is used through the functions for its format. The wrong ones give garbage."""
+        data_type = image.format.data_type
+        needed = "ui" if data_type.startswith("UNSIGNED") else "i" if data_type.startswith("SIGNED") else "f"
+        used = {
+            suffix for suffix in ("f", "h", "i", "ui") if self.plan.build._mentions(f"{verb}_image{suffix}")
+        }
+        if used and needed not in used and (needed, "h") != ("f", min(used)):
+            cure = "normalized=False" if needed == "f" else "normalized=True, or another dtype"
+            warn(
+                f"{what} got a {data_type} image, which needs {verb}_image{needed}, but the program has only "
+                f"{verb}_image{min(used)}: make the Image with {cure}"
+            )
 
     def _undescribed(self, index: int, value: Any, what: str) -> Any:
         """The driver tells nothing of this parameter, so the argument has to say what it is."""
@@ -180,10 +197,8 @@ class Call:
             return _host_arrays.gather(
                 self.hosts, HostArgument(value, dtype, self.plan.slots[index].writes, what)
             )
-        if isinstance(value, LinearMemory):
-            self.plan.slots[index].approve(
-                value, not (constant or _arguments.needs_shape_check(parameter.type, dtype))
-            )
+        any_shape = not (constant or _arguments.needs_shape_check(parameter.type, dtype))
+        self.plan.slots[index].approve(value.dtype, None if any_shape else value.shape)
         return value
 
 

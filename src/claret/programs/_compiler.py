@@ -11,6 +11,7 @@ from claret import errors
 from claret._registry import constants as c
 from claret.loader._quirks.building import build_quirks
 from claret.loader._signals import preserved_signals
+from claret.programs._kernel_names import has_parameterless_kernel
 from claret.programs._sources import Unit
 from claret.programs._staging import staged
 from claret.runtime._queries import query
@@ -74,11 +75,22 @@ class Compiler:
 
     def compile(self, unit: Unit, *, suffix: str = "", link: bool = True) -> tuple[Handle, str]:
         """Build the unit, or only compile it. Returns the program and its log."""
+        symptom = self.quirks.parameterless_kernel_error
+        # Without argument information, the signatures come from a second build, of the prototypes.
+        informed = not (symptom and any(has_parameterless_kernel(file.text) for file in unit.files))
+        try:
+            return self._compile(unit, suffix, link, informed)
+        except errors.BuildError as rejection:
+            if not (informed and symptom and symptom in rejection.log):
+                raise
+        return self._compile(unit, suffix, link, False)  # A macro wrote that kernel.
+
+    def _compile(self, unit: Unit, suffix: str, link: bool, informed: bool) -> tuple[Handle, str]:
         prefix = self.quirks.prefix + (
             "" if link else self.quirks.part_prefix.replace("UNIQUE", os.urandom(8).hex())
         )
         with staged(unit, prefix, suffix) as stage:
-            options = [*unit.settings.options, ARGUMENT_INFO]
+            options = [*unit.settings.options, *[ARGUMENT_INFO] * informed]
             for folder in stage.folders:
                 if " " not in folder or self.quirks.quotes_in_options:
                     options += ["-I", f'"{folder}"' if " " in folder else folder]

@@ -13,7 +13,7 @@ from claret._registry import constants as c
 from claret.programs._builtin_types import QUALIFIERS, builtin_type
 from claret.programs._compiler import Compiler
 from claret.programs._declarations import declared_type
-from claret.programs._kernel_names import authors_name, rename_kernels
+from claret.programs._kernel_names import authors_name, rename_kernels, with_a_parameter_each
 from claret.programs._signature import CType, Parameter
 from claret.programs._sources import Unit
 
@@ -85,16 +85,21 @@ def _refined(
 
 
 def _from_prototypes(compiler: Compiler, unit: Unit, kernels: dict[str, Signature]) -> dict[str, Signature]:
-    """A linker may drop what the compiler knew. With empty functions, the unit builds without one."""
+    """A linker may drop what the compiler knew, and one driver cannot always be asked.
+
+    With empty functions, the unit builds without a linker.
+    """
     from claret.programs._outline import without_bodies
 
+    outline = unit.rewritten(lambda text: with_a_parameter_each(without_bodies(rename_kernels(text))))
     try:
-        program, _ = compiler.compile(unit.rewritten(lambda text: without_bodies(rename_kernels(text))))
+        program, _ = compiler.compile(outline)
     except errors.BuildError:
         return kernels
     found = _signatures(compiler, program)
     return {
-        name: Signature(known.symbol, found.get(name, known).parameters) for name, known in kernels.items()
+        name: Signature(known.symbol, known.parameters and found.get(name, known).parameters)
+        for name, known in kernels.items()
     }
 
 

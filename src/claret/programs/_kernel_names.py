@@ -1,4 +1,4 @@
-"""Kernels named like a built-in function, which compilers refuse, rename or confuse with it."""
+"""Kernel definitions that trouble compilers: named like a built-in function, or with no parameters."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ SUFFIX = "_claret"
 _DEFINITION = (
     r"\b(?:__)?kernel\b[^;{}]{0,400}?\bvoid\s+(?:__attribute__\s*\(\([^;{}]{0,200}?\)\)\s*)?(\w+)\s*\((?!\()"
 )
+_PARAMETERLESS = _DEFINITION + r"(\s*(?:void\s*)?)\)"
 _BUILTIN_FUNCTIONS = frozenset(
     """
     abs abs_diff acos acosh acospi add_sat all any asin asinh asinpi atan atan2 atan2pi atanh atanpi
@@ -33,6 +34,15 @@ def rename_kernels(text: str) -> str:
         return text
     matches = re.finditer(_DEFINITION, without_comments(text))
     return replace_spans(text, [(m.end(1), m.end(1), SUFFIX) for m in matches if m[1] in _BUILTIN_FUNCTIONS])
+
+
+def has_parameterless_kernel(text: str) -> bool:
+    return bool(re.search(_PARAMETERLESS, without_comments(text)))
+
+
+def with_a_parameter_each(text: str) -> str:
+    matches = re.finditer(_PARAMETERLESS, without_comments(text))
+    return replace_spans(text, [(*match.span(2), "int unused") for match in matches])
 
 
 def authors_name(name: str) -> str:

@@ -6,11 +6,16 @@ import contextlib
 import functools
 import keyword
 import math
-import warnings
 from typing import TYPE_CHECKING, Any
 
 from claret._native import core
-from claret.errors import InvalidArgSizeError, PerformanceWarning
+from claret.errors import (
+    InvalidArgSizeError,
+    InvalidWorkGroupSizeError,
+    OutOfResourcesError,
+    PerformanceWarning,
+)
+from claret.errors._base import warn
 from claret.programs import _arguments, _geometry, _tuning_store
 from claret.programs._geometry import Sizes
 from claret.runtime._queries import query
@@ -34,10 +39,11 @@ class Plan(core.PlanBase):
         self.static_local_bytes = self.work_group_info("CL_KERNEL_LOCAL_MEM_SIZE")
         per_axis = tuple(self.device.max_work_item_sizes[:3])
         largest_id = 2**self.device.address_bits - 1
-        # NVIDIA reports 256 for every kernel, though it runs the larger size that one was compiled for.
-        group = max(group, math.prod(required))
+        allowed = (
+            self.device.max_work_group_size if queue.context._quirks.understates_work_group_size else group
+        )
         self.limits = _geometry.Limits(
-            name, self.device.name, group, per_axis, required if any(required) else None, largest_id
+            name, self.device.name, allowed, per_axis, required if any(required) else None, largest_id
         )
         self._fitted: dict[object, tuple[Sizes, Sizes | None]] = {}
         self._warned = False
@@ -96,9 +102,10 @@ class Plan(core.PlanBase):
             return
         if (best := _geometry.best_group(grid, self.limits)) < min(_TERRIBLE_GROUP, self.limits.group):
             self._warned = True
-            warn_caller(
+            warn(
                 f"{self.name}: no local size over {best} divides the grid {grid}, which can make it run 100 times "
-                "slower. Guard the index in the kernel (`if (i >= n) return;`) and use pad=True."
+                "slower. Guard the index in the kernel (`if (i >= n) return;`) and use pad=True.",
+                PerformanceWarning,
             )
 
     @functools.cached_property
@@ -119,16 +126,15 @@ class Plan(core.PlanBase):
             raise TypeError(f"{self.labels[index]} does not take a value of {size} bytes") from error
         error.add_note(f"It happened while setting {self.labels[index]}.")
 
+    def _blame_group(self, error: Exception, local: Sizes) -> None:
+        too_large = isinstance(error, InvalidWorkGroupSizeError | OutOfResourcesError)
+        if too_large and math.prod(local) > self.max_work_group_size:
+            raise ValueError(
+                f"{self.name}: the local size {local} has {math.prod(local)} work-items, which is too many for the "
+                f"registers that it needs. The limit that {self.device.name} promises is {self.max_work_group_size}"
+            ) from error
+
     def _close(self) -> None:
         self._plans.pop(self._target, None)
         self._live = None
         self.__dict__.pop("build", None)
-
-
-def warn_caller(message: str) -> None:
-    import sys
-
-    frame, level = sys._getframe(), 1
-    while frame.f_back and frame.f_globals.get("__name__", "").startswith("claret."):
-        frame, level = frame.f_back, level + 1
-    warnings.warn(message, PerformanceWarning, stacklevel=level)

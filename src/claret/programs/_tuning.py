@@ -57,8 +57,12 @@ def tune(call: Call, grid: Sizes, pad: bool, offset: Sizes | None, after: tuple[
     run(default)
     expected = results()
     others = [local for local in candidates(grid, pad, plan.limits) if local != default]
-    for local in others:
-        run(local)  # Some drivers compile for each local size, so this run is not timed.
+    for local in others.copy():
+        try:
+            run(local)  # Some drivers compile for each local size, so this run is not timed.
+        except ValueError:  # Over the limit that the driver promised, and this time it meant it.
+            others.remove(local)
+            continue
         if not all(map(_agree, results(), expected)):
             raise ValueError(
                 f"{plan.name} gives other results with local={local} than with {default or 'the default'}, "

@@ -287,7 +287,9 @@ class Buffer(LinearMemory, MemObject):
     ) -> None:
         if host.nbytes >= _staging.SMALLEST and self._host is None and _staging.pays(host, queue):
             _staging.transfer(self, host, offset, write, queue, after)
-        elif (event := queue._transfer(self, host, offset, write, after, True)) is not None:
+            return
+        self._prepare_to_block(write, queue, after)
+        if (event := queue._transfer(self, host, offset, write, after, True)) is not None:
             event._wait_for_transfer(host)
 
     def _download(self, out: HostArray, byte_offset: int = 0, queue: Queue | None = None) -> None:

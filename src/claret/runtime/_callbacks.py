@@ -21,6 +21,7 @@ _listeners: dict[int, Callable[[str], object]] = {}
 _expected: dict[int, tuple[core.EventBase | None, Callable[[], object] | None, object]] = {}
 _ready: deque[Callable[[], object]] = deque()
 _kept: dict[int, tuple[core.EventBase, object]] = {}
+_chores: set[Callable[[], bool]] = set()
 _starting = threading.RLock()
 _sorting = threading.RLock()
 _thread: threading.Thread | None = None
@@ -58,6 +59,12 @@ def call_soon(callback: Callable[[], object]) -> None:
 def keep_until(event: core.EventBase, thing: object) -> None:
     """Keep `thing` alive until `event` is done, at no cost to the driver."""
     _kept[next(_tokens)] = event, thing
+    _wake()
+
+
+def repeat(chore: Callable[[], bool]) -> None:
+    """Call `chore` every so often until it returns true."""
+    _chores.add(chore)
     _wake()
 
 
@@ -101,6 +108,10 @@ def _is_done(event: core.EventBase, flush: bool) -> bool:
 
 def _poll() -> None:
     let_go(limit=1024)
+    for chore in _chores.copy():
+        _chores.remove(chore)
+        if not chore():
+            _chores.add(chore)
     # Not every driver calls back when a command fails.
     for token, (event, _, _) in _expected.copy().items():
         if event is not None and _is_done(event, flush=True):
@@ -124,7 +135,9 @@ def _serve() -> None:
     next_poll = 0.0
     while not _stopping:
         _polling = False  # First, so that whatever is added from here on rings.
-        _polling = bool(_kept) or any(event is not None for event, _, _ in _expected.copy().values())
+        _polling = bool(_kept or _chores) or any(
+            event is not None for event, _, _ in _expected.copy().values()
+        )
         core.wait_for_notes(_POLL_SECONDS if _polling else 3600)
         if _stopping:
             return
@@ -151,7 +164,7 @@ def stop() -> None:
     if _thread is not None and _thread.is_alive():
         core.ring()
         _thread.join(1)
-    core.begin_exit((_kept, _expected))
+    core.begin_exit((_kept, _expected, _chores))
 
 
 def stopped() -> bool:

@@ -15,11 +15,13 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 from claret._native import core
 from claret._registry import constants as c
 from claret.errors import Error, _from_code
+from claret.loader._quirks.running import running_quirks
 from claret.loader._signals import preserved_signals
 from claret.loader._table import FunctionTable
 from claret.runtime import _callbacks, _context_failure, _failures, _pressure, _scope, _selection
 from claret.runtime._device import Device
 from claret.runtime._flags import DeviceType
+from claret.runtime._graveyard import Graveyard
 from claret.runtime._platform import Platform, owner_of
 from claret.runtime._queries import query
 from claret.runtime._ranking import rank
@@ -85,12 +87,18 @@ class Context(core.ContextBase, Resource, _scope.Scoped):
         self._last_request = 0
         self._default_queues: dict[Device, Queue] = {}
         self._queues: weakref.WeakSet[Queue] = weakref.WeakSet()
+        self._quirks = running_quirks(self.platform._driver)
+        self._graveyard = Graveyard(self._queues, min(device.global_mem_size for device in devices) // 16)
+        self._tally.bury = self._graveyard.bury if self._quirks.freeing_waits_for_the_device else None
         self._children: dict[int, weakref.ref[_Child]] = {}
         self._prune_at = 64
         self._belongings: dict[str, Any] = {}
         self._messages: deque[str] = deque(maxlen=8)
         self._handlers: list[Callable[[str], object]] = []
         self._token = _callbacks.listen(functools.partial(_on_message, self._messages, self._handlers))
+        # Not `__del__`: by then the collector has cleared the weak references that this context held.
+        self._close_children = weakref.finalize(self, _close_all, self._children, self._token)
+        self._close_children.atexit = False
 
     def _take(self, pointer: int) -> None:
         self._live = core.Handle(self._table, pointer, "clReleaseContext", self._devices)
@@ -156,21 +164,10 @@ class Context(core.ContextBase, Resource, _scope.Scoped):
             raise ValueError(
                 "a device's default context is shared, so it cannot be released: use cl.Context(device)"
             )
-        self._close()
-
-    def _close(self) -> None:
-        children, self._children = self._children, {}
-        for reference in children.values():
-            if (child := reference()) is not None:
-                child._close()
+        self._close_children()
         self._live = self._default_queue = None
         self._default_queues.clear()
         self._belongings.clear()
-        _callbacks.forget(self._token)
-
-    def __del__(self) -> None:
-        if hasattr(self, "_token") and not _callbacks.stopped():
-            self._close()
 
     def __repr__(self) -> str:
         return f"<claret.Context on {self._device_names()}{'' if self._live else ', released'}>"
@@ -249,6 +246,7 @@ class Context(core.ContextBase, Resource, _scope.Scoped):
         # The driver frees a dropped buffer only when the commands that use it are done.
         self._drain(10)
         _callbacks.let_go()
+        self._graveyard.clear()
         return True
 
     def _drain(self, seconds: float) -> None:
@@ -263,6 +261,13 @@ class Context(core.ContextBase, Resource, _scope.Scoped):
         messages = dict.fromkeys(message.strip() for message in self._messages.copy())
         self._messages.clear()
         return "\n".join(messages) or None
+
+
+def _close_all(children: dict[int, weakref.ref[_Child]], token: int) -> None:
+    while children:
+        if (child := children.popitem()[1]()) is not None:
+            child._close()
+    _callbacks.forget(token)
 
 
 def _on_message(messages: deque[str], handlers: list[Callable[[str], object]], text: str) -> None:

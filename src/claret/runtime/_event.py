@@ -15,7 +15,6 @@ from claret._native import core
 from claret._registry import constants as c
 from claret.errors import Error, ReleasedError, _from_code
 from claret.loader._exported import exported
-from claret.loader._quirks.running import running_quirks
 from claret.runtime import _callbacks
 from claret.runtime._context import Context, resolve_context
 from claret.runtime._device import Device
@@ -63,8 +62,6 @@ class Event(core.EventBase):
         event = Event.__new__(Event)
         event._own(context, address)
         if event._poll(False) > 0:
-            # It may wait for a user event that Claret has never seen.
-            _callbacks.keep_until(event, _Gate(context))
             _expect_failures(context)
             if queue := event.info("CL_EVENT_COMMAND_QUEUE"):
                 api.clFlush(queue)
@@ -198,17 +195,6 @@ class Event(core.EventBase):
 core.set_event_class(Event)
 
 
-class _Gate:
-    """Counts as an unset user event of a context for as long as it exists."""
-
-    def __init__(self, context: Context) -> None:
-        self.context = context
-        context._gates += 1
-
-    def __del__(self) -> None:
-        self.context._gates -= 1
-
-
 class UserEvent(Event):
     """An event that the host completes, to hold back the commands that have it in `after=`."""
 
@@ -218,7 +204,6 @@ class UserEvent(Event):
         context = resolve_context(device, context)
         self._own(context, context._call("clCreateUserEvent", context._handle))
         self._setting = threading.Lock()
-        context._gates += 1
 
     def complete(self) -> None:
         """Let the commands that wait for it run."""
@@ -235,11 +220,10 @@ class UserEvent(Event):
             if status:
                 _expect_failures(self.context)
             self.context._call("clSetUserEventStatus", self, status)
-            self.context._gates -= 1
 
 
 def _expect_failures(context: Context) -> None:
-    context._confirms = running_quirks(context.platform._driver).abandoned_commands_look_complete
+    context._confirms = context._quirks.abandoned_commands_look_complete
 
 
 def _checked_timeout(timeout: float) -> float:

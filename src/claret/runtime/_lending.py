@@ -23,6 +23,9 @@ class Lender(Protocol):
     @property
     def _context(self) -> Context: ...
 
+    def _as_buffer(self, write: bool) -> Buffer | None:
+        """The quick form of `_lend`: a buffer of the same shape and dtype, if it has one and needs no more."""
+
     def _lend(
         self, queue: Queue, write: bool, arguments: tuple[object, ...]
     ) -> tuple[Buffer, Callable[[], object] | None]:

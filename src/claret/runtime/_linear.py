@@ -163,6 +163,9 @@ class LinearMemory(Memory):
 def request(context: Context, nbytes: int) -> None:
     """Note an allocation for later errors, and refuse one that no device of the context could hold."""
     context._last_request = nbytes
+    if context._graveyard.is_full:
+        context._drain(math.inf)
+        context._graveyard.clear()
     if nbytes > max(device.global_mem_size for device in context.devices):
         raise too_large(context)
 

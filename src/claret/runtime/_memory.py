@@ -192,7 +192,12 @@ class Memory(Argument):
     def _move_and_wait(
         self, host: HostArray, part: Box, write: bool, queue: Queue, after: tuple[Event, ...]
     ) -> None:
+        self._prepare_to_block(write, queue, after)
         self._start(host, part, write, queue, after).wait()
+
+    def _prepare_to_block(self, write: bool, queue: Queue, after: tuple[Event, ...]) -> None:
+        if not write and not queue._idle and queue._context._quirks.reads_block:
+            queue._await_turn(self, write, after)
 
     @contextlib.contextmanager
     def _mapping(self, readonly: bool, queue: Queue, after: tuple[Event, ...]) -> Iterator[HostArray]:

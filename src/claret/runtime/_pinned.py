@@ -33,6 +33,7 @@ class _Pinned:
         except InvalidBufferSizeError as error:
             raise too_large(context) from error
         self.buffer = context._own(pointer, "clReleaseMemObject")
+        self.buffer.count(context._tally, 0)
         access = c.CL_MAP_READ | c.CL_MAP_WRITE
         self.address = context._call(
             "clEnqueueMapBuffer", self.queue, self.buffer, True, access, 0, nbytes, 0, None, None

@@ -13,7 +13,6 @@ from typing import Any
 from claret._native import core
 from claret._registry import constants as c
 from claret.errors import Error, UnsupportedError
-from claret.loader._quirks.running import running_quirks
 from claret.runtime import _callbacks, _scope, _selection
 from claret.runtime._context import Context, keys, resolve_context
 from claret.runtime._device import Device
@@ -59,7 +58,6 @@ class Queue(core.QueueBase, Resource, _scope.Scoped):
         self._take(context, device, create_queue(context, device, properties), properties)
 
     def _take(self, context: Context, device: Device, handle: core.Handle, properties: int) -> None:
-        quirks = running_quirks(device.platform._driver)
         self._bind(
             context,
             device,
@@ -67,7 +65,7 @@ class Queue(core.QueueBase, Resource, _scope.Scoped):
             out_of_order=bool(properties & c.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
             synchronous=os.environ.get("CLARET_SYNC", "") not in ("", "0"),
             shares_cores=bool(device.type & DeviceType.CPU),
-            flush_runs_commands=quirks.flush_runs_commands,
+            flush_runs_commands=context._quirks.flush_runs_commands,
         )
         self._properties, self._key = properties, next(keys)
         self._checkpoints: deque[Event] = deque()
@@ -100,6 +98,7 @@ class Queue(core.QueueBase, Resource, _scope.Scoped):
     def int_ptr(self) -> int:
         """The handle as an integer, for `claret.raw` and other libraries. It stays owned by this object."""
         self._shared = True
+        self._mark_pending()
         self._use_timing_twin(False)
         return super().int_ptr
 
@@ -150,6 +149,8 @@ class Queue(core.QueueBase, Resource, _scope.Scoped):
         self._close()
 
     def _close(self) -> None:
+        with contextlib.suppress(Error):
+            self._mark_pending()
         if self._live is not None and not self._idle:
             # Releasing a busy queue blocks on some drivers.
             with contextlib.suppress(Error):
@@ -193,6 +194,7 @@ class Queue(core.QueueBase, Resource, _scope.Scoped):
 
     def _mark(self, kind: str, after: tuple[Event, ...]) -> Event:
         event: Event = self._submit(functools.partial(self._enqueue_mark, kind), (), (), after, None, kind, 0)
+        event._ends_queue = not after
         return event
 
     def _enqueue_mark(
@@ -208,6 +210,13 @@ class Queue(core.QueueBase, Resource, _scope.Scoped):
             call("clEnqueueBarrier", queue)
         if event:
             call("clEnqueueMarker", queue, event)
+
+    def _await_turn(self, memory: core.ArgumentBase, write: bool, after: tuple[Event, ...]) -> None:
+        """Wait here, where Ctrl-C works, for all that a transfer of this memory would wait for."""
+        reads, writes = ((), (memory,)) if write else ((memory,), ())
+        self._submit(
+            functools.partial(self._enqueue_mark, "Marker"), reads, writes, after, None, "wait", 0
+        ).wait()
 
     def _keep_for_pending(self, thing: object) -> None:
         """After a failure part-way, keep host memory alive for the commands that did get enqueued."""
@@ -240,7 +249,7 @@ class Queue(core.QueueBase, Resource, _scope.Scoped):
         def swap(old: core.Handle, count: int, waits: int | None, marker: int) -> None:
             self._enqueue_mark("Marker", old, 0, None, marker)
             if self._timed != wanted:
-                if not (self._gated and running_quirks(self.device.platform._driver).flush_runs_commands):
+                if not (self._gated and self.context._quirks.flush_runs_commands):
                     self.context._call("clFlush", old)
                 self._enqueue_mark("Barrier", other, 1, marker, None)
                 self._live, self._twin, self._timed = other, old, wanted

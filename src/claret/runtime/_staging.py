@@ -5,7 +5,6 @@ The bus is several times faster than one core copies memory, and a driver copies
 
 from __future__ import annotations
 
-import functools
 import os
 import threading
 from collections import deque
@@ -43,11 +42,7 @@ def transfer(
     from concurrent.futures import ThreadPoolExecutor
 
     data = _values.raw_bytes(host)
-    # The one long wait happens here, where Ctrl-C can end it.
-    reads, writes = ((), (buffer,)) if write else ((buffer,), ())
-    queue._submit(
-        functools.partial(queue._enqueue_mark, "Marker"), reads, writes, after, None, "wait", 0
-    ).wait()
+    queue._await_turn(buffer, write, after)
     context = queue.context
     spare: deque[HostArray] = context._kept("staging", deque)
     shape = THREADS, _CHUNKS_A_THREAD, CHUNK

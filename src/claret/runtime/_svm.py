@@ -6,7 +6,6 @@ import contextlib
 import ctypes
 import functools
 import math
-import warnings
 from collections.abc import Iterator
 from typing import Any, Self
 
@@ -14,7 +13,7 @@ import numpy as np
 
 from claret._native import core
 from claret._registry import constants as c
-from claret.errors import ClaretWarning, Error, UnsupportedError
+from claret.errors import Error, UnsupportedError
 from claret.runtime import _callbacks, _regions, _values
 from claret.runtime._context import Context, resolve_context
 from claret.runtime._device import Device
@@ -38,25 +37,27 @@ class _Allocation:
         address = allocate() or (context._relieve(c.CL_MEM_OBJECT_ALLOCATION_FAILURE) and allocate())
         if not address:
             raise too_large(context)
-        self.api, self.usage = context._api, core.Usage()
-        self.handle = context._own(address, None)
+        self.usage = core.Usage()
+        self.handle = context._own(address, None, _Freeing(context, address))
         self.handle.count(context._tally, nbytes)
         self.__array_interface__ = byte_interface(address, nbytes or 16)
 
     def __del__(self) -> None:
-        if self.handle is not None and not _callbacks.stopped() and not self.api.closed_error():
-            _free(self.api, self.handle, self.usage.events())
+        for event in self.usage.events() if self.handle and not _callbacks.stopped() else ():
+            with contextlib.suppress(Error):
+                event._poll(True)
+            event._keep(self.handle)
+        _callbacks.let_go()
 
 
-def _free(api: Any, handle: core.Handle, users: list[Event], *_: object) -> None:
-    try:
-        while users:
-            if (event := users.pop())._poll(True) > 0:
-                event._twin().add_done_callback(functools.partial(_free, api, handle, users))
-                return
-        api.clSVMFree(handle.owner[0], handle)
-    except Error as error:
-        warnings.warn(f"shared virtual memory could not be freed: {error}", ClaretWarning, stacklevel=1)
+class _Freeing:
+    """Frees the memory when dropped. A Handle owns it, and knows when that is safe."""
+
+    def __init__(self, context: Context, address: int) -> None:
+        self.api, self.context, self.address = context._api, context._handle, address
+
+    def __del__(self) -> None:
+        self.api.clSVMFree(self.context, self.address)
 
 
 class SVM(LinearMemory):

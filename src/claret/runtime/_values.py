@@ -146,10 +146,11 @@ def _pack_record(value: Any, dtype: np.dtype[Any], what: str) -> bytes:
         value = dict(zip(names, value, strict=True))
     elif not isinstance(value, Mapping):
         raise TypeError(f"{what} takes a record, tuple or dict of {', '.join(names)}, not {describe(value)}")
-    if set(value) != set(names):
+    # Of fields that share an offset, as a union's do, one is enough.
+    if set(value) - set(names) or {fields[name][1] for name in value} != {fields[name][1] for name in names}:
         raise TypeError(f"{what} has the fields {', '.join(names)}, but got {', '.join(map(str, value))}")
     record = bytearray(dtype.itemsize)
-    for name in names:
+    for name in value:
         field, offset = fields[name][:2]
         record[offset : offset + field.itemsize] = pack(value[name], field, f"{what}.{name}")
     return bytes(record)

@@ -10,12 +10,18 @@ class RunningQuirks(NamedTuple):
     """After a user event fails, only `clWaitForEvents` admits that the commands behind it never ran."""
     understates_work_group_size: bool = False
     """`CL_KERNEL_WORK_GROUP_SIZE` is 256 for every kernel, though larger groups run."""
+    freeing_waits_for_the_device: bool = False
+    """Releasing any memory blocks until all kernels of the context have ended."""
+    reads_block: bool = False
+    """A read into ordinary memory may block in the enqueueing call, behind all earlier commands."""
 
 
 _QUIRKS = {
     "oclgrind": RunningQuirks(flush_runs_commands=True),
     "intel-cpu": RunningQuirks(abandoned_commands_look_complete=True),
-    "nvidia": RunningQuirks(understates_work_group_size=True),
+    "nvidia": RunningQuirks(
+        understates_work_group_size=True, freeing_waits_for_the_device=True, reads_block=True
+    ),
 }
 
 

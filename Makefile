@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+SOURCES := pyproject.toml setup.py $(wildcard src/claret/_native/*.pyx src/claret/_native/*.pxi src/claret/_native/*.h)
+
+.PHONY: demo test test-full lint docs driver
+
+demo: driver
+	$(BIN)/claret demo mandelbrot --output mandelbrot.png $(ARGS)
+
+test: driver .venv/has-test
+	$(BIN)/python -m pytest -n 2 $(ARGS)
+
+test-full:
+	CLARET_TEST_FULL=1 $(MAKE) test
+
+lint: .venv/has-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+docs: .venv/has-dev
+	$(BIN)/mkdocs build --strict
+
+driver: .venv/has-claret
+	$(BIN)/python tools/ensure_driver.py
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Claret needs Python 3.11 or later: try make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
+
+.venv/has-claret: $(SOURCES) | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/has-%: .venv/has-claret
+	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	touch $@
