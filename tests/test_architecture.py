@@ -69,7 +69,8 @@ def test_nothing_happens_at_import(statement):
         sys.addaudithook(lambda name, arguments: events.append((name, str(arguments[:1]))))
         {statement}
         import claret
-        touched = [e for e in events if e[0] == "ctypes.dlopen" or (e[0] == "open" and ".py" not in e[1] and "/" in e[1])]
+        opened = [path for name, path in events if name == "open" and "/" in path and ".py" not in path]
+        touched = opened + [path for name, path in events if name == "ctypes.dlopen"]
         print(claret.loader.is_loaded(), threading.active_count(), touched)
     """
     result = run_python(code)

@@ -6,6 +6,7 @@ import pytest
 import claret as cl
 from claret.loader._quirks.loading import LOADING
 from tests.scripted import GTX_1060, FakePlatform, ScriptedDriver
+from tests.support import driver_device
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the checks are for POSIX systems")
 
@@ -58,3 +59,11 @@ def test_a_device_file_that_cannot_be_opened_is_named(monkeypatch, tmp_path):
     text = failure()
     assert f"{tmp_path}/nvidia1 cannot be opened" in text
     assert "nvidia0" not in text
+
+
+def test_a_gpu_that_a_limit_hides_altogether_gives_a_warning(monkeypatch):
+    monkeypatch.setattr("resource.getrlimit", lambda _: (12 << 30,) * 2)
+    processor = driver_device("pocl")
+    expected = pytest.warns(cl.errors.ClaretWarning, match=r"lists no device.*limited to 12\.0 GiB")
+    with ScriptedDriver(FakePlatform(), processor), expected:
+        assert cl.device().name == processor.name

@@ -97,7 +97,7 @@ class Context(core.ContextBase, Resource, _scope.Scoped):
         self._handlers: list[Callable[[str], object]] = []
         self._token = _callbacks.listen(functools.partial(_on_message, self._messages, self._handlers))
         # Not `__del__`: by then the collector has cleared the weak references that this context held.
-        self._close_children = weakref.finalize(self, _close_all, self._children, self._token)
+        self._close_children = weakref.finalize(self, _close_all, self._children, self._tally, self._token)
         self._close_children.atexit = False
 
     def _take(self, pointer: int) -> None:
@@ -263,7 +263,8 @@ class Context(core.ContextBase, Resource, _scope.Scoped):
         return "\n".join(messages) or None
 
 
-def _close_all(children: dict[int, weakref.ref[_Child]], token: int) -> None:
+def _close_all(children: dict[int, weakref.ref[_Child]], tally: core.Tally, token: int) -> None:
+    tally.bury = None
     while children:
         if (child := children.popitem()[1]()) is not None:
             child._close()

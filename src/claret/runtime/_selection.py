@@ -14,7 +14,7 @@ from claret.loader._session import session
 from claret.runtime._device import Device
 from claret.runtime._flags import DeviceType
 from claret.runtime._platform import Platform
-from claret.runtime._ranking import is_simulator, is_usable, rank
+from claret.runtime._ranking import is_simulator, is_usable, rank, runs_on_host
 from claret.runtime._scope import innermost
 
 _TYPES = {"gpu": DeviceType.GPU, "cpu": DeviceType.CPU, "accelerator": DeviceType.ACCELERATOR}
@@ -172,8 +172,7 @@ def _automatic_device() -> Device:
                 failures.append((candidate, error))
                 continue
             cache["device", None] = candidate
-            if failures:
-                _warn_of_fallback(candidate, failures)
+            _warn_of_fallback(candidate, failures)
             return candidate
     if failures:
         raise failures[0][1]
@@ -184,7 +183,12 @@ def _automatic_device() -> Device:
 
 def _warn_of_fallback(chosen: Device, failures: list[tuple[Device, Error]]) -> None:
     reasons = "\n".join(f"{failed.name} does not work here: {error}" for failed, error in failures)
-    warn(
-        f"Using {chosen.name} ({chosen.platform.name}) as the default device. {reasons}\n"
-        "Set CLARET_DEVICE to choose a device yourself."
-    )
+    if not reasons and runs_on_host(chosen):
+        # Under a tight limit a GPU does not fail: it is not listed at all.
+        causes = (line for line in session().record() if "This driver reserves" in line)
+        reasons = next((f"A GPU's driver lists no device. {cause}" for cause in causes), "")
+    if reasons:
+        warn(
+            f"Using {chosen.name} ({chosen.platform.name}) as the default device. {reasons}\n"
+            "Set CLARET_DEVICE to choose a device yourself."
+        )

@@ -23,6 +23,8 @@ class BuildQuirks(NamedTuple):
     every kernel a second time, which can take a minute. It is the variable that turns that cache off."""
     binaries_start_with: tuple[bytes, ...] = (b"",)
     """For a driver that aborts the process when it is handed a binary of another kind."""
+    generated_options: tuple[str, ...] = ()
+    """For the kernels that Claret writes itself."""
     parameterless_kernel_error: str = ""
     """What the log says where `-cl-kernel-arg-info` breaks on a kernel that has no parameters."""
 
@@ -33,7 +35,11 @@ _QUIRKS = {
         variables=("CL_CONFIG_CPU_TARGET_ARCH", "CL_CONFIG_CPU_VECTORIZER_MODE", "CL_CONFIG_USE_VECTORIZER"),
     ),
     "nvidia": BuildQuirks(parameterless_kernel_error="Parsing error near '}'"),
-    "oclgrind": BuildQuirks(variables=("OCLGRIND_BUILD_OPTIONS",)),
+    "oclgrind": BuildQuirks(
+        variables=("OCLGRIND_BUILD_OPTIONS",),
+        # Its optimiser turns the sum of a range into 65-bit integers, which it cannot run.
+        generated_options=("-cl-opt-disable",),
+    ),
     "pocl": BuildQuirks(
         # It warns about its own calling convention wherever a wide vector goes to a built-in function.
         prefix='#if __has_warning("-Wpsabi")\n#pragma clang diagnostic ignored "-Wpsabi"\n#endif\n',
