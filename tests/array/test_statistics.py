@@ -48,6 +48,10 @@ def test_scans_and_extremes_along_any_axis(quick_device, data):
     same(x.argmin(), host.argmin())
 
 
+def test_a_sum_that_a_compiler_can_put_in_closed_form(device):
+    assert int((xp.arange(50) ** 2).sum()) == 40425
+
+
 def test_nan_and_infinity(quick_device, small_tiles):
     host = random((4, 150))
     host[0, [70, 99]], host[1, 3], host[2], host[3, :2] = np.nan, np.inf, -np.inf, [-0.0, 0.0]

@@ -13,6 +13,7 @@ from claret.array._kernels._formula import Formula, Leaf
 from claret.array._kernels._map_walks import map_walk
 from claret.array._kernels._reduce_walks import Reduction, reduce_walk
 from claret.array._kernels._source import GEOMETRY_WIDTH, Form, kernel_name, kernel_source
+from claret.loader._quirks.building import build_quirks
 from claret.programs._program import Program
 
 if TYPE_CHECKING:
@@ -65,9 +66,10 @@ def reduce_launch(
 
 def build_options(device: Device) -> tuple[str, ...]:
     """Generated code is not for the user to mend, so its warnings are off."""
+    options = ("-w", *build_quirks(device.platform._driver).generated_options)
     if device.single_fp_config & c.CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT:
-        return ("-w", "-cl-fp32-correctly-rounded-divide-sqrt")
-    return ("-w",)
+        return (*options, "-cl-fp32-correctly-rounded-divide-sqrt")
+    return options
 
 
 def _axes(shape: Sequence[int], strides: Sequence[Sequence[int]]) -> list[Axis]:
