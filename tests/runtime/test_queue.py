@@ -158,6 +158,9 @@ def test_opencl_1_1(fast_device):
     with ScriptedDriver(fast_device) as driver:
         driver.set_device(CL_DEVICE_VERSION="OpenCL 1.1", CL_DEVICE_NUMERIC_VERSION=None)
         driver.set_platform(CL_PLATFORM_VERSION="OpenCL 1.1", CL_PLATFORM_NUMERIC_VERSION=None)
+        # Today's drivers may abort in this one.
+        barrier = fast_device._api.unchecked("clEnqueueBarrierWithWaitList")
+        driver.override("clEnqueueWaitForEvents", lambda _, *arguments: barrier(*arguments, None))
         with cl.devices()[0] as old:
             values = cl.Buffer.empty(100_000, np.int32)
             old.queue.barrier(after=values.fill(3))
