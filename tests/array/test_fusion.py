@@ -116,6 +116,26 @@ def test_pending_work_does_not_hoard_memory(fresh):
     same(few, np.float32([2, 2, 2]))
 
 
+@pytest.mark.parametrize(
+    "sample",
+    [
+        lambda x: x[5],
+        lambda x: x[::1000].copy(),
+        lambda x: x[:3] * 2 - x[:3],
+        lambda x: x[[1, 7]],
+        lambda x: xp.take_along_axis(x, xp.arange(2)),
+        lambda x: xp.searchsorted(x, 0.0) + x[0],
+    ],
+)
+def test_a_history_of_samples_does_not_keep_every_state(fresh, sample):
+    x, history = xp.zeros(1 << 20, dtype=xp.float32), []
+    for _ in range(60):
+        x = x + 1
+        history.append(sample(x))
+    assert xp.pool_stats().peak <= 20 * x.nbytes
+    assert [float(each.max()) for each in history] == list(range(1, 61))
+
+
 def test_a_tree_with_more_arguments_than_the_device_takes_is_split(quick_device):
     def total(m, x):
         return sum(x[number].T for number in range(len(x)))

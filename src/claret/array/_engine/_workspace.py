@@ -87,6 +87,9 @@ class Workspace:
         self.lock = threading.RLock()
         self.resolutions: dict[tuple[Any, ...], Any] = {}
         self.launches: dict[tuple[Any, ...], Launch] = {}
+        # The storages that parts were taken of, by serial, and the bytes of those new since the last sweep.
+        self.sampled: dict[int, weakref.ref[Any]] = {}
+        self.sampled_bytes = 0
         self._layouts: dict[tuple[Any, ...], Layout] = {}
         context._adopt(self)
 

@@ -13,6 +13,7 @@ from claret.array._engine._memory import packed
 from claret.array._engine._operation import fixed
 from claret.array._engine._recording import record
 from claret.array._engine._reducing import reduce
+from claret.array._engine._samples import watch
 from claret.array._engine._storage import View, positions, table
 from claret.array._engine._workspace import dense_strides
 from claret.array._functions._conversion import Operand, as_array, as_arrays, common_dtype
@@ -98,6 +99,7 @@ def searchsorted(
     if dtype.kind == "V":
         raise TypeError("searchsorted is not defined for records")
     ordered = View(packed(x1 if sorter is None else take(x1, sorter), dtype))._view((), None, 0, dtype)
+    watch(ordered._storage)
     template = f"{'complex_' * (dtype.kind == 'c')}search_{real_type(dtype)}({{0}}, {{1}}, {{2}}, {{3}})"
     search = fixed("search", template, (dtype, INT64, dtype, INT32), INT64, costly=True)
     return Array(record(search, (table(ordered, 0), x1.size, values, side == "right")))

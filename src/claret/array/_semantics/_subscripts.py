@@ -13,6 +13,7 @@ from claret.array._engine._dtypes import BOOL, INT64, UINT8, as_dtype
 from claret.array._engine._host import scalar_kind, upload
 from claret.array._engine._operation import copy_as, fixed
 from claret.array._engine._recording import common_workspace
+from claret.array._engine._samples import watch
 from claret.array._engine._storage import View, is_same
 from claret.array._engine._workspace import Shape, Workspace
 from claret.array._engine._writing import assign, check_writable
@@ -23,6 +24,7 @@ from claret.array._semantics._views import AnyView
 
 
 def read(view: AnyView, key: Any) -> AnyView:
+    watch(view._storage)
     if isinstance(key, str):
         return _views.member(view, *_field(view, key))
     if type(key) is slice and view.ndim:
@@ -79,6 +81,8 @@ def _item(item: Any) -> Any:
             return array
         if not array.size and not isinstance(item, np.ndarray):
             return array.astype(INT64)
+        if array.dtype.kind == "U":
+            raise IndexError("fields are taken one at a time, as in records[name]")
         raise IndexError(f"an array of indices holds integers or booleans, not {array.dtype}")
     try:
         return operator.index(item)
