@@ -170,3 +170,33 @@ class TestRecords:
         ):
             with pytest.raises(TypeError):
                 attempt()
+
+
+def test_overlapping_views_of_padded_records_are_written_back(quick_device):
+    program = cl.Program("""
+    typedef struct { float3 position; int count; char tag; } Body;
+    kernel void gain(global Body *to, global const Body *from) {
+        to[get_global_id(0)].count += from[get_global_id(0)].count;
+    }""")
+    bodies = xp.zeros(4, dtype=program.dtype("Body"))
+    bodies["count"] = xp.arange(1, 5)
+    program.gain.over(3)(bodies[1:], bodies[:-1])
+    assert bodies["count"].tolist() == [1, 3, 5, 7]
+
+    chosen = xp.where(bodies["count"] > 4, bodies, bodies[::-1])
+    assert (chosen.dtype, chosen["count"].tolist()) == (bodies.dtype, [7, 5, 5, 7])
+    packed = xp.zeros(4, dtype=[("position", "f4", 3), ("count", "i4"), ("tag", "i1")])
+    for other in (packed, 0):
+        with pytest.raises(TypeError, match="same dtype"):
+            xp.where(bodies["count"] > 4, bodies, other)
+
+
+def test_records_that_numpy_has_repacked_convert_back(quick_device):
+    padded = np.dtype([("tag", "i1"), ("position", "f4", 3), ("mass", "f4")], align=True)
+    host = np.array([(1, (2, 3, 4), 5), (6, (7, 8, 9), 10)], padded)
+    repacked = xp.asarray(host.astype([("tag", "i1"), ("position", "f4", 3), ("mass", "f4")]))
+    same(repacked.astype(padded), host)
+    target = xp.zeros(2, dtype=padded)
+    target[::-1] = repacked
+    same(target, host[::-1])
+    same(target.astype(repacked.dtype), np.asarray(repacked)[::-1])

@@ -86,5 +86,11 @@ def copy_as(dtype: DType) -> Operation:
 
 
 def promoted(kinds: tuple[Kind, ...]) -> DType:
-    """NumPy's common dtype."""
+    """NumPy's common dtype. Records keep their padding, which NumPy would take out."""
+    if any(isinstance(kind, np.dtype) and kind.kind == "V" for kind in kinds):
+        if any(kind != kinds[0] for kind in kinds):
+            names = " and ".join(getattr(kind, "__name__", None) or str(kind) for kind in kinds)
+            raise TypeError(f"records mix only with records of the same dtype, but these are {names}")
+        record: DType = kinds[0]
+        return record
     return np.result_type(*(kind if isinstance(kind, np.dtype) else kind() for kind in kinds))

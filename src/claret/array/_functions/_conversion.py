@@ -11,14 +11,13 @@ from claret.array._array import Array
 from claret.array._engine._dtypes import as_dtype
 from claret.array._engine._host import upload
 from claret.array._engine._memory import download
-from claret.array._engine._operation import copy_as
+from claret.array._engine._operation import copy_as, promoted
 from claret.array._engine._recording import common_workspace
 from claret.array._engine._storage import Foreign, allocate
 from claret.array._engine._workspace import Placement, Workspace, workspace_for
 from claret.array._engine._writing import assign
 from claret.array._kernels._formula import DType
-from claret.array._semantics import _views
-from claret.array._semantics._subscripts import warn_if_imaginary_lost
+from claret.array._semantics._subscripts import converted, warn_if_imaginary_lost
 from claret.runtime import _selection
 from claret.runtime._buffer import Buffer
 from claret.runtime._context import Context
@@ -62,7 +61,7 @@ def asarray(
     if not is_there:
         return Array(upload(download(obj), workspace, wanted))
     warn_if_imaginary_lost(obj.dtype, wanted)
-    return _views.copy(obj, wanted)
+    return converted(obj, wanted)
 
 
 def from_dlpack(x: Any, /, *, device: Placement = None, copy: bool | None = None) -> Array:
@@ -129,5 +128,4 @@ def _from_nested(items: Any, dtype: DType | None, workspace: Workspace) -> Array
 def common_dtype(arrays: list[Array]) -> DType:
     """NumPy's promotion, except that it does not bring in double precision on a device without it."""
     dtypes = {array.dtype for array in arrays}
-    # NumPy would repack a record, even with nothing to promote it to.
-    return dtypes.pop() if len(dtypes) == 1 else arrays[0]._layout.workspace.default(np.result_type(*dtypes))
+    return dtypes.pop() if len(dtypes) == 1 else arrays[0]._layout.workspace.default(promoted((*dtypes,)))

@@ -14,7 +14,7 @@ from claret.array._engine._host import scalar_kind, upload
 from claret.array._engine._operation import copy_as, fixed
 from claret.array._engine._recording import common_workspace
 from claret.array._engine._samples import watch
-from claret.array._engine._storage import View, is_same
+from claret.array._engine._storage import View, allocate, is_same
 from claret.array._engine._workspace import Shape, Workspace
 from claret.array._engine._writing import assign, check_writable
 from claret.array._kernels._formula import DType
@@ -65,6 +65,17 @@ def warn_if_imaginary_lost(source: DType, target: DType) -> None:
     if source.kind == "c" and target.kind in "iuf":
         message = f"converting {source} to {target} discards the imaginary part"
         warnings.warn(message, np.exceptions.ComplexWarning, stacklevel=3)
+
+
+def converted(view: AnyView, dtype: DType) -> AnyView:
+    """A copy with another dtype. Records with the same fields may differ in their offsets and types."""
+    if view.dtype == dtype or dtype.names is None or view.dtype.names != dtype.names:
+        return _views.copy(view, dtype)
+    result = view.__class__(allocate(view._layout.workspace.layout(dtype, view.shape)))
+    assign(_views.as_bytes(result), copy_as(UINT8), (0,))
+    for name in dtype.names:
+        _write_field(result, name, read(view, name))
+    return result
 
 
 def _items(key: Any) -> list[Any]:
@@ -185,7 +196,7 @@ def _as_value(value: Any, dtype: DType, workspace: Workspace) -> Any:
     """A view or a number."""
     if isinstance(value, View):
         warn_if_imaginary_lost(value.dtype, dtype)
-        return value
+        return converted(value, dtype) if dtype.kind == "V" and value.dtype != dtype else value
     if dtype.kind != "V" and scalar_kind(value) is not None:
         return value
     if value is None:
@@ -228,6 +239,6 @@ def _write_field(view: View, name: str, value: Any) -> None:
     if _views.is_aligned_member(view, dtype, offset):
         return write(_views.member(view, dtype, offset), ..., value)
     base, workspace = as_dtype(dtype.base), view._layout.workspace
-    value = _views.copy(value, base) if isinstance(value, View) else View(upload(value, workspace, base))
+    value = converted(value, base) if isinstance(value, View) else View(upload(value, workspace, base))
     value = _fitted(value, view.shape + dtype.shape)
     assign(_views.member_bytes(view, dtype, offset), copy_as(UINT8), (_views.as_bytes(value),))
