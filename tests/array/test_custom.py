@@ -87,3 +87,15 @@ def test_functions_pickle(quick_device):
     stored = (Path(__file__).parent / "samples" / "elementwise-v1.pickle").read_bytes()
     for data in (stored, pickle.dumps(xp.elementwise("x, int n", "x * TWO + n", preamble="#define TWO 2"))):
         same(pickle.loads(data)(xp.arange(2), 1), [1, 3])
+
+
+def test_a_function_that_is_made_in_a_loop_builds_no_more_kernels(quick_device):
+    x = xp.asarray(np.float32([1, 2]))
+    same(xp.elementwise("x", "x + 41")(x), np.float32([42, 43]))
+    known = len(x._layout.workspace.launches)
+    for function in (
+        xp.elementwise("x", "x + 41"),
+        pickle.loads(pickle.dumps(xp.elementwise("x", "x + 41"))),
+    ):
+        same(function(x), np.float32([42, 43]))
+    assert len(x._layout.workspace.launches) == known

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import hashlib
 import re
 from collections.abc import Callable
@@ -43,7 +44,8 @@ def elementwise(
     y = soft(a * 2, 0.5) + b
     ```
     """
-    return _Function(parameters, expression, None if dtype is None else as_dtype(dtype), preamble)
+    _check_text(parameters, expression, preamble)
+    return _function(parameters, expression, None if dtype is None else as_dtype(dtype), preamble)
 
 
 def reduce(
@@ -109,7 +111,6 @@ class _Function(Operation):
     def __init__(self, parameters: str, expression: str, dtype: DType | None, preamble: str) -> None:
         super().__init__("elementwise", self._choose, {})
         self._arguments = (parameters, expression, dtype, preamble)
-        _check_text(parameters, expression, preamble)
         self._types: dict[str, DType | None] = {}
         for text in parameters.split(","):
             match = _PARAMETER.fullmatch(text.strip())
@@ -162,6 +163,10 @@ class _Function(Operation):
         return step
 
 
+# Kernels are kept by function, so one that is made or unpickled again and again has to be the same one.
+_function = functools.lru_cache(maxsize=1024)(_Function)
+
+
 def _compile(step: Step, result: str, workspace: Workspace) -> None:
     """So that a mistake is raised by the call, and not by whatever needs its result."""
     call = step.template.format(*(f"*(global {c_type(dtype)} *)memory" for dtype in step.inputs))
@@ -178,4 +183,4 @@ def _restore_function(version: int, *state: Any) -> _Function:
         raise ValueError(
             f"this element-wise function was pickled in format {version}, which needs a newer Claret"
         )
-    return _Function(*state)
+    return _function(*state)
