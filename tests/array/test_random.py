@@ -80,3 +80,18 @@ def test_a_generator_pickles_with_its_place_in_the_stream(quick_device):
     rng.random(3)
     for data in (pickle.dumps(rng), (Path(__file__).parent / "samples" / "generator-v1.pickle").read_bytes()):
         assert pickle.loads(data).integers(99, size=4).tolist() == expected_integers(7, 1, 0, 99, 4)
+
+
+@pytest.mark.parametrize("place", [np.asarray, xp.asarray])
+def test_uniform_bounds_of_integers_do_not_wrap(quick_device, place):
+    low, high = place(np.int8([-100])), place(np.int8([100]))
+    expected = np.asarray(xp.random.default_rng(1).uniform(-100, 100, 50))
+    same(xp.random.default_rng(1).uniform(low, high, 50), expected)
+
+
+def test_a_bound_of_integers_may_be_a_whole_float(quick_device):
+    same(xp.random.default_rng(1).integers(1e6, size=9), xp.random.default_rng(1).integers(10**6, size=9))
+    with pytest.raises(TypeError, match="float"):
+        xp.random.default_rng(1).integers(2.5)
+    with pytest.raises(TypeError, match="one number"):
+        xp.random.default_rng(1).integers(0, [2, 3])

@@ -62,7 +62,8 @@ class Generator:
     ) -> Array:
         """Floats between `low` and `high`, which may be arrays. Rounding can reach `high`."""
         draws = self._floats(_UNIFORM, size, dtype, device, low, high)
-        return _shifted(draws, _weak(high) - _weak(low), _weak(low))
+        low, high = _parameter(low, draws.dtype), _parameter(high, draws.dtype)
+        return _shifted(draws, high - low, low)
 
     def normal(
         self,
@@ -77,7 +78,7 @@ class Generator:
         if not isinstance(scale, Array) and np.any(np.less(scale, 0)):
             raise ValueError("the deviation of a normal distribution cannot be negative")
         draws = self._floats(_NORMAL, size, dtype, device, loc, scale)
-        return _shifted(draws, _weak(scale), _weak(loc))
+        return _shifted(draws, _parameter(scale, draws.dtype), _parameter(loc, draws.dtype))
 
     def integers(
         self,
@@ -90,7 +91,7 @@ class Generator:
         device: Placement = None,
     ) -> Array:
         """Integers from `low`, up to `high` and without it unless `endpoint`. With one bound, from 0."""
-        first, stop = map(operator.index, (0, low) if high is None else (low, high))
+        first, stop = map(_bound, (0, low) if high is None else (low, high))
         last, wanted = stop - (not endpoint), as_dtype(dtype)
         if wanted.kind not in "biu":
             raise TypeError(f"integers draws integers or booleans, not {wanted}")
@@ -145,11 +146,21 @@ def _shifted(draws: Array, scale: Any, origin: Any) -> Array:
     return shifted.astype(draws.dtype, copy=False)
 
 
-def _weak(value: Any) -> Any:
-    """A number as Python's, so that it takes the dtype of the draw."""
-    if isinstance(value, np.generic):
+def _parameter(value: Any, dtype: DType) -> Any:
+    """A number as Python's, so that it takes the dtype of the draw, and integers as floats, which cannot wrap."""
+    if isinstance(value, list | tuple | range):
+        value = np.asarray(value)
+    if isinstance(value, np.generic | np.ndarray) and not value.ndim:
         return value.item()
-    return np.asarray(value) if isinstance(value, list | tuple) else value
+    return (
+        value.astype(dtype) if isinstance(value, Array | np.ndarray) and value.dtype.kind in "biu" else value
+    )
+
+
+def _bound(value: Any) -> int:
+    if np.ndim(value):
+        raise TypeError("each bound of integers is one number: for an array of them, scale a draw of random")
+    return int(value) if isinstance(value, float | np.floating) and value % 1 == 0 else operator.index(value)
 
 
 def _restore_generator(version: int, *state: int) -> Generator:
