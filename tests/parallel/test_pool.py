@@ -168,3 +168,8 @@ def test_results_move_between_platforms(pair):
         part = pool.submit(lambda: xp.arange(4) * 2).result(60)
     assert part.device is pair[0]
     assert np.asarray(part.to_device(pair[1]) + xp.arange(4, device=pair[1])).tolist() == [0, 3, 6, 9]
+
+
+def test_a_count_of_workers_is_refused_with_what_to_give():
+    with pytest.raises(TypeError, match="selector such as 'gpu'"):
+        cl.DevicePool(4)

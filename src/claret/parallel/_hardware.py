@@ -22,6 +22,10 @@ def chosen_devices(given: Devices) -> list[Device]:
         raise no_device_error(
             f"No usable OpenCL device {'was found' if given is None else f'matches {given!r}'}."
         )
+    if not isinstance(given, Iterable):
+        raise TypeError(
+            f"devices are given as a selector such as 'gpu', a Device or a list, not as {given!r}"
+        )
     listed = list(dict.fromkeys(device(one) for one in given))
     if not listed:
         raise ValueError("the list of devices is empty; leave it out to use every device")
