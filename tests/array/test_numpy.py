@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import claret as cl
 import claret.array as xp
 from tests.array.comparing import agree, random, same
 from tests.support import ROOT, run_python, selector
@@ -34,6 +35,20 @@ _CALLS = {
         np.tile(x, 2),
         np.roll(x, 1, 0),
     ),
+    "orders": lambda x: (
+        np.reshape(x, (2, 6), "F"),
+        x.reshape(-1, 2, order="F"),
+        x.T.reshape(2, 6, order="A"),
+        *(np.ravel(view, order=order) for view in (x, x.T, x[::-1, None, ::2].T) for order in "CFAK"),
+        x.flatten("F"),
+        np.moveaxis(x, source=0, destination=1),
+    ),
+    "other norms": lambda x: (
+        *(np.linalg.norm(x, order, 1) for order in (1, 2, np.inf)),
+        np.linalg.norm(x, "fro"),
+        np.linalg.norm(x[0], ord=np.inf),
+    ),
+    "close integers": lambda x: (np.isclose(abs(x).astype(np.uint8), 5, atol=2),),
     "like": lambda x: (np.zeros_like(x, shape=(2,)), np.full_like(x, 3, np.int8), np.ones_like(x, order="C")),
     "like=": lambda x: (np.arange(3, like=x), np.asarray([1], like=x), np.zeros(2, like=x)),
     "sorting": lambda x: (np.sort(x, None), np.argsort(x, kind="stable"), *np.unique(x, return_counts=True)),
@@ -92,10 +107,35 @@ def test_out(quick_device):
     np.testing.assert_array_equal(total, -abs(host))
     with pytest.raises(TypeError, match="cannot be written"):
         np.sqrt(x, out=xp.zeros((3, 4), dtype=int))
+    with pytest.raises(TypeError, match="same_kind"):
+        np.copyto(xp.zeros((3, 4), dtype=int), x)
+    for function in (np.sum, np.add.reduce):
+        with pytest.raises(ValueError, match="out has shape"):
+            function(x, axis=0, out=x)
+
+
+def test_operands_from_the_host_go_where_the_array_is(device):
+    with cl.Context(device) as context:
+        x = xp.asarray([1, 2], dtype=xp.float32, context=context)
+    floats = [1.0, 2.0]
+    assert np.allclose(x, floats)
+    assert float(np.dot(floats, x)) == 5
+    assert np.outer(x, floats).tolist() == [[1, 2], [2, 4]]
+    assert np.hstack([x, 3.0]).tolist() == [1, 2, 3]
+    assert np.clip([5.0, 0.0], 0, x).tolist() == [1, 0]
 
 
 @pytest.mark.parametrize(
-    "function", [np.median, np.linalg.inv, np.spacing, np.hypot.reduce, lambda x: np.sum(x, initial=1)]
+    "function",
+    [
+        np.median,
+        np.linalg.inv,
+        np.spacing,
+        np.hypot.reduce,
+        lambda x: np.sum(x, initial=1),
+        lambda x: np.sort(x, order="mass"),
+        lambda x: np.linalg.norm(x[:, None], 2),
+    ],
 )
 def test_what_is_missing_says_how_to_download(quick_device, function):
     with pytest.raises(TypeError, match=r"np\.asarray"):

@@ -105,18 +105,36 @@ class Methods(Operators):
         """Set every element."""
         self[...] = value
 
-    def reshape(self, *shape: Any, order: Literal["C"] = "C", copy: bool | None = None) -> Self:
+    def reshape(self, *shape: Any, order: str = "C", copy: bool | None = None) -> Self:
         """The elements in another shape, given as one tuple or as separate lengths. One length may be -1."""
-        check_order(order)
-        return self._call("reshape", shape[0] if len(shape) == 1 else shape, copy=copy)
+        lengths = shape[0] if len(shape) == 1 else shape
+        if order != "C" and self._is_by_columns(order):
+            return self.T.reshape(_views.integers(lengths)[::-1], copy=copy).T
+        return self._call("reshape", lengths, copy=copy)
 
-    def ravel(self, order: Literal["C"] = "C") -> Self:
+    def ravel(self, order: str = "C") -> Self:
         """The elements along one axis: a view if the array is contiguous, and otherwise a copy."""
-        return self.reshape(-1, order=order, copy=not self._layout.contiguous)
+        ordered = self._in_order(order)
+        return ordered.reshape(-1, copy=not ordered._layout.contiguous)
 
-    def flatten(self, order: Literal["C"] = "C") -> Self:
+    def flatten(self, order: str = "C") -> Self:
         """A copy of the elements along one axis."""
-        return self.reshape(-1, order=order, copy=True)
+        return self._in_order(order).reshape(-1, copy=True)
+
+    def _in_order(self, order: str) -> Self:
+        """A view whose C order is the array's `order`."""
+        if order == "K":
+            strides = self._layout.strides
+            # An axis that is not stepped along says nothing of the order in memory, and keeps its place.
+            stepped = [axis for axis, stride in enumerate(strides) if stride]
+            places = dict(zip(stepped, sorted(stepped, key=lambda axis: -abs(strides[axis])), strict=True))
+            return _views.permute(self, [places.get(axis, axis) for axis in range(self.ndim)])
+        return self.T if self._is_by_columns(order) else self
+
+    def _is_by_columns(self, order: str | None) -> bool:
+        if order not in ("C", "F", "A", None):
+            raise ValueError(f"the order of the elements is 'C', 'F' or 'A', not {order!r}")
+        return order == "F" or (order == "A" and not self._layout.contiguous and self.T._layout.contiguous)
 
     def transpose(self, *axes: Any) -> Self:
         """A view with the axes in this order, or reversed."""

@@ -23,6 +23,8 @@ _FOLDS: dict[tuple[np.ufunc, str], str] = {
     (np.add, "accumulate"): "cumsum",
     (np.multiply, "accumulate"): "cumprod",
 }
+_WITH_OWN_ORDER = ("reshape", "ravel", "sort", "argsort")
+"""Functions whose `order` changes their values, and not only their place in memory."""
 
 
 def call_ufunc(
@@ -37,7 +39,8 @@ def call_ufunc(
     dtype = options.pop("dtype", None)
     if (ufunc, method) in _FOLDS:
         options = {"axis": 0} | options | ({} if dtype is None else {"dtype": dtype})
-        return deliver(getattr(xp.asarray(inputs[0], context=context), _FOLDS[ufunc, method])(**options), out)
+        folded = getattr(xp.asarray(inputs[0], context=context), _FOLDS[ufunc, method])(**options)
+        return _deliver_exactly(folded, out)
     if method == "outer":
         first, second = (xp.asarray(operand, context=context) for operand in inputs)
         inputs = (first.reshape(first.shape + (1,) * second.ndim), second)
@@ -73,14 +76,24 @@ def call_function(array: Methods, function: Any, types: Any, arguments: tuple[An
         raise _missing(name)
     options = dict(options)
     out = options.pop("out", None)
-    check_order(options.pop("order", None))
+    if name not in _WITH_OWN_ORDER:
+        check_order(options.pop("order", None))
+    elif options.get("order") is None:
+        options.pop("order", None)
     options.pop("subok", None)
     try:
-        return deliver(implementation(*arguments, **options), out)
+        return (deliver if name == "clip" else _deliver_exactly)(implementation(*arguments, **options), out)
     except TypeError as error:
         if "keyword argument" in str(error) or "positional argument" in str(error):
             raise _missing(f"{name} with these arguments") from error
         raise
+
+
+def _deliver_exactly(result: Any, out: Any) -> Any:
+    """Only element-wise functions broadcast to their `out`."""
+    if out is not None and out.shape != result.shape:
+        raise ValueError(f"the result has shape {result.shape}, but out has shape {out.shape}")
+    return deliver(result, out)
 
 
 def _missing(name: str) -> TypeError:

@@ -11,7 +11,7 @@ import numpy as np
 
 from claret.array._engine._memory import download
 from claret.array._engine._storage import View
-from claret.array._semantics._views import as_shape
+from claret.array._semantics._views import as_axes, as_shape
 
 RENAMED = {
     "concatenate": "concat", "transpose": "permute_dims", "cumsum": "cumulative_sum",
@@ -25,13 +25,13 @@ RENAMED = {
 
 _METHODS = (
     "sum", "prod", "mean", "var", "std", "max", "min", "argmax", "argmin", "all", "any", "cumsum", "cumprod",
-    "take", "argsort", "repeat", "nonzero", "round", "dot", "ravel", "squeeze", "swapaxes", "copy",
+    "take", "argsort", "repeat", "nonzero", "round", "ravel", "squeeze", "swapaxes", "copy",
     "diagonal",
 )  # fmt: skip
 _STANDARD = (
     "arange", "asarray", "astype", "broadcast_arrays", "broadcast_to", "can_cast", "cumulative_prod",
     "cumulative_sum", "empty", "expand_dims", "eye", "full", "imag", "isin", "matrix_transpose", "meshgrid",
-    "moveaxis", "ones", "real", "result_type", "unique_all", "unique_counts", "unique_inverse",
+    "ones", "real", "result_type", "unique_all", "unique_counts", "unique_inverse",
     "unique_values", "unstack", "zeros",
 )  # fmt: skip
 _KEYWORDS = {
@@ -56,7 +56,8 @@ def functions(xp: Any) -> dict[str, Callable[..., Any]]:
         "size": lambda a, axis=None: a.size if axis is None else a.shape[axis],
         "iscomplexobj": lambda x: x.dtype.kind == "c",
         "isrealobj": lambda x: x.dtype.kind != "c",
-        "reshape": lambda a, shape, copy=None: xp.reshape(a, shape, copy=copy),
+        "reshape": lambda a, shape, order="C", *, copy=None: a.reshape(shape, order=order, copy=copy),
+        "moveaxis": lambda a, source, destination: xp.moveaxis(a, source, destination),
         "transpose": lambda a, axes=None: a.transpose(axes),
         "tile": lambda A, reps: xp.tile(A, reps),
         "hstack": bound(_join, xp, 1, 1),
@@ -69,7 +70,8 @@ def functions(xp: Any) -> dict[str, Callable[..., Any]]:
         ),
         "take_along_axis": lambda arr, indices, axis=-1: xp.take_along_axis(arr, indices, axis=axis),
         "tensordot": lambda a, b, axes=2: xp.tensordot(a, b, axes=axes),
-        "outer": lambda a, b: np.multiply.outer(np.ravel(a), np.ravel(b)),
+        "dot": lambda a, b: _beside(xp, a, b).dot(b),
+        "outer": lambda a, b: _beside(xp, a, b).reshape(-1, 1) * _beside(xp, b, a).reshape(-1),
         "trace": lambda a, offset=0, axis1=0, axis2=1: a.diagonal(offset, axis1, axis2).sum(-1),
         "argwhere": lambda a: xp.stack(xp.nonzero(a), axis=1),
         "atleast_1d": bound(_at_least, 1),
@@ -93,6 +95,14 @@ def deliver(result: Any, out: Any) -> Any:
         return result
     out[...] = result if isinstance(out, View) else download(result)
     return out
+
+
+def _beside(xp: Any, operand: Any, /, *others: Any) -> Any:
+    """The operand as an array. One from the host goes where the others are, and takes that device's floats."""
+    if isinstance(operand, View):
+        return operand
+    contexts = (other._layout.workspace.context for other in others if isinstance(other, View))
+    return xp.asarray(operand, context=next(contexts, None))
 
 
 def _method(xp: Any, name: str, /, a: Any, *arguments: Any, **options: Any) -> Any:
@@ -134,20 +144,29 @@ def _at_least(ndim: int, /, a: Any) -> Any:
     return a if np.ndim(a) >= ndim else np.reshape(a, (1,) * (ndim - 1) + (-1,))
 
 
-def _norm(xp: Any, /, x: Any, *, axis: Any = None, keepdims: bool = False) -> Any:
+def _norm(xp: Any, /, x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Any:
     sizes = abs(x if x.dtype.kind in "fc" else x / 1)
-    return xp.sqrt((sizes * sizes).sum(axis, keepdims=keepdims))
+    count = len(as_axes(axis, x.ndim))
+    if ord is None or (ord, count) in ((2, 1), ("fro", 2)):
+        return xp.sqrt((sizes * sizes).sum(axis, keepdims=keepdims))
+    if count != 1 or ord not in (1, math.inf):
+        raise TypeError(
+            f"the norm {ord!r} over {count} axes does not run on the device: "
+            "download the array with np.asarray(array) first"
+        )
+    return (sizes.sum if ord == 1 or not x.size else sizes.max)(axis, keepdims=keepdims)
 
 
 def _join(xp: Any, axis: int, ndim: int, /, tup: Any) -> Any:
-    arrays = [_at_least(ndim, a) for a in tup]
+    arrays = [_at_least(ndim, _beside(xp, a, *tup)) for a in tup]
     return xp.concat(arrays, axis=min(axis, np.ndim(arrays[0]) - 1))
 
 
 def _clip(
     xp: Any, /, a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None
 ) -> Any:
-    return xp.clip(a, min if a_min is None else a_min, max if a_max is None else a_max)
+    bounds = (min if a_min is None else a_min, max if a_max is None else a_max)
+    return xp.clip(_beside(xp, a, *bounds), *bounds)
 
 
 def _unique(
@@ -185,7 +204,8 @@ def _nan_to_num(xp: Any, /, x: Any, *, nan: float = 0.0, posinf: Any = None, neg
 def _isclose(
     xp: Any, /, a: Any, b: Any, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False
 ) -> Any:
-    b = b if isinstance(b, int | float | complex) else np.multiply(b, 1.0)
+    # As floats, so that the difference of integers cannot wrap.
+    b = (b if isinstance(b, int | float | complex) else _beside(xp, b, a)) * 1.0
     close = (abs(xp.subtract(a, b)) <= atol + rtol * abs(b)) & np.isfinite(b) | xp.equal(a, b)
     return close | (np.isnan(a) & np.isnan(b)) if equal_nan else close
 
@@ -213,5 +233,11 @@ def _ravel_multi_index(multi_index: Any, dims: Any) -> Any:
     return flat
 
 
-def _copyto(dst: Any, src: Any) -> None:
+def _copyto(dst: Any, src: Any, casting: Any = "same_kind") -> None:
+    is_number = type(src) in (int, float, complex)
+    dtype = (
+        np.result_type(dst.dtype, src) if is_number else getattr(src, "dtype", None) or np.asarray(src).dtype
+    )
+    if not np.can_cast(dtype, dst.dtype, casting):
+        raise TypeError(f"cannot copy {dtype} into an array of {dst.dtype} under the rule {casting!r}")
     deliver(src, dst)
