@@ -301,3 +301,21 @@ def test_a_call_that_does_not_match_shows_the_prototype(fast_device, count, keyw
         TypeError, match=rf"axpy\(global float \*y, global const float \*x, float a\).*{message}"
     ):
         PROGRAM.axpy.over(1)(*(x, x, 1, 1)[:count], **keywords)
+
+
+def test_host_memory_that_is_too_loosely_aligned_for_a_vector(device):
+    host = cl.pinned_empty(12, np.float32)
+    host[:] = 1
+    aligned, shifted = (cl.Buffer(part, flags=cl.MemFlags.USE_HOST_PTR) for part in (host[:4], host[5:9]))
+    PROGRAM.twice4.over(1)(aligned)
+    assert aligned.read().tolist() == [2] * 4
+    with pytest.raises(ValueError, match="aligned to 16 bytes"):
+        PROGRAM.twice4.over(1)(shifted)
+
+
+def test_the_same_view_twice_when_one_is_read_only(fast_device):
+    x = np.ones(4, np.float32)
+    frozen = x.view()
+    frozen.flags.writeable = False
+    cl.Program("kernel void k(global const float *a, global float *b) { *b = *a + 1; }").k.over(1)(frozen, x)
+    assert x[0] == 2

@@ -6,6 +6,7 @@ import pytest
 
 import claret as cl
 from claret import raw
+from tests.support import driver_device
 
 PROGRAM = cl.Program("""
 kernel void add(global int *v, int amount) { v[get_global_id(0)] += amount; }
@@ -182,4 +183,16 @@ def test_a_kernel_needs_a_grid():
 def test_a_kernel_pickles(fast_device):
     values = np.int32([1])
     pickle.loads(pickle.dumps(PROGRAM.add)).over(1)(values, 2)
+    assert values[0] == 3
+
+
+def test_more_local_memory_than_there_is():
+    source = "kernel void k(global int *v) { local int a[1 << 24]; a[v[0]] = 1; barrier(1); v[0] = a[v[1]]; }"
+    with driver_device("pocl"), pytest.raises(ValueError, match="declares 67108864 bytes of local memory"):
+        cl.Program(source).k.over(1)(np.zeros(2, np.int32))
+
+
+def test_a_kernel_by_its_handle(fast_device):
+    values = np.int32([1])
+    cl.Kernel.from_int_ptr(PROGRAM.add.int_ptr).over(1)(values, np.int32(2))
     assert values[0] == 3

@@ -66,6 +66,10 @@ def test_writing(device):
     [
         (lambda b: b.write(np.zeros((3, 4))), TypeError, "float64.*int32.*astype"),
         (lambda b: b.write([[0.5] * 4] * 3), TypeError, "float64"),
+        (lambda b: b.write([np.int64(2**32)] * 12), OverflowError, "4294967296"),
+        (lambda b: b.write([2**70] * 12), OverflowError, "int32"),
+        (lambda b: b.view("f4").write([1e300] * 12), OverflowError, "float32"),
+        (lambda b: cl.Queue.from_int_ptr(b.int_ptr), TypeError, "Buffer, not of a Queue"),
         (lambda b: b.write(numbers(4, 3)), ValueError, r"\(4, 3\).*\(3, 4\)"),
         (lambda b: b.read(numbers(5)), ValueError, "shape"),
         (lambda b: b.read([0] * 12), TypeError, "NumPy array"),
@@ -319,3 +323,12 @@ def test_staged_transfers_keep_the_queue_order(fast_device, monkeypatch):
         buffer.write(host[::-1])
         assert np.array_equal(buffer.read(), host[::-1])
     assert max(record.nbytes for record in profile.records) == 1 << 16
+
+
+def test_slices_that_are_done_are_forgotten(fast_device):
+    whole = cl.Buffer(np.zeros(1024, np.int32))
+    for _ in range(300):
+        ADD.over(1)(whole[512:], 1)
+        fast_device.queue._drain(10)
+    assert len(whole._usage.events()) <= 32
+    assert whole.read()[512] == 300

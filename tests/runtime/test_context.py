@@ -94,3 +94,9 @@ def test_the_drivers_message_reaches_handlers_and_errors(fast_device):
             cl.Buffer([1], context=context)
         assert (caught.value.function, caught.value.device) == ("clCreateBuffer", fast_device.name)
         assert eventually(lambda: heard == [("bank 3 is on fire \ufffd", "claret-callbacks")])
+
+
+def test_naming_its_device_stays_inside_the_with(fast_device):
+    with cl.Context(fast_device) as context, fast_device:
+        assert cl.Buffer([1]).context is cl.Queue(fast_device).context is context
+    assert cl.Buffer([1]).context is fast_device.context

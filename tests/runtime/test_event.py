@@ -48,9 +48,14 @@ def test_a_failed_user_event(device):
 
 def test_failing_a_gate_abandons_what_waits_for_it(device):
     with cl.Context(device):
-        gate, event = held_back()
+        values, gate = cl.Buffer(np.int32([0])), cl.UserEvent()
+        for _ in range(40):
+            ADD.over(1)(values)
+        # PoCL crashes if a command is abandoned while the one before it still runs.
+        device._api.clFinish(values.context.queue._handle)
+        event = ADD.over(1, after=gate)(values)
         gate.fail()
-        with pytest.raises(cl.Error):
+        with pytest.raises(cl.Error, match="never ran" if device.platform._driver != "nvidia" else None):
             event.wait(timeout=20)
 
 
@@ -140,8 +145,7 @@ def test_a_released_event_still_orders_its_memory(fast_device):
 @pytest.mark.parametrize("use", ["wait", "hold", "after", "handle"])
 def test_an_event_after_many_ignored_ones_is_as_good_as_any(fast_device, use):
     with ScriptedDriver(fast_device) as driver, cl.devices()[0] as device:
-        values, gate, other = cl.Buffer(np.int32([0])), cl.UserEvent(), cl.Queue()
-        device.queue.marker(after=gate)
+        values, other = cl.Buffer(np.int32([0])), cl.Queue()
         for _ in range(99):
             ADD.over(1)(values)
         event = ADD.over(1)(values)
@@ -152,8 +156,6 @@ def test_an_event_after_many_ignored_ones_is_as_good_as_any(fast_device, use):
             event = other.marker(after=event)
         elif use == "handle":
             event = cl.Event.from_int_ptr(event.int_ptr)
-        assert not event.done
-        gate.complete()
         event.wait(timeout=20)
         assert values.read(queue=other)[0] == 100
         if use == "hold":

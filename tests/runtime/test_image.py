@@ -5,7 +5,7 @@ import pytest
 import claret as cl
 from tests.scripted import ScriptedDriver
 
-PROGRAM = cl.Program("""
+SOURCE = """
 #define AT (int2)(get_global_id(0), get_global_id(1))
 #define AT3 (int4)(AT, get_global_id(2), 0)
 #define OUT out[(get_global_id(2) * get_global_size(1) + get_global_id(1)) * get_global_size(0) + get_global_id(0)]
@@ -22,7 +22,8 @@ kernel void invert(write_only image2d_t target, read_only image2d_t source) {
 kernel void sample(global float *out, read_only image2d_t image, sampler_t sampler, float2 at) {
     out[0] = read_imagef(image, sampler, at).x;
 }
-""")
+"""
+PROGRAM = cl.Program(SOURCE)
 
 
 @pytest.fixture(autouse=True)
@@ -184,3 +185,5 @@ def test_integer_functions_on_a_normalised_image_warn(fast_device):
     program.k.over(0)(None, cl.Image(pixels(2, 2), normalized=False))
     with pytest.warns(cl.errors.ClaretWarning, match="needs read_imagef.*normalized=False"):
         program.k.over(0)(None, cl.Image(pixels(2, 2)))
+    with pytest.warns(cl.errors.ClaretWarning, match="needs read_imageui"):
+        cl.Program(SOURCE).read_2d.over(0)(None, cl.Image(pixels(2, 2), normalized=False))

@@ -12,13 +12,14 @@ SOURCE = "kernel void affine(global int *v, int b) { v[get_global_id(0)] = 2 * v
 
 
 def test_it_records_builds_transfers_and_kernels(device, tmp_path):
-    values = cl.Buffer.empty(256, np.int32)
     with cl.profile() as profile:
+        values = cl.Buffer(np.ones(256, np.int32))
         kernel = cl.Program(SOURCE).affine
         values.write(np.zeros(256, np.int32))
         events = [kernel.over(256)(values, 1) for _ in range(3)]
         values.read()
     assert events[0].duration >= 0
+    assert {"upload", "write", "read"} <= {record.name for record in profile.records}
     assert [record.name for record in profile.records if record.kind != "build"].count("affine") == 3
     assert {(record.kind, record.nbytes) for record in profile.records} == {
         ("build", 0),

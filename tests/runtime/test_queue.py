@@ -8,6 +8,7 @@ import pytest
 import claret as cl
 from claret import raw
 from tests.scripted import ScriptedDriver
+from tests.support import driver_device
 
 PROGRAM = cl.Program("""
 kernel void add(global int *v, int amount) { v[get_global_id(0)] += amount; }
@@ -135,11 +136,14 @@ def test_the_defaults_refuse_release(device):
 
 
 def test_the_host_stays_a_bounded_way_ahead(fast_device):
-    values, launch = zeros(), PROGRAM.add.over(1, queue=cl.Queue())
+    queue = cl.Queue()
+    values, launch = zeros(), PROGRAM.add.over(1, queue=queue)
     first = launch(values, 1)
     for _ in range(11_000):
         launch(values, 1)
+        queue.marker()
     assert first.info("command_execution_status") == raw.CL_COMPLETE
+    assert len(queue._checkpoints) == 8
     assert values.read()[0] == 11_001
 
 
@@ -181,4 +185,14 @@ def test_launches_without_events_still_order_other_queues(device):
             plan.enqueue(queue, 1, None, (values, 1))
             held.fill(1, after=gate)
             PROGRAM.add.over(1, queue=other)(values, 1).wait(timeout=20)
+        gate.complete()
+
+
+def test_nothing_to_do_waits_for_nothing_out_of_order():
+    with driver_device("intel") as device:  # On PoCL a marker waits for everything.
+        queue, gate, values = out_of_order(device), cl.UserEvent(), zeros()
+        finished = values.fill(1, queue=queue)
+        finished.wait()
+        zeros().fill(2, queue=queue, after=gate)
+        cl.wait([queue.marker(after=finished), PROGRAM.add.over(0, queue=queue)(values, 1)], timeout=20)
         gate.complete()

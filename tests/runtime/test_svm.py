@@ -75,3 +75,13 @@ def test_it_is_freed_only_after_its_commands():
         assert driver.count("clSVMFree") == 0
         gate.complete()
         assert eventually(lambda: driver.count("clSVMFree") == 1)
+
+
+def test_a_release_during_a_command_does_not_free_it():
+    with ScriptedDriver(driver_device("pocl")) as driver, cl.devices()[0]:
+        svm, gate = cl.SVM.empty(4, np.int32), cl.UserEvent()
+        driver.override("clEnqueueSVMMemFill", lambda real, *arguments: svm.release() or real(*arguments))
+        event = svm.fill(1, after=gate)
+        assert driver.count("clSVMFree") == 0
+        gate.complete()
+        event.wait()

@@ -7,9 +7,12 @@ cdef double LONGEST_NAP = 0.02
 cdef object event_class = None
 
 
-def set_event_class(cls):
-    global event_class
-    event_class = cls
+cdef dict kept_for_events = None
+
+
+def set_event_class(cls, dict kept):
+    global event_class, kept_for_events
+    event_class, kept_for_events = cls, kept
 
 
 cdef struct Bell:
@@ -121,6 +124,17 @@ cdef class EventBase:
             self._queue.flush_now()
         self.pending()
         return self.status
+
+    def wait(self, timeout=None):
+        """wait($self, timeout=None)
+--
+
+Block until the command is done. Raises its error if it failed, or `TimeoutError` after `timeout` s."""
+        if timeout is None and not self._released:
+            self.wait_until_done(INFINITY)
+            if self.status == 0 and not kept_for_events:
+                return
+        self._wait_and_tidy(timeout)
 
     def _wait(self, double timeout):
         """The status when the event is done or the time is up."""

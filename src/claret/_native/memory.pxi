@@ -1,5 +1,10 @@
 # The compiled part of kernel arguments, and the record of who last used a piece of memory.
 
+import numpy
+
+cdef object array_class = numpy.ndarray, new_array = numpy.empty
+
+
 @cython.final
 cdef class Trail:
     """The commands, of one kind, that a later command on another queue may have to wait for."""
@@ -151,13 +156,26 @@ cdef class ArgumentBase:
     cdef public Usage _usage
     cdef public object _brand  # All that a parameter's check depends on besides the shape. Compared by identity.
     cdef public tuple _shape
+    cdef public object _dtype
     cdef public bint _is_svm
 
-    def _read_at_once(self, host, bint is_new):
+    def _read_buffer(self, out=None, *, region=None, queue=None, after=None):
+        """read($self, out=None, *, region=None, queue=None, after=None)
+--
+
+Copy to a new NumPy array, or into `out`, and return that once the data has arrived."""
+        if region is None and queue is None and after is None:
+            host = new_array(self._shape, self._dtype) if out is None else out
+            if type(host) is array_class and self.read_at_once(host, out is None):
+                return host
+            out = host
+        return self._read(out, region=region, queue=queue, after=after)
+
+    cdef bint read_at_once(self, host, bint is_new) except -1:
         """Read a small buffer whole, if `host` is plainly right for it and nothing stands in the way."""
         cdef QueueBase queue = quick_queue(self._context)
         cdef Py_buffer view
-        if queue is None or queue.completed != queue.submitted or not (is_new or host.dtype is self._brand):
+        if queue is None or queue.completed != queue.submitted or not (is_new or host.dtype is self._dtype):
             return False
         PyObject_GetBuffer(host, &view, PyBUF_STRIDES)
         cdef bint fits = 0 < view.len <= SHORT_TRANSFER and (is_new or is_writable_with_shape(&view, self._shape))

@@ -186,9 +186,9 @@ cdef class PlanBase:
         """None if some argument needs more than a glance, in which case nothing was enqueued."""
         cdef ContextBase context = queue._context
         cdef bint skips = (not wants_event or queue.ignored_events >= EVENTS_TO_IGNORE) and queue.may_skip_event()
-        cdef EventBase event = None if skips else queue.begin()
-        cdef EventBase promise = queue.begin(False) if skips and wants_event else None
-        cdef void** result = &event.pointer if event is not None else NULL
+        cdef EventBase event = queue.begin() if wants_event or not skips else None
+        cdef EventBase promise = None
+        cdef void** result = NULL
         cdef Handle lane, kernel = self._live
         cdef Slot slot
         cdef WaitList waits
@@ -203,14 +203,19 @@ cdef class PlanBase:
                 return None
             for axis in range(extent.dimensions):
                 if not extent.grid[axis]:
-                    return queue.marker(after=after)
+                    return queue._no_work(after)
             for index in range(self.slot_count):
                 slot = <Slot>self.slot_array[index]
                 if slot.usage is not None:
                     found = slot.usage.collect(queue, slot.writes, found)
+                    skips = skips and slot.usage.family is None  # Spans are forgotten by their events' status.
             waits = queue.wait_list(found, after)
-            if event is None:
-                event = queue.begin(False) if queue.unmarked is None else queue.unmarked
+            # A marker that comes later could not tell that this launch was abandoned.
+            if skips and not (wants_event and (waits.count or queue.is_gated())):
+                promise, event = event, queue.begin(False) if queue.unmarked is None else queue.unmarked
+            else:
+                event = queue.begin(False) if event is None else event
+                result = &event.pointer
             for attempt in range(2):
                 with nogil:
                     code = (<NDRange>lane.table.functions[NDRANGE])(

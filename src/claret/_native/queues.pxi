@@ -65,7 +65,7 @@ cdef class QueueBase:
     cdef bint synchronous, shares_cores, flush_runs_commands
     cdef list gates  # The user events and foreign events that its commands wait for, however indirectly.
     cdef double spin
-    cdef uint64_t submitted, completed, flushed
+    cdef uint64_t submitted, completed, flushed, checkpoint
     # Asking for an event is a third of a launch on some drivers. Where nobody wants one, this stands for
     # all such launches in a row, and gets a marker's handle only if another queue has to wait for them.
     cdef EventBase unmarked
@@ -143,7 +143,7 @@ cdef class QueueBase:
             self is self._context._default_queue
             and recorder is None
             and not (self._shared or self.synchronous)
-            and (self.submitted + 1) % COMMANDS_PER_CHECKPOINT != 0
+            and self.submitted + 1 - self.checkpoint < COMMANDS_PER_CHECKPOINT
             and self._context._tally.recent <= BYTES_PER_CHECKPOINT
             and self._context._table.functions[MARKER] != <void*>unavailable
         )
@@ -201,13 +201,13 @@ cdef class QueueBase:
             event.use()
             if event.status < 0:
                 event._raise_failure(event.status)
-            if event.status == 0:
+            if not event.pointer:
                 continue
             event.callers += 1
             result.events.append(event)
             result.pointers[result.count] = event.pointer
             result.count += 1
-            if event._queue is self:
+            if event._queue is self or event.status == 0:
                 continue
             if event._queue is None or event._queue.is_gated():
                 self.is_gated()  # Forgets those that have opened.
@@ -227,8 +227,8 @@ cdef class QueueBase:
             recorder.record(event, kind, name, nbytes)
         if self.synchronous and not self.is_gated():
             event.wait()
-        if event.position % COMMANDS_PER_CHECKPOINT == 0 or tally.recent > BYTES_PER_CHECKPOINT:
-            tally.recent = 0
+        if self.submitted - self.checkpoint >= COMMANDS_PER_CHECKPOINT or tally.recent > BYTES_PER_CHECKPOINT:
+            self.checkpoint, tally.recent = self.submitted, 0
             self._checkpoint(event)
         return 0
 
@@ -244,16 +244,16 @@ cdef class QueueBase:
         cdef list found = None
         cdef list uses = []
         for index, memory in enumerate(reads + writes):
-            uses.append((memory._usage, index >= len(reads)))
+            uses.append((memory._usage, index >= len(reads), memory._live))  # The handle, to keep it alive.
             self.check(memory)
         self._context.enter()
         try:
-            for usage, write in uses:
+            for usage, write, _ in uses:
                 found = usage.collect(self, write, found)
             waits = self.wait_list(found, after)
             enqueue(self.handle(), waits.count, <uintptr_t>waits.pointers or None, <uintptr_t>&event.pointer)
             self.accept(event)
-            for usage, write in uses:
+            for usage, write, _ in uses:
                 usage.record(event, write)
         finally:
             self._context.leave()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from typing import Any
 
@@ -88,6 +89,8 @@ def pack_value(value: Any, ctype: CType, what: str) -> bytes:
         if isinstance(value, np.generic | np.ndarray) and not value.dtype.hasobject:
             return np.asarray(value, _values.device_dtype(value.dtype)).tobytes()
         raise TypeError(f"{what} got {_values.describe(value)}, but {_UNRESOLVED}")
+    if ctype.kind == "vector" and getattr(getattr(value, "dtype", None), "names", None) and value.shape == ():
+        value = value.item()[: ctype.width]  # Another library's vector, as a record with its padding.
     dtype = np.dtype((ctype.dtype, (ctype.width,))) if ctype.kind == "vector" else ctype.dtype
     return _values.pack(value, dtype, what).ljust(ctype.size, b"\0")
 
@@ -133,6 +136,18 @@ def check_shape(ctype: CType, dtype: np.dtype[Any], shape: tuple[int, ...], what
     elif last % ctype.width:
         raise TypeError(
             f"{what} needs a last axis that is a multiple of {ctype.width}, but got shape {shape}"
+        )
+
+
+def check_alignment(ctype: CType, address: int, what: str) -> None:
+    # A struct's alignment divides its size, and is rarely more than that of a float4.
+    needed = math.gcd(ctype.size, 128 if ctype.kind == "vector" else 16) if ctype.size else 1
+    if ctype.kind == "scalar" and ctype.dtype is not None:
+        needed = ctype.dtype.itemsize
+    if address % needed:
+        raise ValueError(
+            f"{what} needs memory aligned to {needed} bytes, but this starts {address % needed} bytes past that: "
+            "use an ordinary Buffer, host memory from cl.pinned_empty, or a slice that starts at a whole element"
         )
 
 

@@ -13,6 +13,7 @@ from claret.programs._executable import Executable, did_you_mean
 from claret.programs._origins import packed
 from claret.programs._precompiled import ForeignOrigin
 from claret.programs._signature import Parameter
+from claret.programs._text import without_comments
 
 if TYPE_CHECKING:
     from claret._native.core import Handle
@@ -138,5 +139,12 @@ class Build:
         macros = [macro for unit in units for macro in Conditions(unit).behind_parameter(parameter)]
         return undefined_macro_advice(f"The type of {parameter.name}", macros)
 
-    def _mentions(self, word: str) -> bool:
-        return any(word in file.text for unit in self._executable.origin.units for file in unit.files)
+    def _image_functions(self, kernel_name: str, parameter: str, verb: str) -> set[str]:
+        """The endings of the `read_image` or `write_image` functions that may be used on this parameter."""
+        code = "\n".join(
+            without_comments(file.text) for unit in self._executable.origin.units for file in unit.files
+        )
+        body = re.search(rf"\bvoid\s+{re.escape(kernel_name)}\s*\(.*?(?=\b(?:__)?kernel\b|\Z)", code, re.S)
+        call = rf"\b{verb}_image(f|h|ui|i)\b"
+        direct = re.findall(rf"{call}\s*\(\s*{re.escape(parameter)}\b", body[0]) if body else []
+        return set(direct or re.findall(call, code))

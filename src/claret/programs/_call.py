@@ -126,7 +126,7 @@ class Call:
                 raise TypeError(f"{what} takes a claret.{kind.title()}, not {_values.describe(value)}")
             value._check_parameter(kind, parameter.type.name, parameter.writable, what)
             if kind == "image":
-                self._warn_of_wrong_functions(value, "write" if parameter.writable else "read", what)
+                self._warn_of_wrong_functions(value, index, what)
             self.plan.slots[index].approve(value._brand, None)
             return value
         if kind == "unknown":
@@ -135,17 +135,17 @@ class Call:
             raise UnsupportedError(f"{what} is a {kind}, which only claret.raw can make: pass its handle")
         return bytes(ctypes.c_void_p(value.int_ptr if isinstance(value, Queue) else value.value))
 
-    def _warn_of_wrong_functions(self, image: Any, verb: str, what: str) -> None:
+    def _warn_of_wrong_functions(self, image: Any, index: int, what: str) -> None:
         """No driver checks that an image is used through the functions for its format. The wrong ones give garbage."""
         data_type = image.format.data_type
         needed = "ui" if data_type.startswith("UNSIGNED") else "i" if data_type.startswith("SIGNED") else "f"
-        used = {
-            suffix for suffix in ("f", "h", "i", "ui") if self.plan.build._mentions(f"{verb}_image{suffix}")
-        }
+        parameter = self.plan.parameters[index]
+        verb = "write" if parameter.writable else "read"
+        used = self.plan.build._image_functions(self.plan.name, parameter.name, verb)
         if used and needed not in used and (needed, "h") != ("f", min(used)):
             cure = "normalized=False" if needed == "f" else "normalized=True, or another dtype"
             warn(
-                f"{what} got a {data_type} image, which needs {verb}_image{needed}, but the program has only "
+                f"{what} got a {data_type} image, which needs {verb}_image{needed}, but the kernel uses "
                 f"{verb}_image{min(used)}: make the Image with {cure}"
             )
 
@@ -198,7 +198,11 @@ class Call:
                 self.hosts, HostArgument(value, dtype, self.plan.slots[index].writes, what)
             )
         any_shape = not (constant or _arguments.needs_shape_check(parameter.type, dtype))
-        self.plan.slots[index].approve(value.dtype, None if any_shape else value.shape)
+        if isinstance(value, LinearMemory) and value._address:
+            _arguments.check_alignment(parameter.type, value._address, what)
+        self.plan.slots[index].approve(
+            getattr(value, "_brand", value.dtype), None if any_shape else value.shape
+        )
         return value
 
 

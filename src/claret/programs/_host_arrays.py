@@ -42,7 +42,8 @@ def gather(known: list[HostArgument], new: HostArgument) -> HostArgument:
         if not np.may_share_memory(other.array, new.array):
             continue
         if _view(other) == _view(new):
-            other.write = other.write or new.write
+            if new.write and not (other.write and other.array.flags.writeable):
+                other.array, other.what, other.write = new.array, new.what, True
             return other
     known.append(new)
     return new

@@ -11,14 +11,17 @@ from claret.errors import UnsupportedError
 from claret.programs import _arguments, _geometry
 from claret.programs._arguments import prototype
 from claret.programs._geometry import Sizes
+from claret.programs._kernel_names import authors_name
 from claret.programs._launch import Launch
 from claret.programs._plan import Plan
 from claret.runtime import _selection
 from claret.runtime._context import Context, resolve_context
 from claret.runtime._device import Device
 from claret.runtime._event import After
+from claret.runtime._platform import owner_of
 from claret.runtime._queries import query
 from claret.runtime._queue import Queue
+from claret.runtime._resource import address_of
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -88,6 +91,22 @@ class Kernel(core.KernelBase):
     def int_ptr(self) -> int:
         """Its handle on the current device, for `claret.raw` and other libraries. It stays owned by this object."""
         return self._plan_on(None, None).export()
+
+    @staticmethod
+    def from_int_ptr(int_ptr: int, /, *, retain: bool = True) -> Kernel:
+        """The same kernel of another library's program. Arguments that were set there do not carry over."""
+        from claret.programs._program import Program
+
+        address = address_of(int_ptr, "Kernel")
+        api = owner_of(address)._api
+        program, symbol = (
+            query(api, "clGetKernelInfo", (address,), name)
+            for name in ("CL_KERNEL_PROGRAM", "CL_KERNEL_FUNCTION_NAME")
+        )
+        kernel = Program.from_int_ptr(program)[authors_name(symbol)]
+        if not retain:
+            api.clReleaseKernel(address)
+        return kernel
 
     def work_group_info(
         self, device: Device | str | None = None, *, context: Context | None = None

@@ -86,6 +86,11 @@ class Plan(core.PlanBase):
         if (fitted := self._fitted.get(key)) is None:
             if len(self._fitted) >= _REMEMBERED_GRIDS:
                 self._fitted.clear()
+            if self.static_local_bytes > self.device.local_mem_size:
+                raise ValueError(
+                    f"{self.name} declares {self.static_local_bytes} bytes of local memory, "
+                    f"but the limit on {self.device.name} is {self.device.local_mem_size}"
+                )
             sizes, local, _ = _geometry.plain_sizes(grid, local, None)
             self.driver_chooses = self.limits.required is None and not self.tuned
             fitted = _geometry.fit(sizes, local, pad, self.limits)

@@ -6,7 +6,7 @@ import contextlib
 import ctypes
 import math
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -21,6 +21,7 @@ from claret.runtime._flags import MemFlags
 from claret.runtime._linear import LinearMemory, request, too_large
 from claret.runtime._mem_object import Foreign, MemObject, checked_flags, on_destruction
 from claret.runtime._memory import Memory
+from claret.runtime._profile import span
 from claret.runtime._queue import Queue
 from claret.runtime._regions import Box, Region, Triple
 from claret.runtime._values import HostArray
@@ -66,6 +67,7 @@ class Buffer(LinearMemory, MemObject):
             self._allocate(context, host.shape, host.dtype, flags, host)
             on_destruction(context, self._handle, None, keep=host)
             self._host = _values.raw_bytes(host)
+            self._note_address()
         elif (
             flags <= c.CL_MEM_READ_ONLY
             and _staging.pays(host, queue := context._current_queue())
@@ -74,7 +76,8 @@ class Buffer(LinearMemory, MemObject):
             self._allocate(context, host.shape, host.dtype, flags)
             self._copy_and_wait(host, 0, True, queue, ())
         else:
-            self._allocate(context, host.shape, host.dtype, flags | c.CL_MEM_COPY_HOST_PTR, host)
+            with span("transfer", "upload", host.nbytes):
+                self._allocate(context, host.shape, host.dtype, flags | c.CL_MEM_COPY_HOST_PTR, host)
 
     @classmethod
     def empty(
@@ -138,21 +141,9 @@ class Buffer(LinearMemory, MemObject):
         handle.count(context._tally, nbytes)
         self._setup(context, handle, core.Usage(), shape, dtype)
 
-    def read(
-        self,
-        out: HostArray | None = None,
-        *,
-        region: Region = None,
-        queue: Queue | None = None,
-        after: After = None,
-    ) -> HostArray:
-        """Copy to a new NumPy array, or into `out`, and return that once the data has arrived."""
-        if region is None and queue is None and after is None:
-            host = np.empty(self._shape, self._dtype) if out is None else out
-            if type(host) is np.ndarray and self._read_at_once(host, out is None):
-                return host
-            out = host
-        return super().read(out, region=region, queue=queue, after=after)
+    _read = Memory.read
+    if not TYPE_CHECKING:
+        read = core.ArgumentBase._read_buffer  # It leaves all but a small, whole read to `_read`.
 
     def copy_from(
         self,
@@ -176,7 +167,7 @@ class Buffer(LinearMemory, MemObject):
             raise TypeError(f"the source holds {source._dtype}, but this Buffer {self._dtype}: see .view()")
         self._check_fit(source._dtype, source_part.shape, part, "the source")
         if not math.prod(part.shape):
-            return chosen.marker(after=events)
+            return chosen._no_work(events)
         whole = region is None and source_region is None
         if self._overlaps(source) or (part.shape != source_part.shape and not whole):
             return self._copy_through_temporary(source, part, source_part, chosen, events)
@@ -254,8 +245,8 @@ class Buffer(LinearMemory, MemObject):
                 f"of {context._alignment} bytes: start at a multiple of "
                 f"{context._alignment // math.gcd(context._alignment, row_bytes)}, or use region= or claret.array"
             )
-        root, span = self._root or self._handle, (ctypes.c_size_t * 2)(start, nbytes)
-        pointer = context._call("clCreateSubBuffer", root, 0, c.CL_BUFFER_CREATE_TYPE_REGION, span)
+        root, extent = self._root or self._handle, (ctypes.c_size_t * 2)(start, nbytes)
+        pointer = context._call("clCreateSubBuffer", root, 0, c.CL_BUFFER_CREATE_TYPE_REGION, extent)
         handle = context._own(pointer, "clReleaseMemObject", root)
         part = self._relative(handle, self._part_usage(offset, nbytes), offset, shape, dtype)
         part._root = root
@@ -314,6 +305,10 @@ class Buffer(LinearMemory, MemObject):
         view = self._host[self._offset : self._offset + self.nbytes].view(self._dtype).reshape(self._shape)
         with self._mapped_in_place("clEnqueueMapBuffer", "clEnqueueUnmapMemObject", readonly, queue, after):
             yield view
+
+    @property
+    def _address(self) -> int | None:
+        return None if self._host is None else self._host.ctypes.data + self._offset
 
     def _map_arguments(self, flags: int) -> tuple[object, ...]:
         return self._handle, False, flags, 0, self.nbytes

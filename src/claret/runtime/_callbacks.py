@@ -20,7 +20,7 @@ _tokens = itertools.count(1)
 _listeners: dict[int, Callable[[str], object]] = {}
 _expected: dict[int, tuple[core.EventBase | None, Callable[[], object] | None, object]] = {}
 _ready: deque[Callable[[], object]] = deque()
-_kept: dict[int, tuple[core.EventBase, object]] = {}
+kept: dict[int, tuple[core.EventBase, object]] = {}
 _chores: set[Callable[[], bool]] = set()
 _starting = threading.RLock()
 _sorting = threading.RLock()
@@ -58,7 +58,7 @@ def call_soon(callback: Callable[[], object]) -> None:
 
 def keep_until(event: core.EventBase, thing: object) -> None:
     """Keep `thing` alive until `event` is done, at no cost to the driver."""
-    _kept[next(_tokens)] = event, thing
+    kept[next(_tokens)] = event, thing
     _wake()
 
 
@@ -76,10 +76,10 @@ def _wake() -> None:
 
 def let_go(limit: int = 64) -> None:
     """Drop what is no longer needed, giving up after `limit` commands that are still pending."""
-    if _kept:
-        for token, (event, _) in _kept.copy().items():
+    if kept:
+        for token, (event, _) in kept.copy().items():
             if _is_done(event, flush=False):
-                _kept.pop(token, None)
+                kept.pop(token, None)
             elif (limit := limit - 1) == 0:
                 return
 
@@ -135,7 +135,7 @@ def _serve() -> None:
     next_poll = 0.0
     while not _stopping:
         _polling = False  # First, so that whatever is added from here on rings.
-        _polling = bool(_kept or _chores) or any(
+        _polling = bool(kept or _chores) or any(
             event is not None for event, _, _ in _expected.copy().values()
         )
         core.wait_for_notes(_POLL_SECONDS if _polling else 3600)
@@ -164,7 +164,7 @@ def stop() -> None:
     if _thread is not None and _thread.is_alive():
         core.ring()
         _thread.join(1)
-    core.begin_exit((_kept, _expected, _chores))
+    core.begin_exit((kept, _expected, _chores))
 
 
 def stopped() -> bool:

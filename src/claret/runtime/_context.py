@@ -85,6 +85,7 @@ class Context(core.ContextBase, Resource, _scope.Scoped):
         self._targets = {device: next(keys) for device in devices}
         self._alignment = max(device.mem_base_addr_align // 8 for device in devices)
         self._last_request = 0
+        self._may_abandon = False
         self._default_queues: dict[Device, Queue] = {}
         self._queues: weakref.WeakSet[Queue] = weakref.WeakSet()
         self._quirks = running_quirks(self.platform._driver)
@@ -122,7 +123,7 @@ class Context(core.ContextBase, Resource, _scope.Scoped):
     @classmethod
     def from_int_ptr(cls, int_ptr: int, /, *, retain: bool = True) -> Context:
         """Another library's context. With `retain=False`, the caller's reference is taken over."""
-        address = address_of(int_ptr)
+        address = address_of(int_ptr, "Context")
         api = owner_of(address)._api
         with _creating:
             context = _by_address.get((api, address))
@@ -170,7 +171,8 @@ class Context(core.ContextBase, Resource, _scope.Scoped):
         self._belongings.clear()
 
     def __repr__(self) -> str:
-        return f"<claret.Context on {self._device_names()}{'' if self._live else ', released'}>"
+        which = "default" if self._devices[0]._default_context is self else self._key
+        return f"<claret.Context ({which}) on {self._device_names()}{'' if self._live else ', released'}>"
 
     @property
     def _context(self) -> Context:
@@ -331,4 +333,8 @@ def resolve_context(device: Device | str | None = None, context: Context | None 
     if device is None and (chain := _scope.innermost.get()) and isinstance(chain[0], Resource):
         found: Context = chain[0]._context
         return found
-    return default_context(_selection.device(device))
+    chosen = _selection.device(device)
+    around = (
+        target for target in _scope.enclosing() if isinstance(target, Context) and chosen in target._targets
+    )
+    return next(around, None) or default_context(chosen)

@@ -9,7 +9,7 @@ import math
 import threading
 import time
 from collections.abc import Callable, Generator, Iterable
-from typing import Any, NamedTuple, NoReturn, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, Self
 
 from claret._native import core
 from claret._registry import constants as c
@@ -54,7 +54,7 @@ class Event(core.EventBase):
     @staticmethod
     def from_int_ptr(int_ptr: int, /, *, retain: bool = True) -> Event:
         """Another library's event. With `retain=False`, the caller's reference is taken over."""
-        address = address_of(int_ptr)
+        address = address_of(int_ptr, "Event")
         api = owner_of(address)._api
         context = Context.from_int_ptr(query(api, "clGetEventInfo", (address,), "CL_EVENT_CONTEXT"))
         if retain:
@@ -90,15 +90,17 @@ class Event(core.EventBase):
         """Whether the command has completed or failed."""
         return self._check()._poll(True) <= 0
 
-    def wait(self, timeout: float | None = None) -> None:
-        """Block until the command is done. Raises its error if it failed, or `TimeoutError` after `timeout` s."""
-        if self._released:
-            self._check()
+    if TYPE_CHECKING:
+
+        def wait(self, timeout: float | None = None) -> None:
+            """Block until the command is done. Raises its error if it failed, or `TimeoutError` after `timeout` s."""
+
+    def _wait_and_tidy(self, timeout: float | None) -> None:
+        self._check()
         status = self._wait(math.inf if timeout is None else _checked_timeout(timeout))
         if status > 0:
             raise TimeoutError(f"the command is still {EventStatus(status).name.lower()} after {timeout:g} s")
-        if _callbacks._kept:
-            _callbacks.let_go()
+        _callbacks.let_go()
         if status:
             self._raise_failure(status)
 
@@ -189,10 +191,12 @@ class Event(core.EventBase):
             raise
 
     def _raise_failure(self, status: int) -> NoReturn:
-        raise self.context._failure(status, "clWaitForEvents")
+        # PoCL's status for a command that was abandoned is a plain -1, which as a code means something else.
+        code = c.CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST if status == -1 else status
+        raise self.context._failure(code, "clWaitForEvents")
 
 
-core.set_event_class(Event)
+core.set_event_class(Event, _callbacks.kept)
 
 
 class UserEvent(Event):
@@ -200,7 +204,7 @@ class UserEvent(Event):
 
     __slots__ = ("_setting",)
 
-    def __init__(self, *, device: Device | str | None = None, context: Context | None = None) -> None:
+    def __init__(self, device: Device | str | None = None, *, context: Context | None = None) -> None:
         context = resolve_context(device, context)
         self._own(context, context._call("clCreateUserEvent", context._handle))
         self._setting = threading.Lock()
@@ -223,6 +227,7 @@ class UserEvent(Event):
 
 
 def _expect_failures(context: Context) -> None:
+    context._may_abandon = True
     context._confirms = context._quirks.abandoned_commands_look_complete
 
 

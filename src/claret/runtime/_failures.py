@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from typing import TYPE_CHECKING
 
@@ -27,6 +28,13 @@ def enrich(error: Error, context: Context) -> Error:
     error.device = error.device or context._device_names()
     error.driver_message = error.driver_message or context._take_messages()
     advice = [error.advice]
+    if error.code == c.CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST and context._may_abandon:
+        error.advice = "The command never ran, because an event that it waited for has failed."
+        return error
+    if error.code == c.CL_INVALID_OPERATION and re.match("clEnqueue(Read|Write|Map)", error.function or ""):
+        advice = [
+            "HOST_NO_ACCESS, HOST_READ_ONLY or HOST_WRITE_ONLY may forbid this: see the memory's .flags."
+        ]
     if error.code in OUT_OF_MEMORY:
         advice.append(memory_figures(context))
     if (error.code in _AFTER_A_FAULT or not -1000 < error.code < 0) and (

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
 import math
 import sys
@@ -22,6 +23,7 @@ from claret.runtime._flags import MemFlags
 from claret.runtime._image_format import KINDS, ImageFormat, ImageKind
 from claret.runtime._linear import request
 from claret.runtime._mem_object import Foreign, MemObject, checked_flags
+from claret.runtime._profile import span
 from claret.runtime._queries import query
 from claret.runtime._queue import Queue
 from claret.runtime._regions import Box, Region, Triple
@@ -212,7 +214,7 @@ class Image(MemObject):
                 f"the source has shape {source_part.shape}, but the target has shape {part.shape}"
             )
         if 0 in part.extent:
-            return chosen.marker(after=events)
+            return chosen._no_work(events)
         if source._handle.address == self._handle.address:
             stored = Buffer.empty(
                 math.prod(extent) * self._stored_channels, self._dtype, context=self._context
@@ -270,9 +272,9 @@ class Image(MemObject):
             raise ValueError("a '1d_buffer' image is made with Image.from_buffer")
         else:
             host = None if contents is None else self._padded(_values.contiguous(contents, dtype))
-            pointer = self._create_handle(
-                context, flags | (host is not None) * c.CL_MEM_COPY_HOST_PTR, host, None
-            )
+            copying = 0 if host is None else c.CL_MEM_COPY_HOST_PTR
+            with span("transfer", "upload", nbytes) if copying else contextlib.nullcontext():
+                pointer = self._create_handle(context, flags | copying, host, None)
             usage, handle = None, context._own(pointer, "clReleaseMemObject")
             handle.count(context._tally, nbytes)
         self._take(context, handle, usage or core.Usage(), shape, dtype)
@@ -304,6 +306,9 @@ class Image(MemObject):
                 raise ValueError(
                     f"an image over a buffer needs a width that is a multiple of {alignment} on this device"
                 )
+
+    def _source(self, data: Any, part: Box) -> HostArray:
+        return super()._source(_image_format.pixels_of(data) if hasattr(data, "getbands") else data, part)
 
     def _padded(self, pixels: HostArray) -> HostArray:
         if self._stored_channels == self._channels:
@@ -362,7 +367,7 @@ class Image(MemObject):
                 f"pixels of {self._stored_channels} stored channels, which is {count} values"
             )
         if not count:
-            return queue.marker(after=after)
+            return queue._no_work(after)
         (_, rows, _), side, _ = next(_regions.rectangles(buffer_part, buffer_part, self._dtype.itemsize))
         if rows > 1:
             raise ValueError("the Buffer's region must be contiguous to be copied to or from an Image")

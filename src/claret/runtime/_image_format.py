@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import functools
+import os
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -159,6 +160,8 @@ def choose(
 ) -> ImageFormat:
     """A supported format with at least these channels. Devices have no plain three-channel ones."""
     if given is not None:
+        if not isinstance(given, tuple) or len(given) != 2:
+            raise TypeError(f'format= takes a cl.ImageFormat such as ("RGBA", "UNORM_INT8"), not {given!r}')
         candidates = [ImageFormat(*given)]
         stored, count = pixel(candidates[0])
         if (
@@ -192,6 +195,8 @@ def opaque(format: ImageFormat) -> int:
 
 def pixels_of(data: Any) -> HostArray:
     """An array, or a Pillow picture as the grey or RGB(A) values that it shows."""
+    if isinstance(data, str | os.PathLike):
+        raise TypeError("an Image is made from pixels, not from a file name: pass PIL.Image.open(name)")
     if (
         hasattr(data, "getbands")
         and data.mode not in ("L", "RGB", "RGBA", "I", "F")

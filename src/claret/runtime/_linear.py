@@ -20,6 +20,7 @@ from claret.runtime._queue import Queue
 
 # One fill of 2 GiB or more hangs NVIDIA's driver.
 LARGEST_FILL = 1 << 30
+_WIDEST_VECTOR = 128
 _PATTERN_SIZES = (1, 2, 4, 8, 16, 32, 64, 128)
 
 
@@ -42,6 +43,11 @@ class LinearMemory(Memory):
         if (nbytes := math.prod(sizes) * element.itemsize) != self.nbytes:
             raise ValueError(f"shape {sizes} of {element} has {nbytes} bytes, but this has {self.nbytes}")
         return self._window(0, sizes, element)
+
+    @property
+    def size(self) -> int:
+        """The number of elements."""
+        return math.prod(self._shape)
 
     def __len__(self) -> int:
         if not self._shape:
@@ -77,7 +83,7 @@ class LinearMemory(Memory):
         self._check_usable(chosen._context)
         total = self.nbytes
         if not total:
-            return chosen.marker(after=events)
+            return chosen._no_work(events)
         if self._can_fill_with(pattern) and chosen.device.version >= (1, 2):
             for start in range(0, total, LARGEST_FILL):
                 events = (self._fill_bytes(pattern, start, min(LARGEST_FILL, total - start), chosen, events),)
@@ -109,7 +115,19 @@ class LinearMemory(Memory):
         relative.__dict__.update(self.__dict__)
         relative._is_svm, relative._offset = self._is_svm, self._offset + offset
         relative._setup(self._context, handle, usage, shape, dtype)
+        relative._note_address()
         return relative
+
+    @property
+    def _address(self) -> int | None:
+        """Where a kernel may see it, unless the driver chose that."""
+        raise NotImplementedError
+
+    def _note_address(self) -> None:
+        if (self._address or 0) % _WIDEST_VECTOR:
+            self._brand = (
+                object()
+            )  # It may be too loosely aligned for a parameter that took this dtype before.
 
     def _part_usage(self, offset: int, nbytes: int) -> core.Usage:
         start = self._offset + offset

@@ -99,7 +99,7 @@ class Foreign:
     """Another library's `cl_mem`, looked at before a reference to it is taken."""
 
     def __init__(self, int_ptr: int) -> None:
-        self.address = address_of(int_ptr)
+        self.address = address_of(int_ptr, "Buffer", "Image")
         self.api = owner_of(self.address)._api
         self.context = Context.from_int_ptr(self.info("CL_MEM_CONTEXT"))
         self.is_buffer = self.info("CL_MEM_TYPE") == c.CL_MEM_OBJECT_BUFFER

@@ -53,8 +53,6 @@ class Memory(Argument):
     in NumPy's order, such as `np.s_[10:20, 5:8]`.
     """
 
-    _dtype: np.dtype[Any]
-
     def _setup(
         self,
         context: Context,
@@ -180,7 +178,7 @@ class Memory(Argument):
     ) -> Event:
         self._check_usable(queue._context)
         if not host.size:
-            return queue.marker(after=after)
+            return queue._no_work(after)
         try:
             event = self._move(host, part, write, queue, after)
         except BaseException:
@@ -223,17 +221,8 @@ class Memory(Argument):
         return out.flags.c_contiguous and out.dtype == self._dtype
 
     def _source(self, data: Any, part: Box) -> HostArray:
-        if isinstance(data, list | tuple | int | float | complex) and self._dtype.names is None:
-            array = np.array(data)
-            if (
-                array.size
-                and array.dtype.kind in "fcOSU"
-                and not np.can_cast(array.dtype, self._dtype, "same_kind")
-            ):
-                raise TypeError(
-                    f"this {type(self).__name__} holds {self._dtype}, but the values are {array.dtype}"
-                )
-            data = np.array(data, self._dtype)
+        if isinstance(data, list | tuple | int | float | complex):
+            data = _values.convert_list(data, self._dtype, f"this {type(self).__name__}")
         array = _values.as_array(data)
         self._check_fit(array.dtype, array.shape, part, "the array")
         return _values.contiguous(array, self._dtype)

@@ -157,7 +157,7 @@ def profile() -> Iterator[Profile]:
 
 
 @contextlib.contextmanager
-def span(kind: str, name: str) -> Iterator[None]:
+def span(kind: str, name: str, nbytes: int = 0) -> Iterator[None]:
     """Record work on the host in the active profiles."""
     start = time.perf_counter()
     try:
@@ -167,5 +167,5 @@ def span(kind: str, name: str) -> Iterator[None]:
         for active in _active.copy():
             with _lock:
                 active._records.append(
-                    active._record(kind, name, "host", thread, start, 0)._replace(duration=duration)
+                    active._record(kind, name, "host", thread, start, nbytes)._replace(duration=duration)
                 )

@@ -16,7 +16,7 @@ from claret.errors import Error, UnsupportedError
 from claret.runtime import _callbacks, _scope, _selection
 from claret.runtime._context import Context, keys, resolve_context
 from claret.runtime._device import Device
-from claret.runtime._event import After, Event, as_events
+from claret.runtime._event import After, Event, UserEvent, as_events
 from claret.runtime._flags import DeviceType
 from claret.runtime._platform import owner_of
 from claret.runtime._queries import query
@@ -78,7 +78,7 @@ class Queue(core.QueueBase, Resource, _scope.Scoped):
     @classmethod
     def from_int_ptr(cls, int_ptr: int, /, *, retain: bool = True) -> Queue:
         """Another library's queue. With `retain=False`, the caller's reference is taken over."""
-        address = address_of(int_ptr)
+        address = address_of(int_ptr, "Queue")
         api = owner_of(address)._api
         owner, device, properties = (
             query(api, cls._INFO_FUNCTION, (address,), f"CL_QUEUE_{name}")
@@ -191,6 +191,14 @@ class Queue(core.QueueBase, Resource, _scope.Scoped):
 
         event: Event = self._submit(enqueue, reads, writes, after, "transfer", name, nbytes)
         return event
+
+    def _no_work(self, after: tuple[Event, ...]) -> Event:
+        """The event of a command that has nothing to do."""
+        if not self._out_of_order or after:
+            return self.marker(after=after)
+        done = UserEvent(context=self._context)  # A marker would wait for all other commands.
+        done.complete()
+        return done
 
     def _mark(self, kind: str, after: tuple[Event, ...]) -> Event:
         event: Event = self._submit(functools.partial(self._enqueue_mark, kind), (), (), after, None, kind, 0)

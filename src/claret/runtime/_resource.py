@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NoReturn
 
 from claret._native.core import Handle
 from claret.errors import ReleasedError
-from claret.loader._exported import exported
+from claret.loader._exported import exported, owner_at
 from claret.runtime._queries import query
 
 
@@ -48,8 +48,12 @@ class Resource:
         )
 
 
-def address_of(int_ptr: int) -> int:
+def address_of(int_ptr: int, *kinds: str) -> int:
     address = operator.index(int_ptr)
     if not 4096 <= address < 1 << 64:
         raise ValueError(f"int_ptr={address} is not the address of an OpenCL object")
+    if (owner := owner_at(address)) is not None and not any(
+        cls.__name__ in kinds for cls in type(owner).__mro__
+    ):
+        raise TypeError(f"this int_ptr is that of a {type(owner).__name__}, not of a {kinds[0]}")
     return address

@@ -60,7 +60,7 @@ class Sampler(Argument):
     @classmethod
     def from_int_ptr(cls, int_ptr: int, /, *, retain: bool = True) -> Self:
         """Another library's sampler. With `retain=False`, the caller's reference is taken over."""
-        address = address_of(int_ptr)
+        address = address_of(int_ptr, "Sampler")
         api = owner_of(address)._api
         context = Context.from_int_ptr(query(api, cls._INFO_FUNCTION, (address,), "CL_SAMPLER_CONTEXT"))
         if retain:

@@ -161,7 +161,7 @@ class SVM(LinearMemory):
             )
         self._check_fit(source._dtype, source._shape, _regions.box(self._shape), "the source")
         if not self.nbytes:
-            return chosen.marker(after=events)
+            return chosen._no_work(events)
         if abs(source._handle.address - self._handle.address) < self.nbytes:
             overlapping, source = source, SVM.empty(self._shape, self._dtype, context=self._context)
             events = (source._copy_bytes(overlapping, 0, 0, self.nbytes, chosen, events),)
@@ -177,6 +177,10 @@ class SVM(LinearMemory):
         return chosen._command(
             "clEnqueueSVMMigrateMem", *arguments, writes=(self,), after=events, name="migrate"
         )
+
+    @property
+    def _address(self) -> int:
+        return self._handle.address
 
     def _host_view(self) -> HostArray:
         whole = np.asarray(self._handle.owner)

@@ -46,6 +46,28 @@ def as_array(data: object) -> HostArray:
     return np.asarray(data)
 
 
+def convert_list(values: Any, dtype: np.dtype[Any], what: str) -> HostArray:
+    """Python's values as an array, provided that they fit."""
+    if dtype.kind not in "biufc":
+        return np.array(values, dtype)
+    exact = np.array(values)
+    if exact.size and exact.dtype.kind in "fcSU" and not np.can_cast(exact.dtype, dtype, "same_kind"):
+        # NumPy takes integers on both sides of 2**63 for floats.
+        if not all(isinstance(value, numbers.Integral) for value in np.array(values, object).flat):
+            raise TypeError(f"{what} holds {dtype}, but the values are {exact.dtype}")
+        exact = np.array(values, object)
+    if exact.dtype.kind == "O":
+        return np.frombuffer(b"".join(pack(value, dtype, what) for value in exact.flat), dtype).reshape(
+            exact.shape
+        )
+    with np.errstate(over="ignore"):
+        converted = exact.astype(dtype)
+    lost = converted != exact if dtype.kind in "biu" else np.isinf(converted) & ~np.isinf(exact)
+    if lost.any():
+        raise OverflowError(f"{what} holds {dtype}, which {exact[lost][0]} does not fit")
+    return converted
+
+
 def same_fields(one: np.dtype[Any], other: np.dtype[Any]) -> bool:
     """Whether two dtypes differ at most in byte order, and in the offsets and order of their fields."""
     if one.shape != other.shape:
