@@ -150,3 +150,15 @@ def test_take_and_take_along_axis(quick_device):
     agree(run, random((3, 4)), np.int32([[2, -1, 0, 0, 1]]))
     with pytest.raises(IndexError, match="index 3"):
         xp.take_along_axis(xp.ones((2, 3)), xp.asarray([[3]]))
+
+
+def test_an_index_that_was_computed_gives_a_view_as_a_scalar_does(quick_device):
+    def pivot(m, x):
+        row = x[x[:, 0].argmax()]
+        row *= 2
+        x[x[:, 1].argmin()][2] = 70
+        return x, x[m.argmax(x[0]) % 3, :, None], m.take(x, x[0].argmax(), axis=1)
+
+    agree(pivot, random((3, 4)))
+    with pytest.raises(IndexError, match="index 3 is out of bounds"):
+        xp.ones(3)[xp.asarray(3)]

@@ -3,11 +3,12 @@
 from random import Random
 
 import numpy as np
+import pytest
 
 import claret as cl
 import claret.array as xp
 from claret.array._engine import _writing
-from tests.array.comparing import random, same, sampled
+from tests.array.comparing import agree, random, same, sampled
 
 _PROGRAM = cl.Program("""
 kernel void accumulate(global int *target, global const int *source) {
@@ -113,3 +114,18 @@ def test_most_of_them_do_not_without_the_write_barrier(quick_device, monkeypatch
         except AssertionError:
             caught += 1
     assert caught > 3
+
+
+def test_an_augmented_scalar_may_change_its_kind_and_shape(quick_device):
+    def estimate(m, x):
+        hits, root, grown = (x > 0).sum(), (x * x).sum(), x[0]
+        hits /= x.size
+        root **= 0.5
+        grown += x
+        x[1] *= 1.5
+        return hits, root, grown, x
+
+    agree(estimate, np.array([3, 5, -2, 0]), tolerance=4)
+    element = xp.arange(1)[0, ...]
+    with pytest.raises(TypeError, match="cannot be written"):
+        element /= 2

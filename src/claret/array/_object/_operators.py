@@ -52,11 +52,21 @@ def _reflected(operation: Operation) -> Callable[[_Array, Any], _Array]:
 
 
 def _in_place(operation: Operation) -> Callable[[_Array, Any], _Array]:
-    def method(self: _Array, other: Any, /) -> _Array:
-        assign(self, operation, (self, other))
+    def method(self: _Array, other: Any, /) -> Any:
+        try:
+            assign(self, operation, (self, other))
+        except (TypeError, ValueError):
+            if not _stands_for_scalar(self):
+                raise
+            return NotImplemented
         return self
 
     return method
+
+
+def _stands_for_scalar(view: View) -> bool:
+    """Where NumPy has a scalar, `hits /= count` makes a new one, so a result that does not fit is no error."""
+    return not (view.ndim or view._storage.layout.shape or view._storage.exported)
 
 
 class Operators(View):
@@ -125,7 +135,12 @@ class Operators(View):
             return NotImplemented
 
     def __ipow__(self, other: Any, /) -> Self:
-        assign(self, *ops.power(self, other))
+        try:
+            assign(self, *ops.power(self, other))
+        except (TypeError, ValueError):
+            if not _stands_for_scalar(self):
+                raise
+            return NotImplemented
         return self
 
     def __divmod__(self, other: Any, /) -> tuple[Self, Self]:

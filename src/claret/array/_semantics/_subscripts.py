@@ -11,6 +11,7 @@ import numpy as np
 
 from claret.array._engine._dtypes import BOOL, INT64, UINT8, as_dtype
 from claret.array._engine._host import scalar_kind, upload
+from claret.array._engine._memory import download
 from claret.array._engine._operation import copy_as, fixed
 from claret.array._engine._recording import common_workspace
 from claret.array._engine._samples import watch
@@ -84,8 +85,11 @@ def _items(key: Any) -> list[Any]:
 
 
 def _item(item: Any) -> Any:
-    if item is None or item is ... or type(item) is int or isinstance(item, slice | View):
+    if item is None or item is ... or type(item) is int or isinstance(item, slice):
         return item
+    if isinstance(item, View):
+        # One integer is a scalar in NumPy, so `m[m[:, 0].argmax()]` is a view. Checking it would wait too.
+        return item if item.ndim or item.dtype.kind not in "iu" else int(download(item))
     if isinstance(item, bool | np.bool_ | np.ndarray | list | tuple | range):
         array = np.asarray(item)
         if array.dtype.kind in "biu":
