@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import time
 from importlib.util import find_spec
 
 import pytest
@@ -31,7 +32,9 @@ def claret(tmp_path, monkeypatch):
 
 def test_signatures_errors_and_the_status(claret, fast_device, tmp_path):
     files = {"good.cl": KERNELS, "inc/lib.h": "typedef float real;", "bad [x].cl": "\nint a = b; // \x1b[2J"}
-    write(tmp_path, {**files, "warns.cl": "#warning careful"})
+    # NVIDIA keeps no log of a program that it has built before.
+    warns = f"#warning careful\nkernel void k(global long *v) {{ *v = {time.time_ns()}; }}"
+    write(tmp_path, {**files, "warns.cl": warns})
     good = claret("check", "good.cl", "warns.cl", "-I", "inc", "-DOFFSET=1 + 1")
     assert good.exit_code == 0
     assert f"good.cl: 2 kernels on {fast_device.name}" in good.stdout
@@ -110,6 +113,7 @@ def test_run_reports_faults_at_the_users_lines(claret, tmp_path):
     driver_device("oclgrind")
     script = """
 import sys
+import time
 from pathlib import Path
 import numpy as np
 import claret as cl

@@ -221,3 +221,10 @@ def test_any_diagnostic_is_read_back_and_shown_safely(form, diagnostic, text):
     shown = render([diagnostic], [SourceFile(diagnostic.label, "path.cl", "", text, {})])
     assert shown.startswith(f"path.cl:{diagnostic.line}:")
     assert all(line.isprintable() for line in shown.split("\n"))
+
+
+def test_silencing_one_program_leaves_the_next_its_warnings(fast_device, empty_cache):
+    source, value = "#warning mind the gap\n" + ANSWER, time.time_ns() % 2**30
+    assert answer(cl.Program(source, defines={"VALUE": value}, options="-w")) == value
+    with pytest.warns(CompilerWarning, match="mind the gap"):
+        cl.Program(source, defines={"VALUE": value + 1}).build()

@@ -89,6 +89,8 @@ class Compiler:
         prefix = self.quirks.prefix + (
             "" if link else self.quirks.part_prefix.replace("UNIQUE", os.urandom(8).hex())
         )
+        if self.quirks.silence_is_lasting and "-w" in unit.settings.options:
+            prefix += '#pragma clang diagnostic ignored "-Weverything"\n'
         with staged(unit, prefix, suffix) as stage:
             options = [*unit.settings.options, *[ARGUMENT_INFO] * informed]
             for folder in stage.folders:
@@ -144,6 +146,8 @@ class Compiler:
         raise errors._from_code(status.value, "clLinkProgram", device=self.device.name)
 
     def _run(self, function: str, program: Handle, options: Sequence[str], *headers: object) -> None:
+        if self.quirks.silence_is_lasting:
+            options = [option for option in options if option != "-w"]
         try:
             with preserved_signals():
                 self.context._call(function, program, 1, self.devices, _joined(options), *headers, None, None)

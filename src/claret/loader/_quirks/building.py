@@ -25,6 +25,8 @@ class BuildQuirks(NamedTuple):
     """For a driver that aborts the process when it is handed a binary of another kind."""
     generated_options: tuple[str, ...] = ()
     """For the kernels that Claret writes itself."""
+    silence_is_lasting: bool = False
+    """Whether `-w` also turns off the warnings of every later build in the process."""
     parameterless_kernel_error: str = ""
     """What the log says where `-cl-kernel-arg-info` breaks on a kernel that has no parameters."""
 
@@ -34,7 +36,7 @@ _QUIRKS = {
     "intel-cpu": BuildQuirks(
         variables=("CL_CONFIG_CPU_TARGET_ARCH", "CL_CONFIG_CPU_VECTORIZER_MODE", "CL_CONFIG_USE_VECTORIZER"),
     ),
-    "nvidia": BuildQuirks(parameterless_kernel_error="Parsing error near '}'"),
+    "nvidia": BuildQuirks(silence_is_lasting=True, parameterless_kernel_error="Parsing error near '}'"),
     "oclgrind": BuildQuirks(
         variables=("OCLGRIND_BUILD_OPTIONS",),
         # Its optimiser turns the sum of a range into 65-bit integers, which it cannot run.
