@@ -81,6 +81,7 @@ if __name__ == "__main__":
     parser.add_argument("--device", help="a selector; by default, the current device")
     parser.add_argument("--count", type=int, default=1_000_000)
     options = parser.parse_args()
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts with it ignored.
     with cl.device(options.device) as chosen:
         print(f"{chosen.name} ({chosen.platform.name})")
         main(options.count)

@@ -61,6 +61,7 @@ def test_every_core_property_agrees_with_clinfo(device, tmp_path, monkeypatch):
     output = subprocess.run(
         ["clinfo", "--raw"], capture_output=True, text=True, timeout=60, check=False
     ).stdout
+    need(output, "clinfo does not run, as without an ICD loader")
     position = device.platform.devices.index(device)
     theirs = dict(
         re.findall(rf"^(?:\[\w+/{position}\])? +(CL_(?:DEVICE|DRIVER|PLATFORM)_\w+) *(.*?) *$", output, re.M)

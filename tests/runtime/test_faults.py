@@ -22,6 +22,7 @@ kernel void pixel(global int *v, read_only image2d_t image, sampler_t s) { v[0] 
 PROGRAM = cl.Program(SOURCE)
 PRELUDE = """
     import os, signal, threading, time
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts with it ignored.
     import numpy as np, claret as cl
     add = cl.Program("kernel void add(global int *v) { v[get_global_id(0)] += 1; }").add
     values = cl.Buffer(np.zeros(1, np.int32))

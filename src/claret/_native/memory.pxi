@@ -160,7 +160,7 @@ cdef class ArgumentBase:
     cdef public bint _is_svm
 
     def _read_buffer(self, out=None, *, region=None, queue=None, after=None):
-        """read($self, out=None, *, region=None, queue=None, after=None)
+        """_read_buffer($self, out=None, *, region=None, queue=None, after=None)
 --
 
 Copy to a new NumPy array, or into `out`, and return that once the data has arrived."""

@@ -125,7 +125,7 @@ class ForeignOrigin(_Precompiled):
     home: Context
 
     def __init__(self, int_ptr: int, retain: bool) -> None:
-        address = address_of(int_ptr)
+        address = address_of(int_ptr, "Build")
         api = owner_of(address)._api
         self.home = Context.from_int_ptr(query(api, "clGetProgramInfo", (address,), c.CL_PROGRAM_CONTEXT))
         if retain:
