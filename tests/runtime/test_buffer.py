@@ -332,3 +332,14 @@ def test_slices_that_are_done_are_forgotten(fast_device):
         fast_device.queue._drain(10)
     assert len(whole._usage.events()) <= 32
     assert whole.read()[512] == 300
+
+
+def test_large_transfers_keep_the_queue_order(device):
+    host = np.random.default_rng(0).integers(0, 1000, _staging.SMALLEST // 4 + 3, np.int32)
+    buffer, gate = cl.Buffer.empty(host.shape, np.int32), cl.UserEvent()
+    ADD.over(8, queue=cl.Queue(), after=gate)(buffer, 1)
+    threading.Timer(0.05, gate.complete).start()
+    buffer.write(host)
+    ADD.over(8, queue=cl.Queue())(buffer, 1)
+    host[:8] += 1
+    assert np.array_equal(buffer.read(), host)

@@ -13,7 +13,7 @@ import numpy as np
 from claret._native import core
 from claret._registry import constants as c
 from claret.errors import InvalidBufferSizeError
-from claret.runtime import _regions, _staging, _values
+from claret.runtime import _host_copies, _regions, _staging, _values
 from claret.runtime._context import Context, resolve_context
 from claret.runtime._device import Device
 from claret.runtime._event import After, Event
@@ -276,9 +276,11 @@ class Buffer(LinearMemory, MemObject):
     def _copy_and_wait(
         self, host: HostArray, offset: int, write: bool, queue: Queue, after: tuple[Event, ...]
     ) -> None:
-        if host.nbytes >= _staging.SMALLEST and self._host is None and _staging.pays(host, queue):
-            _staging.transfer(self, host, offset, write, queue, after)
-            return
+        if host.nbytes >= _staging.SMALLEST and self._host is None:
+            for route in (_staging, _host_copies):
+                if route.pays(host, queue):
+                    route.transfer(self, host, offset, write, queue, after)
+                    return
         self._prepare_to_block(write, queue, after)
         if (event := queue._transfer(self, host, offset, write, after, True)) is not None:
             event._wait_for_transfer(host)
