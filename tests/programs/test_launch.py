@@ -6,7 +6,7 @@ import pytest
 
 import claret as cl
 from claret import raw
-from tests.support import driver_device
+from tests.scripted import ScriptedDriver
 
 PROGRAM = cl.Program("""
 kernel void add(global int *v, int amount) { v[get_global_id(0)] += amount; }
@@ -186,10 +186,14 @@ def test_a_kernel_pickles(fast_device):
     assert values[0] == 3
 
 
-def test_more_local_memory_than_there_is():
-    source = "kernel void k(global int *v) { local int a[1 << 24]; a[v[0]] = 1; barrier(1); v[0] = a[v[1]]; }"
-    with driver_device("pocl"), pytest.raises(ValueError, match="declares 67108864 bytes of local memory"):
-        cl.Program(source).k.over(1)(np.zeros(2, np.int32))
+def test_more_local_memory_than_there_is(fast_device):
+    source = "kernel void k(global int *v) { local int a[1024]; a[v[0]] = 1; barrier(1); v[0] = a[v[1]]; }"
+    with ScriptedDriver(fast_device).set_device(CL_DEVICE_LOCAL_MEM_SIZE=1000), cl.devices()[0]:
+        kernel = cl.Program(source).k
+        if not kernel.work_group_info().local_mem_size:
+            pytest.skip("the driver does not count a kernel's own local memory")
+        with pytest.raises(ValueError, match=r"declares 4\d\d\d bytes of local memory.* is 1000"):
+            kernel.over(1)(np.zeros(2, np.int32))
 
 
 def test_a_kernel_by_its_handle(fast_device):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from claret._registry import constants as c
+from claret.loader._quirks.running import running_quirks
 
 if TYPE_CHECKING:
     from claret.runtime._device import Device
@@ -17,5 +18,7 @@ def is_gpu_shaped(device: Device) -> bool:
     """Whether the device wants many work-items side by side, rather than a few with long contiguous runs."""
     if forced is not None:
         return forced
-    # Mesa's CPU device is a GPU in software: work-items are vector lanes, and long loops are cut short.
-    return not device.type & c.CL_DEVICE_TYPE_CPU or device.platform._driver == "rusticl"
+    return (
+        not device.type & c.CL_DEVICE_TYPE_CPU
+        or running_quirks(device.platform._driver).cpu_is_a_software_gpu
+    )

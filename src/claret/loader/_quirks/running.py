@@ -12,12 +12,16 @@ class RunningQuirks(NamedTuple):
     """`CL_KERNEL_WORK_GROUP_SIZE` is 256 for every kernel, though larger groups run."""
     freeing_waits_for_the_device: bool = False
     """Releasing any memory blocks until all kernels of the context have ended."""
+    cpu_is_a_software_gpu: bool = False
+    """Work-items are vector lanes, and a loop is silently cut short after 65,535 rounds."""
     reads_block: bool = False
     """A read into ordinary memory may block in the enqueueing call, behind all earlier commands."""
 
 
+_NONE = RunningQuirks()
 _QUIRKS = {
     "oclgrind": RunningQuirks(flush_runs_commands=True),
+    "rusticl": RunningQuirks(cpu_is_a_software_gpu=True),
     "intel-cpu": RunningQuirks(abandoned_commands_look_complete=True),
     "nvidia": RunningQuirks(
         understates_work_group_size=True, freeing_waits_for_the_device=True, reads_block=True
@@ -26,4 +30,4 @@ _QUIRKS = {
 
 
 def running_quirks(driver: str) -> RunningQuirks:
-    return _QUIRKS.get(driver, RunningQuirks())
+    return _QUIRKS.get(driver, _NONE)
