@@ -1,5 +1,6 @@
 import pickle
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -200,3 +201,10 @@ def test_a_kernel_by_its_handle(fast_device):
     values = np.int32([1])
     cl.Kernel.from_int_ptr(PROGRAM.add.int_ptr).over(1)(values, np.int32(2))
     assert values[0] == 3
+
+
+def test_a_pickle_of_format_1_opens(fast_device):
+    kernel, local = pickle.loads((Path(__file__).parent / "samples" / "kernel-v1.pickle").read_bytes())
+    values = np.int32([0])
+    kernel.over(1)(values, local)
+    assert values[0] == 7
