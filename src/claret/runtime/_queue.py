@@ -151,7 +151,7 @@ class Queue(core.QueueBase, Resource, _scope.Scoped):
     def _close(self) -> None:
         with contextlib.suppress(Error):
             self._mark_pending()
-        if self._live is not None and not self._idle:
+        if self._live is not None and self._busy:
             # Releasing a busy queue blocks on some drivers.
             with contextlib.suppress(Error):
                 marker = self.marker()
