@@ -23,9 +23,9 @@ class Finding(NamedTuple):
     cure: str
 
 
-def check_driver(driver: str) -> list[Finding]:
+def check_driver(driver: str, *, is_listed: bool = False) -> list[Finding]:
     """What may explain why a driver, given by its key among the quirks, has no working device."""
-    return [*address_space_limit(driver), *hidden_devices(driver), *closed_device_files(driver)]
+    return [*address_space_limit(driver), *hidden_devices(driver, is_listed), *closed_device_files(driver)]
 
 
 def _gib(size: int) -> str:
@@ -55,11 +55,14 @@ def address_space_limit(driver: str) -> Iterator[Finding]:
         )
 
 
-def hidden_devices(driver: str) -> Iterator[Finding]:
+def hidden_devices(driver: str, is_listed: bool = False) -> Iterator[Finding]:
     for variable in loading_quirks(driver).hiding_variables:
         value = os.environ.get(variable)
         if value is not None and value.strip().lower() != "all":
-            effect = "hides every device" if value.strip().lower() in _NOTHING else "limits the devices"
+            hides_all = value.strip().lower() in _NOTHING
+            if is_listed and not hides_all:
+                continue  # Narrowing the list cannot be why a device that is on it fails.
+            effect = "hides every device" if hides_all else "limits the devices"
             yield Finding(
                 f"{variable}={value!r} {effect} of the {driver} driver.",
                 f"Unset {variable}, or make it name a device that exists.",

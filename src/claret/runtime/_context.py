@@ -60,10 +60,7 @@ class Context(core.ContextBase, Resource, _scope.Scoped):
         self._prepare(_listed(devices))
         if on_error is not None:
             self.add_error_handler(on_error)
-        pairs = {c.CL_CONTEXT_PLATFORM: self.platform.int_ptr, **(properties or {})}
-        if not all(isinstance(item, int) for pair in pairs.items() for item in pair):
-            raise TypeError(f"properties must map integers to integers, not {properties!r}")
-        terminated = (ctypes.c_ssize_t * (2 * len(pairs) + 1))(*itertools.chain(*pairs.items()))
+        terminated = property_list(self.platform, properties or {})
         handles = (ctypes.c_void_p * len(self._devices))(*(device.int_ptr for device in self._devices))
         try:
             with preserved_signals():
@@ -263,6 +260,13 @@ class Context(core.ContextBase, Resource, _scope.Scoped):
         messages = dict.fromkeys(message.strip() for message in self._messages.copy())
         self._messages.clear()
         return "\n".join(messages) or None
+
+
+def property_list(platform: Platform, properties: Mapping[int, int]) -> ctypes.Array[ctypes.c_ssize_t]:
+    pairs = {c.CL_CONTEXT_PLATFORM: platform.int_ptr, **properties}
+    if not all(isinstance(item, int) for pair in pairs.items() for item in pair):
+        raise TypeError(f"properties must map integers to integers, not {properties!r}")
+    return (ctypes.c_ssize_t * (2 * len(pairs) + 1))(*itertools.chain(*pairs.items()))
 
 
 def _close_all(children: dict[int, weakref.ref[_Child]], tally: core.Tally, token: int) -> None:

@@ -18,10 +18,7 @@ def explain(error: Error, devices: Sequence[Device]) -> None:
     if isinstance(error, ForkError | UnloadedError) or not devices:
         return
     error.device = error.device or devices[0].name
-    # The device is listed, so a variable that only narrows the list is not to blame.
-    findings = [
-        one for one in check_driver(devices[0].platform._driver) if "limits the devices" not in one.problem
-    ]
+    findings = check_driver(devices[0].platform._driver, is_listed=True)
     lines = [f"Likely cause: {finding.problem} {finding.cure}" for finding in findings]
     if not findings:
         lines.append(

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
-import itertools
 import operator
 import weakref
 from collections.abc import Iterator
@@ -14,7 +13,7 @@ from claret._registry import constants as c
 from claret.errors import Error, UnsupportedError
 from claret.runtime import _current_gl, _selection, _values
 from claret.runtime._buffer import Buffer
-from claret.runtime._context import Context, resolve_context
+from claret.runtime._context import Context, property_list, resolve_context
 from claret.runtime._device import Device
 from claret.runtime._event import After
 from claret.runtime._flags import MemFlags
@@ -53,8 +52,7 @@ def context(device: Device | str | None = None) -> Context:
 
 
 def _draws(device: Device, properties: dict[int, int]) -> bool:
-    pairs = {c.CL_CONTEXT_PLATFORM: device.platform.int_ptr, **properties}
-    terminated = (ctypes.c_ssize_t * (2 * len(pairs) + 1))(*itertools.chain(*pairs.items()))
+    terminated = property_list(device.platform, properties)
     try:
         current = query(
             device._api, "clGetGLContextInfoKHR", (terminated,), "CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR"

@@ -1,4 +1,4 @@
-"""Large transfers to and from a CPU device, whose memory is the host's. Its driver copies on one core."""
+"""Large transfers to and from a CPU device, whose memory is the host's. Its driver may copy on one core."""
 
 from __future__ import annotations
 
