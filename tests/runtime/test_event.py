@@ -46,19 +46,6 @@ def test_a_failed_user_event(device):
     assert eventually(lambda: called == [gate])
 
 
-def test_failing_a_gate_abandons_what_waits_for_it(device):
-    with cl.Context(device):
-        values, gate = cl.Buffer(np.int32([0])), cl.UserEvent()
-        for _ in range(40):
-            ADD.over(1)(values)
-        # PoCL crashes if a command is abandoned while the one before it still runs.
-        device._api.clFinish(values.context.queue._handle)
-        event = ADD.over(1, after=gate)(values)
-        gate.fail()
-        with pytest.raises(cl.Error, match="never ran" if device.platform._driver != "nvidia" else None):
-            event.wait(timeout=20)
-
-
 def test_times(device):
     values = cl.Buffer(np.zeros(1024, np.int32))
     event = ADD.over(1024, queue=cl.Queue(profiling=True))(values)

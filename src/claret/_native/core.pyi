@@ -44,9 +44,13 @@ class ContextBase:
     _tally: Tally
     _live: Handle | None
     _default_queue: _Queue
+    _may_abandon: bool
+    _holds_gated: bool
+    _joins_gated: bool
     _confirms: bool
     def _bind(self, table: Table) -> None: ...
     def _recent_kernels(self) -> list[str]: ...
+    def _between_commands(self, action: Callable[[], object]) -> None: ...
     def _quick_queue(self) -> _Queue: ...
 
 class EventBase:
@@ -55,6 +59,8 @@ class EventBase:
     _released: bool
     _untimed: bool
     _ends_queue: bool
+    _holds_out_of_order: bool
+    _latches: list[_Event] | None
     _as_parameter_: int
     def _own(self, context: ContextBase, pointer: int) -> None: ...
     def _disown(self) -> None: ...

@@ -46,6 +46,9 @@ cdef class EventBase:
     cdef uint64_t position  # Among its queue's commands.
     cdef int32_t status
     cdef Bell* bell
+    cdef readonly bint _holds_out_of_order  # Of a gate: an out-of-order queue may be waiting behind it.
+    cdef list held  # None until a command waits behind it as a gate. See `hold_for_gates`.
+    cdef public list _latches  # See `latches_ahead`.
     cdef int callers  # Threads that are inside the driver with `pointer`.
     cdef readonly bint _released, _untimed
     cdef public bint _ends_queue  # It waits for all earlier commands, even on an out-of-order queue.
@@ -66,8 +69,14 @@ cdef class EventBase:
 
     cdef int give_back(self) except -1:
         cdef void* pointer = self.pointer
-        cdef int32_t code
+        cdef int32_t code, status = QUEUED
+        if self.held is not None and (exiting or self.ask(&status) or status):
+            Py_INCREF(self.held)
+            if status > 0:  # Released while unset, it would fail on some drivers, and with no remedy.
+                Py_INCREF(self.anchor)
+                pointer = NULL
         self.pointer = NULL
+        self.held = None
         if pointer and not exiting and not self.table.closed:
             code = (<Unary>self.table.functions[RELEASE_EVENT])(pointer)
             if code:
@@ -103,6 +112,8 @@ cdef class EventBase:
             if status == 0 and self._context._confirms:
                 status = (<Wait>self.table.functions[WAIT])(1, &self.pointer)
             self.status = status
+            if status == 0 and self.held is not None:
+                self.held = None
         if status == 0 and self._queue is not None and (self._ends_queue or not self._queue._out_of_order):
             self._queue.completed = max(self._queue.completed, self.position)
         return 0

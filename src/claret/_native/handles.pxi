@@ -11,6 +11,8 @@ ctypedef int32_t (*SetPointer)(void*, uint32_t, const void*) noexcept nogil
 ctypedef int32_t (*GetInfo)(void*, uint32_t, size_t, void*, size_t*) noexcept nogil
 ctypedef int32_t (*Wait)(uint32_t, void**) noexcept nogil
 ctypedef int32_t (*Marker)(void*, uint32_t, void**, void**) noexcept nogil
+ctypedef void* (*NewEvent)(void*, int32_t*) noexcept nogil
+ctypedef int32_t (*SetStatus)(void*, int32_t) noexcept nogil
 ctypedef void (*EventCallback)(void*, int32_t, void*) noexcept nogil
 ctypedef int32_t (*SetCallback)(void*, int32_t, EventCallback, void*) noexcept nogil
 ctypedef int32_t (*Transfer)(void*, void*, uint32_t, size_t, size_t, void*, uint32_t, void**, void**) noexcept nogil
@@ -20,12 +22,12 @@ ctypedef int32_t (*NDRange)(
 
 cdef enum:
     SET_ARG, SET_SVM_ARG, NDRANGE, READ, WRITE, FLUSH, EVENT_INFO, EVENT_CALLBACK, WAIT, RELEASE_EVENT
-    MARKER, FUNCTION_COUNT
+    MARKER, RETAIN_EVENT, NEW_EVENT, SET_STATUS, FUNCTION_COUNT
 
 cdef tuple FUNCTION_NAMES = (
     "clSetKernelArg", "clSetKernelArgSVMPointer", "clEnqueueNDRangeKernel", "clEnqueueReadBuffer",
     "clEnqueueWriteBuffer", "clFlush", "clGetEventInfo", "clSetEventCallback", "clWaitForEvents", "clReleaseEvent",
-    "clEnqueueMarkerWithWaitList",
+    "clEnqueueMarkerWithWaitList", "clRetainEvent", "clCreateUserEvent", "clSetUserEventStatus",
 )
 
 cdef bint exiting = False
@@ -151,6 +153,8 @@ cdef class ContextBase:
     cdef readonly Tally _tally
     cdef public Handle _live  # None once released.
     cdef public QueueBase _default_queue
+    cdef public bint _may_abandon  # A user event has failed, or another library's might.
+    cdef public bint _holds_gated, _joins_gated  # Remedies of abandoning.pxi.
     cdef public bint _confirms  # Whether to doubt the driver when it says that a command completed.
     cdef list recent
     cdef str last_kernel
@@ -183,6 +187,14 @@ cdef class ContextBase:
 
     def _quick_queue(self):
         return quick_queue(self)
+
+    def _between_commands(self, action):
+        """Call `action()` while no other thread is submitting."""
+        self.enter()
+        try:
+            action()
+        finally:
+            self.leave()
 
     cdef inline int enter(self) except -1:
         cdef unsigned long me = PyThread_get_thread_ident()

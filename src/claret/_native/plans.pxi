@@ -211,7 +211,7 @@ cdef class PlanBase:
                     skips = skips and slot.usage.family is None  # Spans are forgotten by their events' status.
             waits = queue.wait_list(found, after)
             # A marker that comes later could not tell that this launch was abandoned.
-            if skips and not (wants_event and (waits.count or queue.is_gated())):
+            if skips and not (wants_event and waits.count) and (queue.gates is None or not queue.is_gated()):
                 promise, event = event, queue.begin(False) if queue.unmarked is None else queue.unmarked
             else:
                 event = queue.begin(False) if event is None else event
@@ -238,7 +238,7 @@ cdef class PlanBase:
                 if event.pointer or event.status <= 0:  # Freeing memory for the retry has marked it.
                     event = queue.begin(False)
                 queue.unmarked = event
-            queue.accept(event)
+            queue.accept(event, waits)
             for index in range(self.slot_count):
                 slot = <Slot>self.slot_array[index]
                 if slot.usage is not None:

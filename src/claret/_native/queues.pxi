@@ -39,9 +39,16 @@ cdef inline QueueBase quick_queue(ContextBase context):
 @cython.final
 @cython.no_gc
 cdef class WaitList:
-    cdef list events
+    cdef list events, latches
     cdef void** pointers
     cdef uint32_t count
+
+    cdef int add(self, EventBase event) except -1:
+        self.events.append(event)
+        event.callers += 1
+        self.pointers[self.count] = event.pointer
+        self.count += 1
+        return 0
 
     def __dealloc__(self):
         cdef EventBase event
@@ -64,6 +71,7 @@ cdef class QueueBase:
     cdef public bint _timed  # The handle in use has profiling.
     cdef bint synchronous, shares_cores, flush_runs_commands
     cdef list gates  # The user events and foreign events that its commands wait for, however indirectly.
+    cdef list latches  # Those of its last command, if it is in order.
     cdef double spin
     cdef uint64_t submitted, completed, flushed, checkpoint
     # Asking for an event is a third of a launch on some drivers. Where nobody wants one, this stands for
@@ -97,9 +105,9 @@ cdef class QueueBase:
         return self.is_gated()
 
     cdef bint is_gated(self) except -1:
-        if self.gates:
-            self.gates[:] = [gate for gate in self.gates if may_be_pending(gate)]
-        return bool(self.gates)
+        if self.gates is not None:
+            self.gates = [gate for gate in self.gates if may_be_pending(gate)] or None
+        return self.gates is not None
 
     cdef inline Handle handle(self):
         if self._live is None:
@@ -168,7 +176,7 @@ cdef class QueueBase:
                     code = (<Marker>handle.table.functions[MARKER])(handle.pointer, 0, NULL, &event.pointer)
                 if code:
                     self._context.fail(code, MARKER)
-                self.accept(event)
+                self.accept(event, NO_WAITS)
             if event is self.unmarked:
                 self.unmarked = None
             else:
@@ -182,44 +190,63 @@ cdef class QueueBase:
             if Py_REFCNT(<PyObject*>self.promised) > 1:
                 self.mark(self.promised)
             self.promised = None
-        if waits is None and (after is NO_EVENTS or not after):
+        if waits is None and (after is NO_EVENTS or not after) and self.latches is None:
             return NO_WAITS
         return self.long_wait_list([*(waits or ()), *after])
 
     cdef WaitList long_wait_list(self, list events):
         cdef WaitList result = WaitList.__new__(WaitList)
         cdef EventBase event
+        cdef bint may_fail = False
         if self.unmarked is not None:
             self.mark(self.unmarked)  # Later, a marker would also wait for what this command waits for.
         result.events = []
-        result.pointers = <void**>malloc(len(events) * sizeof(void*))
+        result.pointers = <void**>malloc((len(events) + MOST_LATCHES) * sizeof(void*))
         if not result.pointers:
             raise MemoryError
         for event in events:
             if event._context is not self._context:
                 raise ValueError("an event in after= belongs to another context: wait() for it instead")
             event.use()
+            if self._context._may_abandon:
+                event.pending()  # Behind a command that is already abandoned, drivers hang or carry on.
             if event.status < 0:
                 event._raise_failure(event.status)
             if not event.pointer:
                 continue
-            event.callers += 1
-            result.events.append(event)
-            result.pointers[result.count] = event.pointer
-            result.count += 1
-            if event._queue is self or event.status == 0:
+            result.add(event)
+            if event.status == 0:
                 continue
             if event._queue is None or event._queue.is_gated():
+                may_fail = True
+                if event._queue is None and event.held is None:
+                    event.held = []
                 self.is_gated()  # Forgets those that have opened.
-                behind = [event] if event._queue is None else event._queue.gates
-                self.gates = list(dict.fromkeys([*(self.gates or ()), *behind]))
-            if event._queue is not None:
+                behind = [event] if event._queue is None else event._queue.gates or ()
+                self.gates = list(dict.fromkeys([*(self.gates or ()), *behind])) or None
+                for gate in behind:
+                    (<EventBase>gate)._holds_out_of_order |= self._out_of_order
+            if event._queue is not None and event._queue is not self:
                 event._queue.flush_now()
+        if may_fail and self._context._joins_gated:
+            event = joined(self._context, result.pointers, result.count)
+            result.count = 0
+            result.add(event)
+        elif may_fail or self.latches is not None:
+            result.latches = latches_ahead(self.latches, events)
+            for event in result.latches or ():
+                result.add(event)
         return result if result.count else NO_WAITS
 
-    cdef inline void accept(self, EventBase event) noexcept:
+    cdef inline int accept(self, EventBase event, WaitList waits) except -1:
         self.submitted += 1
         event.position, event._untimed = self.submitted, not self._timed
+        if waits.latches is not None or self.latches is not None:
+            event._latches = waits.latches
+            self.latches = None if self._out_of_order else waits.latches
+        if self.gates is not None and self._context._holds_gated and self.is_gated():
+            hold_for_gates(event, self.gates)
+        return 0
 
     cdef inline int conclude(self, EventBase event, str kind, str name, size_t nbytes) except -1:
         cdef Tally tally = self._context._tally
@@ -252,7 +279,7 @@ cdef class QueueBase:
                 found = usage.collect(self, write, found)
             waits = self.wait_list(found, after)
             enqueue(self.handle(), waits.count, <uintptr_t>waits.pointers or None, <uintptr_t>&event.pointer)
-            self.accept(event)
+            self.accept(event, waits)
             for usage, write, _ in uses:
                 usage.record(event, write)
         finally:
@@ -305,7 +332,7 @@ cdef class QueueBase:
                 self._context.fail(code, function)
             if event is None:
                 return None
-            self.accept(event)
+            self.accept(event, waits)
             usage.record(event, write)
         finally:
             self._context.leave()

@@ -82,10 +82,11 @@ class Context(core.ContextBase, Resource, _scope.Scoped):
         self._targets = {device: next(keys) for device in devices}
         self._alignment = max(device.mem_base_addr_align // 8 for device in devices)
         self._last_request = 0
-        self._may_abandon = False
         self._default_queues: dict[Device, Queue] = {}
         self._queues: weakref.WeakSet[Queue] = weakref.WeakSet()
         self._quirks = running_quirks(self.platform._driver)
+        self._holds_gated = self._quirks.frees_abandoned_events
+        self._joins_gated = self._quirks.abandons_only_directly
         self._graveyard = Graveyard(self._queues, min(device.global_mem_size for device in devices) // 16)
         self._tally.bury = self._graveyard.bury if self._quirks.freeing_waits_for_the_device else None
         self._children: dict[int, weakref.ref[_Child]] = {}

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, Self
 
 from claret._native import core
 from claret._registry import constants as c
-from claret.errors import Error, ReleasedError, _from_code
+from claret.errors import Error, ReleasedError, UnsupportedError, _from_code
 from claret.loader._exported import exported
 from claret.runtime import _callbacks
 from claret.runtime._context import Context, resolve_context
@@ -207,7 +207,20 @@ class UserEvent(Event):
     def __init__(self, device: Device | str | None = None, *, context: Context | None = None) -> None:
         context = resolve_context(device, context)
         self._own(context, context._call("clCreateUserEvent", context._handle))
-        self._setting = threading.Lock()
+        self._setting = threading.RLock()
+        if context._quirks.starts_abandoned_commands:
+            latch = Event.__new__(Event)
+            latch._own(context, context._call("clCreateUserEvent", context._handle))
+            self._latches = [latch]
+
+    @property
+    def int_ptr(self) -> int:
+        """The handle as an integer, for `claret.raw` and other libraries. It stays owned by this object."""
+        # Whoever gets it may set it, unseen.
+        _expect_failures(self.context)
+        with self._setting:
+            self._drop_latch(complete=True)
+        return super().int_ptr
 
     def complete(self) -> None:
         """Let the commands that wait for it run."""
@@ -221,9 +234,31 @@ class UserEvent(Event):
         with self._setting:
             if self.done:
                 raise ValueError("this UserEvent has already been completed or failed")
+            context = self.context
+
+            def set_status() -> None:
+                if status and self._holds_out_of_order and context._quirks.abandons_only_in_order:
+                    raise UnsupportedError(
+                        f"{context.platform.name} crashes if commands of an out-of-order queue are abandoned",
+                        advice="This event is still unset: complete() it, or put them on an ordinary queue.",
+                    )
+                context._call("clSetUserEventStatus", self, status)
+                self._drop_latch(complete=not status)
+
             if status:
-                _expect_failures(self.context)
-            self.context._call("clSetUserEventStatus", self, status)
+                _expect_failures(context)
+            if status and (context._holds_gated or context._joins_gated):
+                context._between_commands(set_status)  # The remedies would miss a command that slipped in.
+            else:
+                set_status()
+            self._poll(False)
+
+    def _drop_latch(self, complete: bool) -> None:
+        for latch in self._latches or ():
+            if complete:
+                self.context._call("clSetUserEventStatus", latch, c.CL_COMPLETE)
+            latch.release()
+        self._latches = None
 
 
 def _expect_failures(context: Context) -> None:

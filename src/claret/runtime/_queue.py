@@ -254,15 +254,17 @@ class Queue(core.QueueBase, Resource, _scope.Scoped):
             self.context, self.device, self._properties | c.CL_QUEUE_PROFILING_ENABLE
         )
 
-        def swap(old: core.Handle, count: int, waits: int | None, marker: int) -> None:
-            self._enqueue_mark("Marker", old, 0, None, marker)
-            if self._timed != wanted:
-                if not (self._gated and self.context._quirks.flush_runs_commands):
-                    self.context._call("clFlush", old)
-                self._enqueue_mark("Barrier", other, 1, marker, None)
-                self._live, self._twin, self._timed = other, old, wanted
+        def enter(old: core.Handle, count: int, waits: int | None, event: int) -> None:
+            self._enqueue_mark("Barrier", other, count, waits, event)
+            self._live, self._twin, self._timed = other, old, wanted
 
-        self._submit(swap, (), (), (), None, "swap", 0)
+        def swap() -> None:
+            if self._timed != wanted:
+                marker = self.marker()
+                self._flush()
+                self._submit(enter, (), (), (marker,), None, "swap", 0)
+
+        self.context._between_commands(swap)
 
 
 def create_queue(context: Context, device: Device, properties: int) -> core.Handle:

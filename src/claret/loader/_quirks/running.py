@@ -8,6 +8,14 @@ class RunningQuirks(NamedTuple):
     """`clFlush` runs the queue on the calling thread, and never returns while a user event is unset."""
     abandoned_commands_look_complete: bool = False
     """After a user event fails, only `clWaitForEvents` admits that the commands behind it never ran."""
+    abandons_only_directly: bool = False
+    """It crashes if two events that a command waits for fail, and ignores the failure of one of the same queue."""
+    abandons_only_in_order: bool = False
+    """Abandoning a kernel of an out-of-order queue corrupts its memory."""
+    frees_abandoned_events: bool = False
+    """Unless the host holds it, an abandoned command's event is freed while the driver still uses it."""
+    starts_abandoned_commands: bool = False
+    """If its last other dependency completes just then, a command is both abandoned and started."""
     understates_work_group_size: bool = False
     """`CL_KERNEL_WORK_GROUP_SIZE` is 256 for every kernel, though larger groups run."""
     freeing_waits_for_the_device: bool = False
@@ -22,7 +30,10 @@ _NONE = RunningQuirks()
 _QUIRKS = {
     "oclgrind": RunningQuirks(flush_runs_commands=True),
     "rusticl": RunningQuirks(cpu_is_a_software_gpu=True),
-    "intel-cpu": RunningQuirks(abandoned_commands_look_complete=True),
+    "intel-cpu": RunningQuirks(
+        abandoned_commands_look_complete=True, abandons_only_directly=True, abandons_only_in_order=True
+    ),
+    "pocl": RunningQuirks(frees_abandoned_events=True, starts_abandoned_commands=True),
     "nvidia": RunningQuirks(
         understates_work_group_size=True, freeing_waits_for_the_device=True, reads_block=True
     ),
