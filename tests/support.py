@@ -12,6 +12,8 @@ import pytest
 import claret as cl
 
 ROOT = Path(__file__).parent.parent
+# Makes glibc overwrite what is freed, so that a use after that shows at once.
+SCRUB_FREED_MEMORY = {"MALLOC_PERTURB_": 165, "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
 
 
 def need(condition, reason):

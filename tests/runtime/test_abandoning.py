@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import claret as cl
-from tests.support import driver_device, run_python, selector
+from tests.support import SCRUB_FREED_MEMORY, driver_device, run_python, selector
 
 PROGRAM = cl.Program("""
 kernel void add(global int *v) { v[0] += 1; }
@@ -17,8 +17,6 @@ kernel void churn(global int *v, int rounds) {
     v[1] = x;
 }""")
 ADD, CHURN = PROGRAM["add"], PROGRAM["churn"]
-# Makes glibc overwrite what is freed, so that a use after that shows at once.
-SCRUB_FREED_MEMORY = {"MALLOC_PERTURB_": 165, "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
 
 
 def counter():

@@ -18,7 +18,7 @@ from claret.runtime._flags import FPConfig, LocalMemType, PartitionScheme, Queue
 from claret.runtime._version import Version
 from tests.scripted import GTX_1060, FakePlatform, ScriptedDriver
 from tests.scripted.libraries import library_of, register
-from tests.support import driver_device, need
+from tests.support import SCRUB_FREED_MEMORY, driver_device, need, run_python, selector
 
 # PoCL reports a share of the memory that is free at the time.
 CHANGING = {"CL_DEVICE_GLOBAL_MEM_SIZE", "CL_DEVICE_MAX_MEM_ALLOC_SIZE", "CL_DEVICE_MAX_CLOCK_FREQUENCY"}
@@ -195,6 +195,19 @@ def test_sub_devices_run_kernels(device, way):
             8
         )(data)
     assert data.tolist() == list(range(8))
+
+
+@pytest.mark.parametrize("driver", ["pocl", "intel-cpu"])
+def test_a_sub_device_may_be_collected_together_with_its_queue(driver):
+    code = """
+        import gc
+        import claret as cl
+        for _ in range(20):
+            cl.device().partition(equally=1)[0].queue.finish()
+            gc.collect()
+        """
+    result = run_python(code, {"CLARET_DEVICE": selector(driver_device(driver)), **SCRUB_FREED_MEMORY})
+    assert (result.returncode, result.stderr) == (0, "")
 
 
 def test_sub_devices_by_affinity_are_asked_for_and_released():

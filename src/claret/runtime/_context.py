@@ -102,6 +102,9 @@ class Context(core.ContextBase, Resource, _scope.Scoped):
     def _take(self, pointer: int) -> None:
         self._live = core.Handle(self._table, pointer, "clReleaseContext", self._devices)
         _by_address[self._api, pointer] = self
+        if self._quirks.borrows_sub_devices:
+            for device in self._devices:
+                device._keep_for_good()
 
     @classmethod
     def from_type(

@@ -163,6 +163,11 @@ class Device(DeviceAttributes, Scoped):
             part.parent_device = self
         return parts
 
+    def _keep_for_good(self) -> None:
+        if self.parent_device is not None:
+            self._api.clRetainDevice(self._pointer)
+            self.parent_device._keep_for_good()
+
     @property
     def _features(self) -> frozenset[str]:
         return frozenset(name for name, _ in self.opencl_c_features or ())

@@ -16,6 +16,8 @@ class RunningQuirks(NamedTuple):
     """Unless the host holds it, an abandoned command's event is freed while the driver still uses it."""
     starts_abandoned_commands: bool = False
     """If its last other dependency completes just then, a command is both abandoned and started."""
+    borrows_sub_devices: bool = False
+    """Queues use their sub-device without a reference, and the driver's threads may free them at any time."""
     understates_work_group_size: bool = False
     """`CL_KERNEL_WORK_GROUP_SIZE` is 256 for every kernel, though larger groups run."""
     freeing_waits_for_the_device: bool = False
@@ -33,7 +35,9 @@ _QUIRKS = {
     "intel-cpu": RunningQuirks(
         abandoned_commands_look_complete=True, abandons_only_directly=True, abandons_only_in_order=True
     ),
-    "pocl": RunningQuirks(frees_abandoned_events=True, starts_abandoned_commands=True),
+    "pocl": RunningQuirks(
+        frees_abandoned_events=True, starts_abandoned_commands=True, borrows_sub_devices=True
+    ),
     "nvidia": RunningQuirks(
         understates_work_group_size=True, freeing_waits_for_the_device=True, reads_block=True
     ),
