@@ -124,13 +124,13 @@ def run_scenarios():
         behind_ignored_events,
         with_events_that_nobody_holds,
         by_two_gates,
-        through_a_command_of_the_same_queue,
         before_the_command_is_enqueued,
         not_by_dropping_the_gate,
         as_earlier_commands_end,
     ]
-    if cl.device().platform._driver != "oclgrind":  # It passes no failure from one queue to another.
-        scenarios += [by_two_routes, in_a_random_graph]
+    # How far a failure passes on from command to command is up to the driver: see docs/limits.md.
+    if cl.device().platform._driver in ("pocl", "intel-cpu", "rusticl"):
+        scenarios += [through_a_command_of_the_same_queue, by_two_routes, in_a_random_graph]
     for scenario in scenarios * 3:
         print(scenario.__name__, flush=True)
         with cl.Context():
