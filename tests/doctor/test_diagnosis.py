@@ -60,7 +60,8 @@ def test_drivers_that_crash_or_hang_are_named_and_the_cure_works(tmp_path, fast_
         assert words in result.stdout
     assert "cannot share" not in result.stdout
     cured = command(
-        **variables, CLARET_EXCLUDE=",".join(re.findall(r"CLARET_EXCLUDE=(\S+)\.$", result.stdout, re.M))
+        **variables
+        | {"CLARET_EXCLUDE": ",".join(re.findall(r"CLARET_EXCLUDE=(\S+)\.$", result.stdout, re.M))}
     )
     assert cured.stdout.count("[excluded]") == 3
     assert f"The default is {fast_device.name}" in cured.stdout

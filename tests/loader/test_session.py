@@ -1,4 +1,3 @@
-import ctypes
 import multiprocessing
 import os
 
@@ -86,12 +85,17 @@ def test_one_vendors_driver_by_name(driver):
 def test_the_system_loader_by_name_is_called_through_its_exports():
     system = open_system_loader()
     need(system and system.platforms(), "the system has no ICD loader with a platform")
-    with set_aside():
-        os.environ["CLARET_LIBRARY"] = system.library.path
-        exported = ctypes.cast(ctypes.CDLL(system.library.path).clFinish, ctypes.c_void_p).value
+    # The loader reads its drivers once in a process, and here another test may have shown it only a stand-in.
+    code = """
+        import ctypes, os
+        import claret as cl
+        exported = ctypes.cast(ctypes.CDLL(os.environ["CLARET_LIBRARY"]).clFinish, ctypes.c_void_p).value
         assert cl.loader.icd().address("clFinish") == exported
         assert cl.loader.icd().supports("OpenCL 1.2")
         assert {platform.capabilities.address("clFinish") for platform in cl.platforms()} == {exported}
+        """
+    result = run_python(code, {"CLARET_LIBRARY": system.library.path})
+    assert result.returncode == 0, result.stderr
 
 
 def test_a_provider_can_wrap_the_default(fast_device):

@@ -34,7 +34,12 @@ def register(folder, *libraries):
     for number, library in enumerate(libraries):
         (vendors / f"{number}.icd").write_text(f"{library}\n")
     # Some loaders need the final slash.
-    return {"OCL_ICD_VENDORS": f"{vendors}/", "OCL_ICD_FILENAMES": "", "CLARET_DEVICE": ""}
+    return {
+        "OCL_ICD_VENDORS": f"{vendors}/",
+        "OCL_ICD_FILENAMES": "",
+        "CLARET_EXCLUDE": "",
+        "CLARET_DEVICE": "",
+    }
 
 
 def library_of(driver):

@@ -6,6 +6,7 @@ import typer
 
 from claret.cli._common import console, printable
 from claret.programs import _cache
+from claret.runtime._pressure import format_bytes
 
 
 def register(app: typer.Typer) -> None:
@@ -20,7 +21,7 @@ def info() -> None:
     limit = _cache.size_limit()
     console.print(f"Folder:  {printable(_cache.cache_directory())}")
     console.print(f"Holds:   {_amount(_cache.entries())}")
-    console.print(f"Limit:   {_size(limit) if limit else '0, which turns the cache off'}")
+    console.print(f"Limit:   {format_bytes(limit) if limit else '0, which turns the cache off'}")
 
 
 def clear() -> None:
@@ -30,11 +31,4 @@ def clear() -> None:
 
 def _amount(entries: list[_cache.Entry]) -> str:
     noun = "program" if len(entries) == 1 else "programs"
-    return f"{len(entries)} {noun}, {_size(sum(entry.size for entry in entries))}"
-
-
-def _size(nbytes: int) -> str:
-    for power, unit in ((3, "GiB"), (2, "MiB"), (1, "KiB")):
-        if nbytes >= 1024**power:
-            return f"{nbytes / 1024**power:.1f} {unit}"
-    return f"{nbytes} bytes"
+    return f"{len(entries)} {noun}, {format_bytes(sum(entry.size for entry in entries))}"
