@@ -11,7 +11,7 @@ test: driver .venv/has-test
 	$(BIN)/python -m pytest -n 2 $(ARGS)
 
 test-full:
-	CLARET_TEST_FULL=1 $(MAKE) test
+	CLARET_TEST_FULL=1 PYTEST_TIMEOUT=0 $(MAKE) test
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .

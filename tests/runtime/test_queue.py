@@ -8,7 +8,7 @@ import pytest
 import claret as cl
 from claret import raw
 from tests.scripted import ScriptedDriver
-from tests.support import driver_device
+from tests.support import SCRUB_FREED_MEMORY, driver_device, run_python, selector
 
 PROGRAM = cl.Program("""
 kernel void add(global int *v, int amount) { v[get_global_id(0)] += amount; }
@@ -70,6 +70,29 @@ def test_an_out_of_order_queue(device):
     kernel.over(step, queue=queue, after=[first, open_soon()])(values, 1)
     queue.barrier()
     assert values.read(queue=queue)[0] == 2
+
+
+def test_an_out_of_order_queue_may_be_dropped_as_its_kernel_ends():
+    # The callback holds the driver's worker in the moment after the kernel, while everything is dropped.
+    code = """
+        import time
+        import numpy as np
+        import claret as cl
+        from claret import raw
+        add = cl.Program("kernel void add(global int *v) { v[0] += 1; }")["add"]
+        for _ in range(3):
+            with cl.Context():
+                for _ in range(2):
+                    queue, gate = cl.Queue(out_of_order=True), cl.UserEvent()
+                    event = add.over(1, queue=queue, after=gate)(cl.Buffer(np.int32([0])))
+                    raw.clSetEventCallback(event, raw.CL_COMPLETE, lambda *_: time.sleep(0.1), None)
+                    gate.complete()
+                    event.wait(timeout=10)
+                    del queue, gate, event
+                    time.sleep(0.2)
+        """
+    result = run_python(code, {"CLARET_DEVICE": selector(driver_device("intel-cpu")), **SCRUB_FREED_MEMORY})
+    assert (result.returncode, result.stderr) == (0, "")
 
 
 def test_finish_waits_for_a_user_event(device):

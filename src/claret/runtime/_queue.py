@@ -88,9 +88,7 @@ class Queue(core.QueueBase, Resource, _scope.Scoped):
         if retain:
             api.clRetainCommandQueue(address)
         queue = cls.__new__(cls)
-        queue._take(
-            context, Device._wrap(api, device), context._own(address, "clReleaseCommandQueue"), properties
-        )
+        queue._take(context, Device._wrap(api, device), _own(context, address, properties), properties)
         queue._shared = True
         return queue
 
@@ -273,7 +271,14 @@ def create_queue(context: Context, device: Device, properties: int) -> core.Hand
         pointer = context._call("clCreateCommandQueueWithProperties", context._handle, device.int_ptr, listed)
     else:
         pointer = context._call("clCreateCommandQueue", context._handle, device.int_ptr, properties)
-    return context._own(pointer, "clReleaseCommandQueue")
+    return _own(context, pointer, properties)
+
+
+def _own(context: Context, pointer: int, properties: int) -> core.Handle:
+    stays = (
+        properties & c.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE and context._quirks.hangs_freeing_out_of_order
+    )
+    return context._own(pointer, None if stays else "clReleaseCommandQueue")
 
 
 def checked_queue(queue: object) -> Queue:

@@ -18,6 +18,8 @@ class RunningQuirks(NamedTuple):
     """If its last other dependency completes just then, a command is both abandoned and started."""
     borrows_sub_devices: bool = False
     """Queues use their sub-device without a reference, and the driver's threads may free them at any time."""
+    hangs_freeing_out_of_order: bool = False
+    """If such a queue is released just as its kernel ends, a worker thread waits for itself, for good."""
     understates_work_group_size: bool = False
     """`CL_KERNEL_WORK_GROUP_SIZE` is 256 for every kernel, though larger groups run."""
     freeing_waits_for_the_device: bool = False
@@ -33,7 +35,10 @@ _QUIRKS = {
     "oclgrind": RunningQuirks(flush_runs_commands=True),
     "rusticl": RunningQuirks(cpu_is_a_software_gpu=True),
     "intel-cpu": RunningQuirks(
-        abandoned_commands_look_complete=True, abandons_only_directly=True, abandons_only_in_order=True
+        abandoned_commands_look_complete=True,
+        abandons_only_directly=True,
+        abandons_only_in_order=True,
+        hangs_freeing_out_of_order=True,
     ),
     "pocl": RunningQuirks(
         frees_abandoned_events=True, starts_abandoned_commands=True, borrows_sub_devices=True
