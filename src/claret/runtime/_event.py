@@ -235,23 +235,26 @@ class UserEvent(Event):
             if self.done:
                 raise ValueError("this UserEvent has already been completed or failed")
             context = self.context
-
-            def set_status() -> None:
-                if status and self._holds_out_of_order and context._quirks.abandons_only_in_order:
-                    raise UnsupportedError(
-                        f"{context.platform.name} crashes if commands of an out-of-order queue are abandoned",
-                        advice="This event is still unset: complete() it, or put them on an ordinary queue.",
-                    )
+            if status == c.CL_COMPLETE:
                 context._call("clSetUserEventStatus", self, status)
-                self._drop_latch(complete=not status)
-
-            if status:
-                _expect_failures(context)
-            if status and (context._holds_gated or context._joins_gated):
-                context._between_commands(set_status)  # The remedies would miss a command that slipped in.
+                self._drop_latch(complete=True)
+            elif context._holds_gated or context._joins_gated:
+                # The remedies would miss a command that slipped in.
+                context._between_commands(lambda: self._abandon(status))
             else:
-                set_status()
+                self._abandon(status)
             self._poll(False)
+
+    def _abandon(self, status: int) -> None:
+        context = self.context
+        _expect_failures(context)
+        if self._holds_out_of_order and context._quirks.abandons_only_in_order:
+            raise UnsupportedError(
+                f"{context.platform.name} crashes if commands of an out-of-order queue are abandoned",
+                advice="This event is still unset: complete() it, or put them on an ordinary queue.",
+            )
+        context._call("clSetUserEventStatus", self, status)
+        self._drop_latch(complete=False)
 
     def _drop_latch(self, complete: bool) -> None:
         for latch in self._latches or ():
