@@ -75,3 +75,11 @@ def fast_device():
     order = {"intel-cpu": 0, "nvidia": 1, "pocl": 3, "rusticl": 4, "oclgrind": 5}
     with min(devices_under_test(), key=lambda device: order.get(device.platform._driver, 2)) as found:
         yield found
+
+
+@pytest.fixture
+def context(fast_device):
+    """A new context, so that no pool or kernel is left from another test."""
+    with cl.Context(fast_device) as context:
+        yield context
+    context.release()

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-import claret as cl
 import claret.array as xp
 from claret.array._kernels import _launches
 from tests.array.comparing import agree, launches, random, same
@@ -24,13 +23,6 @@ def kernels(monkeypatch):
     return asked
 
 
-@pytest.fixture
-def fresh(fast_device):
-    with cl.Context(fast_device) as context:
-        yield context
-    context.release()
-
-
 def test_the_chain_is_one_launch(device):
     a, b = np.random.default_rng(0).random((2, 1001), np.float32)
     x, y = xp.asarray(a), xp.asarray(b)
@@ -47,7 +39,7 @@ def test_fusion_does_not_change_a_bit(device):
         same(chain(xp, x, y), np.asarray(chain(xp, x, y, stored)))
 
 
-def test_a_reduction_needs_no_large_temporary(fresh):
+def test_a_reduction_needs_no_large_temporary(context):
     a, b = np.random.default_rng(0).random((2, 1 << 20), np.float32)
     points, centres = a.reshape(-1, 16), b[:512].reshape(-1, 16)
     x, y, c = xp.asarray(a), xp.asarray(b), xp.asarray(centres)
@@ -73,7 +65,7 @@ def squaring(x, y, a):
 
 
 @pytest.mark.parametrize(("body", "rounds"), [(affine, 10_000), (rotation, 2000), (squaring, 2000)])
-def test_a_long_loop_takes_a_handful_of_kernels_and_flat_memory(fresh, kernels, body, rounds):
+def test_a_long_loop_takes_a_handful_of_kernels_and_flat_memory(context, kernels, body, rounds):
     hosts = [random((1000,)) / 9, random((1000,), seed=1) / 9]
     factor = np.full(1000, 0.99, np.float32)
     arrays, a = list(map(xp.asarray, hosts)), xp.asarray(factor)
@@ -86,7 +78,7 @@ def test_a_long_loop_takes_a_handful_of_kernels_and_flat_memory(fresh, kernels, 
     assert xp.pool_stats().peak == early
 
 
-def test_a_loop_that_only_looks_at_a_sum_does_not_grow(fresh, kernels):
+def test_a_loop_that_only_looks_at_a_sum_does_not_grow(context, kernels):
     x = xp.asarray(np.ones(10, np.float32))
     for number in range(1, 60):
         x = x * 1 + 1
@@ -94,7 +86,7 @@ def test_a_loop_that_only_looks_at_a_sum_does_not_grow(fresh, kernels):
     assert len(kernels) == 2
 
 
-def test_shapes_and_scalars_need_no_new_kernel(fresh, kernels):
+def test_shapes_and_scalars_need_no_new_kernel(context, kernels):
     for size in (1, 7, 300, 70_001):
         agree(lambda m, x, size=size: x * size + 1, random((size,)))
     assert len(kernels) == 1
@@ -103,7 +95,7 @@ def test_shapes_and_scalars_need_no_new_kernel(fresh, kernels):
     assert len(kernels) == 2
 
 
-def test_pending_work_does_not_hoard_memory(fresh):
+def test_pending_work_does_not_hoard_memory(context):
     piece = np.ones(1 << 21, np.float32)
     total = xp.zeros(piece.shape, dtype=xp.float32)
     for _ in range(60):
@@ -127,7 +119,7 @@ def test_pending_work_does_not_hoard_memory(fresh):
         lambda x: xp.searchsorted(x, 0.0) + x[0],
     ],
 )
-def test_a_history_of_samples_does_not_keep_every_state(fresh, sample):
+def test_a_history_of_samples_does_not_keep_every_state(context, sample):
     x, history = xp.zeros(1 << 20, dtype=xp.float32), []
     for _ in range(60):
         x = x + 1

@@ -2,7 +2,6 @@ import gc
 import weakref
 
 import numpy as np
-import pytest
 
 import claret as cl
 import claret.array as xp
@@ -10,13 +9,6 @@ from claret.runtime._pool import Pool
 from tests.scripted import ScriptedDriver
 
 MIB = 1 << 20
-
-
-@pytest.fixture
-def context(fast_device):
-    with cl.Context(fast_device) as context:
-        yield context
-    context.release()
 
 
 def test_a_size_is_rounded_up_by_at_most_an_eighth(context):
