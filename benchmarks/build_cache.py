@@ -21,7 +21,7 @@ import numpy as np
 import report
 
 import claret as cl
-from claret.programs._compiler import Compiler
+from claret.programs.compiler._compiler import Compiler
 
 ROUNDS = 5
 SOURCE = Path(__file__).with_name("build_cache.cl")

@@ -50,7 +50,7 @@ def test_no_import_points_up():
     assert {
         module: found for module, path in MODULES.items() if (found := upward(module, path.read_text()))
     } == {}
-    assert upward("claret.runtime._buffer", "def f():\n from claret import array") == ["claret.array"]
+    assert upward("claret.runtime.memory._buffer", "def f():\n from claret import array") == ["claret.array"]
 
 
 def test_no_modules_load_each_other():

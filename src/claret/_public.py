@@ -1,16 +1,12 @@
 """The names at the top level of `claret`."""
 
 from claret.errors import BuildError, Error, NoDeviceError
-from claret.programs._arguments import Local
-from claret.programs._build import Build
 from claret.programs._kernel import Kernel, SubGroupInfo, WorkGroupInfo
-from claret.programs._launch import Launch
 from claret.programs._program import Program
-from claret.runtime._buffer import Buffer
-from claret.runtime._context import Context
-from claret.runtime._device import Device
-from claret.runtime._event import Event, EventStatus, EventTimes, UserEvent, wait
-from claret.runtime._flags import (
+from claret.programs.builds._build import Build
+from claret.programs.launches._arguments import Local
+from claret.programs.launches._launch import Launch
+from claret.runtime.base._flags import (
     AffinityDomain,
     AtomicCapabilities,
     DeviceEnqueueCapabilities,
@@ -26,16 +22,20 @@ from claret.runtime._flags import (
     SVMCapabilities,
     USMCapabilities,
 )
-from claret.runtime._image import Image
-from claret.runtime._image_format import ImageFormat
-from claret.runtime._pinned import pinned_empty
-from claret.runtime._platform import Platform
-from claret.runtime._profile import Profile, ProfileRecord, profile
-from claret.runtime._queue import Queue
-from claret.runtime._sampler import Sampler
-from claret.runtime._selection import device, devices, platforms
-from claret.runtime._svm import SVM
-from claret.runtime._version import Version
+from claret.runtime.base._version import Version
+from claret.runtime.commands._context import Context
+from claret.runtime.commands._event import Event, EventStatus, EventTimes, UserEvent, wait
+from claret.runtime.commands._profile import Profile, ProfileRecord, profile
+from claret.runtime.commands._queue import Queue
+from claret.runtime.devices._device import Device
+from claret.runtime.devices._platform import Platform
+from claret.runtime.devices._selection import device, devices, platforms
+from claret.runtime.images._image import Image
+from claret.runtime.images._image_format import ImageFormat
+from claret.runtime.images._sampler import Sampler
+from claret.runtime.memory._buffer import Buffer
+from claret.runtime.memory._pinned import pinned_empty
+from claret.runtime.memory._svm import SVM
 
 __all__ = [
     "SVM",

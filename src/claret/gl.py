@@ -1,5 +1,5 @@
 """Sharing buffers, textures and renderbuffers with OpenGL."""
 
-from claret.runtime._gl import acquire, buffer, context, renderbuffer, texture
+from claret.runtime.opengl._gl import acquire, buffer, context, renderbuffer, texture
 
 __all__ = ["acquire", "buffer", "context", "renderbuffer", "texture"]

@@ -1,9 +1,8 @@
 import pytest
 
 import claret as cl
-from claret.array._algorithms import _shapes
+from claret.array._codegen import _map_walks, _reduce_walks, _shapes
 from claret.array._engine._workspace import workspace_for
-from claret.array._kernels import _map_walks, _reduce_walks
 
 pytest.register_assert_rewrite("tests.array.comparing")
 

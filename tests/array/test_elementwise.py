@@ -9,7 +9,7 @@ from hypothesis.extra.numpy import mutually_broadcastable_shapes
 
 import claret as cl
 import claret.array as xp
-from claret.array._semantics._operations import BY_UFUNC
+from claret.programs.scalars._operations import BY_UFUNC
 from tests.array.comparing import DTYPES, INTEGERS, agree, random, same, sampled, strided, supported
 
 # The limits that OpenCL sets for its functions, and a little for NumPy's own.

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import claret.array as xp
-from claret.array._kernels import _launches
+from claret.array._codegen import _launches
 from tests.array.comparing import agree, launches, random, same
 
 

@@ -6,9 +6,9 @@ import pytest
 from scipy import stats
 
 import claret.array as xp
-from claret.array._engine._dtypes import UINT64
-from claret.array._engine._operation import fixed
-from claret.array._engine._recording import record
+from claret.array._engine._deferring import defer
+from claret.programs.scalars._operation import fixed
+from claret.programs.types._dtypes import UINT64
 from tests.array.comparing import same
 
 
@@ -32,7 +32,7 @@ def expected_integers(seed, draw, low, high, count):
 def test_the_generator_is_philox(quick_device):
     """The published answer for a counter and key of zeros."""
     first_words = fixed("random", "philox_ulong({0}, {0}, {0}).x", (UINT64,), UINT64)
-    assert int(xp.Array(record(first_words, (xp.zeros((), dtype=xp.uint64),)))) == 0xE169C58D_6627E8D5
+    assert int(xp.Array(defer(first_words, (xp.zeros((), dtype=xp.uint64),)))) == 0xE169C58D_6627E8D5
 
 
 def test_the_integer_stream_is_the_same_on_every_device(device):

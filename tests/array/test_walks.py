@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 
 import claret as cl
 import claret.array as xp
-from claret.array._algorithms import _shapes
-from claret.array._kernels import _launches
+from claret.array._codegen import _launches, _shapes
 from tests.array.comparing import agree, random, same, sampled, strided
 from tests.support import need
 

@@ -1,6 +1,6 @@
 import pytest
 
-from claret.programs._compiler import Compiler
+from claret.programs.compiler._compiler import Compiler
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import claret as cl
-from claret.programs import _cache, _container
+from claret.programs.builds import _cache, _container
 from tests.programs.building import ANSWER, answer, write
 from tests.scripted import ScriptedDriver
 from tests.support import driver_device, run_python, selector

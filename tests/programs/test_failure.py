@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 import claret as cl
 from claret._registry import constants as c
 from claret.errors import CompilerWarning
-from claret.programs._diagnostics import Diagnostic, parse_log, render
-from claret.programs._sources import SourceFile
+from claret.programs.messages._diagnostics import Diagnostic, parse_log, render
+from claret.programs.source._sources import SourceFile
 from tests.programs.building import ANSWER, answer, write
 from tests.scripted import ScriptedDriver
 from tests.scripted.fake import answer as answer_query

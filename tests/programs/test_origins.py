@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import claret as cl
 from claret.errors import UnsupportedError
-from claret.programs import _container
+from claret.programs.builds import _container
 from tests.programs import spirv
 from tests.programs.building import ANSWER, answer
 from tests.scripted import ScriptedDriver

@@ -13,7 +13,7 @@ import pytest
 import claret as cl
 from claret.errors import ReleasedError
 from claret.loader._quirks.building import build_quirks
-from claret.programs._compiler import Compiler
+from claret.programs.compiler._compiler import Compiler
 from tests.programs.building import ANSWER, answer, write
 from tests.support import driver_device, run_python, selector
 
@@ -192,7 +192,9 @@ def test_a_later_pickle_is_refused():
 @pytest.mark.parametrize("driver", ["its own", "nvidia"])
 def test_a_kernel_without_parameters_costs_the_others_nothing(fast_device, empty_cache, monkeypatch, driver):
     if driver == "nvidia":
-        monkeypatch.setattr("claret.programs._compiler.build_quirks", lambda _: build_quirks("nvidia"))
+        monkeypatch.setattr(
+            "claret.programs.compiler._compiler.build_quirks", lambda _: build_quirks("nvidia")
+        )
         fast_device = driver_device("pocl")  # It, too, describes parameters only when asked to.
     source = (
         "typedef float real; kernel void idle( void ) {} kernel void set(global real *v, real a) { *v = a; }"

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import claret as cl
-from claret.programs._expansion import quoted
-from claret.programs._outline import without_bodies
-from claret.programs._records import Scanner
+from claret.programs.compiler._expansion import quoted
+from claret.programs.source._outline import without_bodies
+from claret.programs.source._structs import Scanner
 
 TYPES = [
     "char",

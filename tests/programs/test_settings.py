@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import claret as cl
-from claret.programs._settings import make_settings, split_options
+from claret.programs.source._settings import make_settings, split_options
 from tests.programs.building import ANSWER, answer, write
 
 

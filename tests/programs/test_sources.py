@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import claret as cl
-from claret.programs import _sources
+from claret.programs.source import _sources
 from tests.programs.building import ANSWER, answer, write
 
 MAIN = '// Größe in µm\n#include "value.h"\n' + ANSWER

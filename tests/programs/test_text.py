@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from claret.programs._text import decode, directives, normalize, without_comments
+from claret.programs.source._text import decode, directives, normalize, without_comments
 
 quick = settings(max_examples=150)
 LATIN = st.text(st.sampled_from("abcxyz01 ;{}()#/*\"'\téüß°µ"), max_size=30)

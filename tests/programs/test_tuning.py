@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import claret as cl
-from claret.programs import _geometry, _tuning, _tuning_store
+from claret.programs.launches import _geometry, _tuning, _tuning_store
 
 SOURCE = """
 kernel void grow(global float *v, int n) { if (get_global_id(0) < n) v[get_global_id(0)] += 1; }

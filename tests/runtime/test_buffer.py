@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import claret as cl
-from claret.runtime import _linear, _staging
+from claret.runtime.memory import _linear, _staging
 from tests.scripted import ScriptedDriver
 from tests.support import eventually
 

@@ -14,8 +14,8 @@ import claret as cl
 from claret._registry import constants as c
 from claret._registry.queries import QUERIES
 from claret.loader._default import DefaultProvider
-from claret.runtime._flags import FPConfig, LocalMemType, PartitionScheme, QueueProperties
-from claret.runtime._version import Version
+from claret.runtime.base._flags import FPConfig, LocalMemType, PartitionScheme, QueueProperties
+from claret.runtime.base._version import Version
 from tests.scripted import GTX_1060, FakePlatform, ScriptedDriver
 from tests.scripted.libraries import library_of, register
 from tests.support import SCRUB_FREED_MEMORY, driver_device, need, run_python, selector

@@ -8,7 +8,7 @@ import pytest
 
 import claret as cl
 from claret import raw
-from claret.runtime import _current_gl
+from claret.runtime.opengl import _current_gl
 from tests.scripted import ScriptedDriver
 
 ADD = cl.Program("kernel void add(global int *v) { v[get_global_id(0)] += 1; }")["add"]

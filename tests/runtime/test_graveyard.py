@@ -3,7 +3,7 @@ import pytest
 
 import claret as cl
 from claret.loader._quirks.running import RunningQuirks
-from claret.runtime import _context, _graveyard
+from claret.runtime.commands import _context, _graveyard
 from tests.scripted import ScriptedDriver
 from tests.support import eventually
 

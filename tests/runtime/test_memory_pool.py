@@ -5,7 +5,7 @@ import numpy as np
 
 import claret as cl
 import claret.array as xp
-from claret.runtime._pool import Pool
+from claret.runtime.memory._pool import Pool
 from tests.scripted import ScriptedDriver
 
 MIB = 1 << 20

@@ -7,7 +7,7 @@ from unittest import mock
 
 from claret import loader
 from claret.loader import _session
-from claret.runtime._scope import innermost
+from claret.runtime.base._scope import innermost
 
 
 @contextmanager

@@ -16,8 +16,8 @@ _OUTPUTS = {
     "_registry/groups.py": tables.groups,
     "_registry/queries.py": tables.queries,
     "errors/_codes.py": tables.errors,
-    "runtime/_flags.py": attributes.flags,
-    "runtime/_attributes.py": attributes.attributes,
+    "runtime/base/_flags.py": attributes.flags,
+    "runtime/devices/_attributes.py": attributes.attributes,
     "raw/__init__.pyi": stubs.raw,
     "raw/unchecked.pyi": stubs.unchecked,
 }

@@ -67,7 +67,7 @@ def _members(registry: Registry, c_type: str) -> list[str]:
 def flags(registry: Registry) -> Iterator[str]:
     """Bit fields and enumerations, as Python's flags and enums."""
     yield "from claret._registry import constants as c"
-    yield "from claret.runtime._enums import Choice, Flags"
+    yield "from claret.runtime.base._enums import Choice, Flags"
     for c_type, (class_name, prefix, description) in _FLAGS.items():
         base = "Flags" if "cl_bitfield" in registry.base_types(c_type) else "Choice"
         yield from ["", "", f"class {class_name}({base}):", f'    """{description}"""', ""]
@@ -96,9 +96,9 @@ def attributes(registry: Registry) -> Iterator[str]:
     """A typed attribute for each query of a platform or device."""
     yield '# mypy: disable-error-code="no-any-return"'
     yield from ["from __future__ import annotations", "", "from functools import cached_property", ""]
-    yield "from claret.runtime import _flags"
-    yield "from claret.runtime._described import Described"
-    yield "from claret.runtime._version import Version"
+    yield "from claret.runtime.base import _flags"
+    yield "from claret.runtime.devices._described import Described"
+    yield "from claret.runtime.base._version import Version"
     for kind in ("Platform", "Device"):
         yield from ["", "", f"class {kind}Attributes(Described):"]
         yield from [f'    """The queries of clGet{kind}Info."""', "", f'    _function = "clGet{kind}Info"']

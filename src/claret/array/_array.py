@@ -11,17 +11,17 @@ from numpy.typing import DTypeLike, NDArray
 from claret.array._engine._host import upload
 from claret.array._engine._memory import download
 from claret.array._engine._workspace import workspace_for
-from claret.array._kernels._formula import DType
 from claret.array._object import _lending, _numpy
 from claret.array._object._methods import Methods
 from claret.array._object._printing import elements_text
 from claret.errors import NoDeviceError
+from claret.programs.types._dtypes import DType
 
 if TYPE_CHECKING:
-    from claret.runtime._buffer import Buffer
-    from claret.runtime._context import Context
-    from claret.runtime._device import Device
-    from claret.runtime._queue import Queue
+    from claret.runtime.commands._context import Context
+    from claret.runtime.commands._queue import Queue
+    from claret.runtime.devices._device import Device
+    from claret.runtime.memory._buffer import Buffer
 
 _PICKLE_VERSION = 1
 _DLPACK_HOST, _DLPACK_OPENCL = 1, 4

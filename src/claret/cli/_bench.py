@@ -11,8 +11,8 @@ from rich.table import Table
 
 from claret.cli._common import console, error_console, printable
 from claret.cli._measurements import MEASUREMENTS
-from claret.runtime import _selection
-from claret.runtime._device import Device
+from claret.runtime.devices import _selection
+from claret.runtime.devices._device import Device
 
 _JSON_VERSION = 1
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import typer
 
 from claret.cli._common import console, printable
-from claret.programs import _cache
-from claret.runtime._pressure import format_bytes
+from claret.programs.builds import _cache
+from claret.runtime.base._pressure import format_bytes
 
 
 def register(app: typer.Typer) -> None:

@@ -11,11 +11,11 @@ import typer
 
 from claret.cli._common import console, error_console, printable
 from claret.errors import CompilerWarning, Error
-from claret.programs._arguments import prototype
-from claret.programs._build import Build
 from claret.programs._program import Program
-from claret.runtime import _selection
-from claret.runtime._device import Device
+from claret.programs.builds._build import Build
+from claret.programs.launches._arguments import prototype
+from claret.runtime.devices import _selection
+from claret.runtime.devices._device import Device
 
 
 def register(app: typer.Typer) -> None:
@@ -111,7 +111,7 @@ def _build(program: Program, path: Path, device: Device) -> Build | None:
 
 
 def _write_stubs(program: Program, build: Build, source: Path, output: Path | None) -> None:
-    from claret.programs._stubs import FIRST_LINE, stub_module
+    from claret.cli._stubs import FIRST_LINE, stub_module
 
     target = output or source.with_name(re.sub(r"\W|^(?=\d)", "_", source.stem) + "_cl.py")
     if target.is_file() and target.stat().st_size and not target.read_bytes().startswith(FIRST_LINE.encode()):
@@ -126,7 +126,7 @@ def _write_stubs(program: Program, build: Build, source: Path, output: Path | No
 
 
 def _run(script: Path, arguments: list[str]) -> int:
-    from claret.programs._simulation import simulate
+    from claret.cli._simulation import simulate
 
     outcome = simulate(str(script), arguments, lambda line: typer.echo(line, err=True))
     for text, occurrences in outcome.findings:

@@ -10,12 +10,12 @@ import typer
 
 from claret.cli._common import console, printable
 from claret.errors import Error
-from claret.runtime import _selection
-from claret.runtime._device import Device
-from claret.runtime._platform import Platform
-from claret.runtime._pressure import format_bytes
-from claret.runtime._ranking import is_simulator
-from claret.runtime._version import Version
+from claret.runtime.base._pressure import format_bytes
+from claret.runtime.base._version import Version
+from claret.runtime.devices import _selection
+from claret.runtime.devices._device import Device
+from claret.runtime.devices._platform import Platform
+from claret.runtime.devices._ranking import is_simulator
 
 _FORMAT = 1
 

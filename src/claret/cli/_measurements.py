@@ -13,8 +13,8 @@ import numpy as np
 
 from claret.errors import Error
 from claret.programs._program import Program
-from claret.runtime._buffer import Buffer
-from claret.runtime._device import Device
+from claret.runtime.devices._device import Device
+from claret.runtime.memory._buffer import Buffer
 
 _SAMPLES = 5
 _SAMPLE_SECONDS = 0.03

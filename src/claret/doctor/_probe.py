@@ -18,8 +18,8 @@ from claret.errors import Error
 from claret.loader import load
 from claret.loader._library import Driver, Library
 from claret.loader._session import session
-from claret.runtime import _selection
-from claret.runtime._device import Device
+from claret.runtime.devices import _selection
+from claret.runtime.devices._device import Device
 
 _SOURCE = "kernel void probe(global int *x) { int i = get_global_id(0); x[i] = 3 * x[i] + i; }"
 _COUNT = 256

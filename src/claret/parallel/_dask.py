@@ -21,7 +21,7 @@ except ImportError as error:
 from claret.array import Array
 from claret.errors import Error
 from claret.parallel._hardware import chosen_devices
-from claret.runtime._selection import listing
+from claret.runtime.devices._selection import listing
 
 _VARIABLE = "CLARET_DEVICE"
 _CLAIM = "claret-device"

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from claret.runtime._device import Device
-from claret.runtime._ranking import is_simulator, is_usable, rank, runs_on_host
-from claret.runtime._selection import device, devices, no_device_error
+from claret.runtime.devices._device import Device
+from claret.runtime.devices._ranking import is_simulator, is_usable, rank, runs_on_host
+from claret.runtime.devices._selection import device, devices, no_device_error
 
 Devices = str | Device | Iterable[str | Device] | None
 

@@ -17,7 +17,7 @@ import numpy as np
 from claret.errors import ClaretWarning, Error
 from claret.parallel._hardware import Devices, chosen_devices
 from claret.programs._program import Program
-from claret.runtime._device import Device
+from claret.runtime.devices._device import Device
 
 _Parameters = ParamSpec("_Parameters")
 _Result = TypeVar("_Result")

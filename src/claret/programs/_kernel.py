@@ -8,20 +8,20 @@ from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 from claret._native import core
 from claret.errors import UnsupportedError
-from claret.programs import _arguments, _geometry
-from claret.programs._arguments import prototype
-from claret.programs._geometry import Sizes
-from claret.programs._kernel_names import authors_name
-from claret.programs._launch import Launch
-from claret.programs._plan import Plan
-from claret.runtime import _selection
-from claret.runtime._context import Context, resolve_context
-from claret.runtime._device import Device
-from claret.runtime._event import After
-from claret.runtime._platform import owner_of
-from claret.runtime._queries import query
-from claret.runtime._queue import Queue
-from claret.runtime._resource import address_of
+from claret.programs.launches import _arguments, _geometry
+from claret.programs.launches._arguments import prototype
+from claret.programs.launches._geometry import Sizes
+from claret.programs.launches._launch import Launch
+from claret.programs.launches._plan import Plan
+from claret.programs.source._kernel_names import authors_name
+from claret.runtime.base._queries import query
+from claret.runtime.base._resource import address_of
+from claret.runtime.commands._context import Context, resolve_context
+from claret.runtime.commands._event import After
+from claret.runtime.commands._queue import Queue
+from claret.runtime.devices import _selection
+from claret.runtime.devices._device import Device
+from claret.runtime.devices._platform import owner_of
 
 if TYPE_CHECKING:
     from collections.abc import Sequence

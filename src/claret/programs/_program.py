@@ -13,21 +13,21 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from claret import errors
-from claret.programs._build import Build
-from claret.programs._builtin_types import padded
-from claret.programs._executable import Executable
 from claret.programs._kernel import Kernel
-from claret.programs._origins import Origin, SourceOrigin, digest
-from claret.programs._precompiled import BinaryOrigin, BuiltInOrigin, ForeignOrigin, ILOrigin
-from claret.programs._settings import Folders, Options, make_settings, split_options
-from claret.programs._sources import Source, read_unit
-from claret.runtime._context import Context, resolve_context
-from claret.runtime._selection import device as select_device
+from claret.programs.builds._build import Build
+from claret.programs.builds._executable import Executable
+from claret.programs.builds._origins import Origin, SourceOrigin, digest
+from claret.programs.builds._precompiled import BinaryOrigin, BuiltInOrigin, ForeignOrigin, ILOrigin
+from claret.programs.source._settings import Folders, Options, make_settings, split_options
+from claret.programs.source._sources import Source, read_unit
+from claret.programs.types._builtin_types import padded
+from claret.runtime.commands._context import Context, resolve_context
+from claret.runtime.devices._selection import device as select_device
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
 
-    from claret.runtime._device import Device
+    from claret.runtime.devices._device import Device
 
 _KEPT_AFTER_UNPICKLING = 64
 # A worker is sent the same program with every task. This spares it a build each time.
@@ -87,7 +87,7 @@ class Program:
         options: Options = None,
     ) -> Self:
         """A program from a SPIR-V module. `constants` has its specialisation constants by their ids."""
-        from claret.programs._spirv import specialization
+        from claret.programs.compiler._spirv import specialization
 
         module = _bytes_of(spirv)
         return cls._from(
@@ -182,7 +182,7 @@ class Program:
         return f"<Program from {self._origin.name}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        from claret.programs._pickling import VERSION, state_of
+        from claret.programs.builds._pickling import VERSION, state_of
 
         return _restore_program, (VERSION, state_of(self._origin))
 
@@ -227,7 +227,7 @@ def _bytes_of(data: bytes | os.PathLike[str]) -> bytes:
 
 def _restore_program(version: int, state: dict[str, Any]) -> Program:
     """What every pickle of a program calls. Its name and place cannot change."""
-    from claret.programs._pickling import origin_from
+    from claret.programs.builds._pickling import origin_from
 
     key = digest(version, state)
     program = _unpickled.pop(key, None) or Program._from(origin_from(version, state))

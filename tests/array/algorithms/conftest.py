@@ -1,7 +1,7 @@
 import pytest
 
 import claret as cl
-from claret.array._algorithms import _shapes
+from claret.array._codegen import _shapes
 from tests.support import need
 
 pytest.register_assert_rewrite("tests.array.algorithms.checks")

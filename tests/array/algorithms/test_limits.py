@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 
 import claret as cl
-from claret.array._algorithms import _shapes
 from claret.array._algorithms._matmul import matmul
 from claret.array._algorithms._scan import scan
 from claret.array._algorithms._sort import sort
+from claret.array._codegen import _shapes
 from tests.support import driver_device, run_python
 
 EVERY_KERNEL = """
-from claret.array._algorithms import _shapes
+from claret.array._codegen import _shapes
 from tests.array.algorithms.checks import *
 
 _shapes.forced = {gpu_shaped}
@@ -48,7 +48,8 @@ def test_no_access_is_out_of_bounds_or_a_race(gpu_shaped, dtype):
 
 def test_the_checking_driver_notices_a_missing_barrier():
     code = """
-from claret.array._algorithms import _building, _shapes
+from claret.array._codegen import _building
+from claret.array._codegen import _shapes
 from tests.array.algorithms.checks import *
 
 _shapes.forced = True

@@ -12,15 +12,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from claret.array._algorithms import _shapes
-from claret.array._algorithms._building import Allocate, Variant, any_group, c_name, ceil_div, ceil_log2
+from claret.array._codegen import _shapes
+from claret.array._codegen._building import Allocate, Variant, any_group, ceil_div, ceil_log2
+from claret.programs.types._dtypes import c_type
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
 
-    from claret.runtime._buffer import Buffer
-    from claret.runtime._device import Device
-    from claret.runtime._queue import Queue
+    from claret.runtime.commands._queue import Queue
+    from claret.runtime.devices._device import Device
+    from claret.runtime.memory._buffer import Buffer
 
 _PARTS_PER_SUM = 16
 _LONGEST_THIN_SUM = 512
@@ -222,7 +223,7 @@ def _variant(
 ) -> Variant:
     # Signed integers wrap to the same bits as unsigned ones, and narrow ones to the low bits of a uint.
     is_integer = dtype.kind in "biu"
-    value = c_name(np.dtype(f"u{dtype.itemsize}") if is_integer else dtype)
+    value = c_type(np.dtype(f"u{dtype.itemsize}") if is_integer else dtype)
     total = "uint" if is_integer and dtype.itemsize < 4 else value
     types = (
         ("VALUE", value),

@@ -12,14 +12,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from claret.array._algorithms import _shapes
-from claret.array._algorithms._building import Allocate, Variant, any_group, c_name, ceil_div, ceil_log2
+from claret.array._codegen import _shapes
+from claret.array._codegen._building import Allocate, Variant, any_group, ceil_div, ceil_log2
+from claret.programs.types._dtypes import c_type
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
 
-    from claret.runtime._buffer import Buffer
-    from claret.runtime._queue import Queue
+    from claret.runtime.commands._queue import Queue
+    from claret.runtime.memory._buffer import Buffer
 
 _TILE_GROUP = 256
 _TILE_BYTES_PER_ITEM = 64
@@ -144,7 +145,7 @@ def _plan_runs(
 def _variant(
     operation: _Operation, file: str, group: int, local_bytes: int, *defines: tuple[str, int]
 ) -> Variant:
-    value, source = c_name(operation.dtype), c_name(operation.source_dtype)
+    value, source = c_type(operation.dtype), c_type(operation.source_dtype)
     is_bool = operation.dtype.kind == "b"
     truth = " != 0" if is_bool else ""
     # The line breaks end any comment in the caller's text.
@@ -169,6 +170,6 @@ def _cast(source: np.dtype[Any], target: np.dtype[Any]) -> str:
     if target.kind == "b":
         return "x.x != 0 || x.y != 0" if source.kind == "c" else "x != 0"
     if target.kind == "c":
-        part = c_name(target).removesuffix("2")
+        part = c_type(target).removesuffix("2")
         return f"({part}2)(({part}){real}, ({part}){imaginary})"
-    return f"({c_name(target)}){real}"
+    return f"({c_type(target)}){real}"

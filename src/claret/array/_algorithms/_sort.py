@@ -11,16 +11,17 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from claret.array._algorithms import _shapes
-from claret.array._algorithms._building import Allocate, Variant, c_name, ceil_div, ceil_log2
 from claret.array._algorithms._scan import scan
+from claret.array._codegen import _shapes
+from claret.array._codegen._building import Allocate, Variant, ceil_div, ceil_log2
+from claret.programs.types._dtypes import c_type
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
 
-    from claret.runtime._buffer import Buffer
-    from claret.runtime._device import Device
-    from claret.runtime._queue import Queue
+    from claret.runtime.commands._queue import Queue
+    from claret.runtime.devices._device import Device
+    from claret.runtime.memory._buffer import Buffer
 
 _DIGITS = 256
 _TEAM = 32
@@ -143,9 +144,8 @@ def _gpu_variant(dtype: np.dtype[Any], group: int, items: int, row_slots: int, w
 
 @functools.cache
 def _key_defines(dtype: np.dtype[Any]) -> tuple[tuple[str, int | str], ...]:
-    c_name(dtype)  # Refuses what is no number.
     parts = 2 if dtype.kind == "c" else 1
-    word = c_name(np.dtype(f"u{dtype.itemsize // parts}"))
+    word = c_type(np.dtype(f"u{dtype.itemsize // parts}"))
     item = f"{word}2" if parts == 2 else word
     return (
         ("ITEM", item),

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from claret.array._codegen._formula import Formula, Leaf, Token
+from claret.array._codegen._launches import TooLargeError, map_launch
 from claret.array._engine._storage import URGENT, Storage
 from claret.array._engine._trees import Tree
 from claret.array._engine._workspace import Layout, Shape, remember
-from claret.array._kernels._formula import Formula, Leaf, Step, Token
-from claret.array._kernels._launches import TooLargeError, map_launch
+from claret.programs.scalars._operation import Step
 
 if TYPE_CHECKING:
-    from claret.runtime._buffer import Buffer
+    from claret.runtime.memory._buffer import Buffer
 
 
 def evaluate(storage: Storage) -> None:

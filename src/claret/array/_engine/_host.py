@@ -9,11 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from claret.array._engine._dtypes import BOOL, SINGLE, as_dtype
-from claret.array._engine._operation import Kind
 from claret.array._engine._storage import Storage, allocate
 from claret.array._engine._workspace import Workspace
-from claret.array._kernels._formula import DType
+from claret.programs.scalars._operation import Kind
+from claret.programs.types._dtypes import BOOL, SINGLE, DType, as_dtype
 
 _FLOAT_CODES = {4: "=f", 8: "=d"}
 

@@ -8,23 +8,23 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from claret.array._engine._dtypes import UINT8
+from claret.array._codegen._formula import Role
+from claret.array._engine._deferring import defer
 from claret.array._engine._evaluation import evaluate
-from claret.array._engine._operation import copy_as
-from claret.array._engine._recording import record
 from claret.array._engine._storage import Storage, View, allocate
 from claret.array._engine._workspace import Workspace
-from claret.array._kernels._formula import DType, Role
+from claret.programs.scalars._operation import copy_as
+from claret.programs.types._dtypes import UINT8, DType
 
 if TYPE_CHECKING:
-    from claret.runtime._buffer import Buffer
+    from claret.runtime.memory._buffer import Buffer
 
 _CHEAP_DOWNLOAD = 1 << 16
 
 
 def copied(view: View, dtype: DType | None = None) -> Storage:
     """A contiguous copy, evaluated."""
-    storage = record(copy_as(view.dtype if dtype is None else dtype), (view,))
+    storage = defer(copy_as(view.dtype if dtype is None else dtype), (view,))
     evaluate(storage)
     return storage
 

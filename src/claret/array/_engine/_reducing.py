@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
+from claret.array._codegen._formula import Formula, Reducer
+from claret.array._codegen._launches import TooLargeError, reduce_launch
+from claret.array._engine._deferring import prepare
 from claret.array._engine._evaluation import describe, flatten, shorten
-from claret.array._engine._operation import Operation, copy_as
-from claret.array._engine._recording import prepare
 from claret.array._engine._storage import Storage, View, allocate
 from claret.array._engine._workspace import Layout, Shape, dense_strides, remember
-from claret.array._kernels._formula import Formula, Reducer, Step
-from claret.array._kernels._launches import TooLargeError, reduce_launch
+from claret.programs.scalars._operation import Operation, Step, copy_as
 
 
 def reduce(

@@ -6,12 +6,13 @@ import itertools
 import weakref
 from typing import TYPE_CHECKING, Any, Self
 
-from claret.array._engine._dtypes import INT64
+from claret.array._codegen._formula import Role
 from claret.array._engine._workspace import Layout, Shape, Workspace
-from claret.array._kernels._formula import DType, Role, Step
+from claret.programs.scalars._operation import Step
+from claret.programs.types._dtypes import INT64, DType
 
 if TYPE_CHECKING:
-    from claret.runtime._buffer import Buffer
+    from claret.runtime.memory._buffer import Buffer
 
 URGENT = 1 << 40
 """A weight above every limit. It marks a storage that the next step on it has to take a closer look at."""

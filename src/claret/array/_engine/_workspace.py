@@ -8,17 +8,17 @@ import threading
 import weakref
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from claret.array._engine._dtypes import SINGLE, PrecisionError
-from claret.array._kernels._formula import DType, Role
-from claret.runtime._context import Context, resolve_context
-from claret.runtime._device import Device
-from claret.runtime._pool import Pool
-from claret.runtime._scope import enclosing
+from claret.array._codegen._formula import Role
+from claret.programs.types._dtypes import DType, Precision
+from claret.runtime.base._scope import enclosing
+from claret.runtime.commands._context import Context, resolve_context
+from claret.runtime.devices._device import Device
+from claret.runtime.memory._pool import Pool
 
 if TYPE_CHECKING:
-    from claret.array._kernels._launches import Launch
-    from claret.runtime._buffer import Buffer
-    from claret.runtime._queue import Queue
+    from claret.array._codegen._launches import Launch
+    from claret.runtime.commands._queue import Queue
+    from claret.runtime.memory._buffer import Buffer
 
 Shape = tuple[int, ...]
 Placement = Device | str | None
@@ -74,13 +74,13 @@ def dense_strides(shape: Shape) -> Shape:
     return tuple(reversed(strides))
 
 
-class Workspace:
+class Workspace(Precision):
     """There is one for each context, made by `workspace_for`."""
 
     def __init__(self, context: Context) -> None:
         self.context = context
         self.device = context.devices[0]
-        self.has_fp64 = all(device.has_fp64 for device in context.devices)
+        super().__init__(all(device.has_fp64 for device in context.devices), self.device.name)
         self.memory = min(device.global_mem_size for device in context.devices)
         self.pool = Pool(context)
         # Held while pending work is enqueued or memory is written. Nothing waits for the device under it.
@@ -109,17 +109,6 @@ class Workspace:
         if normal != strides:
             return remember(self._layouts, key, self.layout(dtype, shape, normal, role))
         return remember(self._layouts, key, Layout(self, dtype, shape, normal, role))
-
-    def check(self, dtype: DType) -> None:
-        if not self.has_fp64 and dtype in SINGLE:
-            raise PrecisionError(
-                f"{self.device.name} lacks double precision, so it cannot hold or compute {dtype}",
-                advice=f"Convert the data with dtype=xp.{SINGLE[dtype]}, and NumPy scalars with float().",
-            )
-
-    def default(self, dtype: DType) -> DType:
-        """`dtype`, or its single precision twin where the choice was ours and the device has no other."""
-        return dtype if self.has_fp64 else SINGLE.get(dtype, dtype)
 
     def queue(self) -> Queue:
         """The current queue. Array code has no `after=`, so an out-of-order one gives way to the default."""

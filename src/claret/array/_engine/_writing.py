@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from claret.array._engine._evaluation import evaluate, run_map
-from claret.array._engine._operation import Operation, copy_as
-from claret.array._engine._recording import (
+from claret.array._codegen._formula import TARGET
+from claret.array._engine._deferring import (
     HEAVY,
     broadcast_shapes,
     common_workspace,
+    defer,
     prepare,
-    record,
     store_reused,
 )
+from claret.array._engine._evaluation import evaluate, run_map
 from claret.array._engine._storage import (
     Snapshot,
     Storage,
@@ -28,7 +28,7 @@ from claret.array._engine._storage import (
     may_overlap,
 )
 from claret.array._engine._trees import Tree
-from claret.array._kernels._formula import TARGET
+from claret.programs.scalars._operation import Operation, copy_as
 
 
 def barrier(storage: Storage, spare: Container[Storage] = ()) -> None:
@@ -134,6 +134,6 @@ def _detached(operand: Any, storage: Storage) -> Any:
     """The operand, or a copy of it if it might be in `storage`."""
     if not isinstance(operand, View) or not may_overlap(operand, View(storage)):
         return operand
-    copy = record(copy_as(operand.dtype), (operand,))
+    copy = defer(copy_as(operand.dtype), (operand,))
     evaluate(copy)
     return View(copy)

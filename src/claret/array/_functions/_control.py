@@ -5,8 +5,8 @@ from __future__ import annotations
 from claret.array._array import Array
 from claret.array._engine import _evaluation
 from claret.array._engine._workspace import Placement, workspace_for
-from claret.runtime._context import Context
-from claret.runtime._pool import PoolStats
+from claret.runtime.commands._context import Context
+from claret.runtime.memory._pool import PoolStats
 
 
 def evaluate(*arrays: Array) -> None:

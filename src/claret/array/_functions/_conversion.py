@@ -8,19 +8,18 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from claret.array._array import Array
-from claret.array._engine._dtypes import as_dtype
+from claret.array._engine._deferring import common_workspace
 from claret.array._engine._host import upload
 from claret.array._engine._memory import download
-from claret.array._engine._operation import copy_as, promoted
-from claret.array._engine._recording import common_workspace
 from claret.array._engine._storage import Foreign, allocate
 from claret.array._engine._workspace import Placement, Workspace, workspace_for
 from claret.array._engine._writing import assign
-from claret.array._kernels._formula import DType
 from claret.array._semantics._subscripts import converted, warn_if_imaginary_lost
-from claret.runtime import _selection
-from claret.runtime._buffer import Buffer
-from claret.runtime._context import Context
+from claret.programs.scalars._operation import copy_as, promoted
+from claret.programs.types._dtypes import DType, as_dtype
+from claret.runtime.commands._context import Context
+from claret.runtime.devices import _selection
+from claret.runtime.memory._buffer import Buffer
 
 Operand = Array | NDArray[Any] | np.generic | complex
 """An array, or a number or NumPy array, which is copied at the call."""

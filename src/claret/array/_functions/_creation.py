@@ -11,17 +11,16 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from claret.array._array import Array
-from claret.array._engine._dtypes import BOOL, COMPLEX128, FLOAT64, INT64, as_dtype
+from claret.array._engine._deferring import defer
 from claret.array._engine._host import host_array, packer, scalar_kind
-from claret.array._engine._operation import copy_as, fixed
-from claret.array._engine._recording import record
 from claret.array._engine._storage import Storage, View, allocate, positions
 from claret.array._engine._workspace import Placement, Shape, Workspace, workspace_for
 from claret.array._functions._conversion import as_array, as_arrays, asarray, workspace_of
-from claret.array._kernels._formula import DType
-from claret.array._semantics import _operations as ops
 from claret.array._semantics import _views
-from claret.runtime._context import Context
+from claret.programs.scalars import _operations as ops
+from claret.programs.scalars._operation import copy_as, fixed
+from claret.programs.types._dtypes import BOOL, COMPLEX128, FLOAT64, INT64, DType, as_dtype
+from claret.runtime.commands._context import Context
 
 Lengths = int | Sequence[int]
 
@@ -125,7 +124,7 @@ def arange(
         np.array([first, first + (count - 1) * step][:count], wanted)  # Raises if they do not fit.
         operation = fixed("arange", "(ulong){1} + (ulong){0} * (ulong){2}", (INT64,) * 3, wanted)
         first, step = ((number + 2**63) % 2**64 - 2**63 for number in (first, step))
-        return Array(record(operation, (positions(workspace, (count,)), first, step)))
+        return Array(defer(operation, (positions(workspace, (count,)), first, step)))
     return _views.copy(_line(workspace, count, first, (first + step) - first, FLOAT64), wanted)
 
 
@@ -154,9 +153,9 @@ def linspace(
     )
     line = _line(workspace, count, start, step, working)
     if endpoint and count > 1:
-        is_last = View(record(ops.EQUAL, (positions(workspace, (count,)), count - 1)))
-        line = Array(record(ops.WHERE, (is_last, stop, line)))
-    return _views.copy(Array(record(ops.FLOOR, (line,))) if wanted.kind in "iu" else line, wanted)
+        is_last = View(defer(ops.EQUAL, (positions(workspace, (count,)), count - 1)))
+        line = Array(defer(ops.WHERE, (is_last, stop, line)))
+    return _views.copy(Array(defer(ops.FLOOR, (line,))) if wanted.kind in "iu" else line, wanted)
 
 
 def eye(
@@ -172,7 +171,7 @@ def eye(
     """A matrix with ones on diagonal `k`, counted upwards from the main one, and zeros elsewhere."""
     workspace = workspace_for(device, context)
     shape = _views.as_shape((n_rows, n_rows if n_cols is None else n_cols))
-    is_on = Array(record(ops.EQUAL, (_diagonals(workspace, shape), operator.index(k))))
+    is_on = Array(defer(ops.EQUAL, (_diagonals(workspace, shape), operator.index(k))))
     return _views.copy(is_on, _dtype_or_float(dtype, workspace))
 
 
@@ -234,7 +233,7 @@ def _line(workspace: Workspace, count: int, first: complex, step: complex, dtype
     dtype = workspace.default(dtype)
     real = np.dtype(dtype.char.lower())
     operation = fixed("arange", "{0} == 0 ? {1} : {1} + {0} * {2}", (real, dtype, dtype), dtype)
-    return Array(record(operation, (positions(workspace, (count,)), first, step)))
+    return Array(defer(operation, (positions(workspace, (count,)), first, step)))
 
 
 def _diagonals(workspace: Workspace, shape: Shape) -> View:
@@ -247,5 +246,5 @@ def _triangle(x: Array, condition: str, k: int) -> Array:
         raise ValueError(f"a triangle needs at least two axes, but the shape is {x.shape}")
     diagonals = _diagonals(x._layout.workspace, x.shape[-2:])
     k = min(max(operator.index(k), -x.shape[-2]), x.shape[-1])
-    is_kept = View(record(fixed("triangle", condition, (INT64, INT64), BOOL), (diagonals, k)))
-    return Array(record(ops.WHERE, (is_kept, x, np.zeros((), x.dtype))))
+    is_kept = View(defer(fixed("triangle", condition, (INT64, INT64), BOOL), (diagonals, k)))
+    return Array(defer(ops.WHERE, (is_kept, x, np.zeros((), x.dtype))))

@@ -6,24 +6,24 @@ import functools
 import hashlib
 import re
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from numpy.typing import DTypeLike
 
 from claret.array._array import Array
-from claret.array._engine._dtypes import BOOL, NUMBERS, as_dtype
-from claret.array._engine._operation import Kind, Operation, promoted
-from claret.array._engine._recording import record
+from claret.array._codegen._formula import Reducer
+from claret.array._codegen._launches import build_options
+from claret.array._codegen._source import program_source
+from claret.array._engine._deferring import defer
 from claret.array._engine._workspace import Workspace
 from claret.array._functions._conversion import as_array
 from claret.array._functions._statistics import scanned_axis
-from claret.array._kernels._formula import DType, Reducer, Step
-from claret.array._kernels._launches import build_options
-from claret.array._kernels._source import program_source
-from claret.array._kernels._types import c_type, literal
 from claret.array._semantics import _folds
 from claret.array._semantics._views import Axes
 from claret.programs._program import Program
+from claret.programs.scalars._conversions import literal
+from claret.programs.scalars._operation import Kind, Operation, Step, promoted
+from claret.programs.types._dtypes import BOOL, NUMBERS, DType, Precision, as_dtype, c_type
 
 _MOST_PARAMETERS = 24
 _PARAMETER = re.compile(r"(?:([a-z0-9]+|T)\s+)?([A-Za-z_]\w*)", re.ASCII)
@@ -126,7 +126,7 @@ class _Function(Operation):
         later = list(self._types)[len(operands) :]
         if len(operands) > len(self._types) or set(later) != set(named):
             raise TypeError(f"{self!r} takes one argument for each of its {len(self._types)} parameters")
-        return Array(record(self, (*operands, *(named[name] for name in later))))
+        return Array(defer(self, (*operands, *(named[name] for name in later))))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _restore_function, (1, *self._arguments)
@@ -140,7 +140,7 @@ class _Function(Operation):
         common = promoted(open_kinds or tuple(declared))
         return tuple(common if dtype is None else dtype for dtype in (*declared, self._arguments[2]))
 
-    def _make_step(self, inputs: tuple[DType, ...], output: DType, workspace: Workspace) -> Step:
+    def _make_step(self, inputs: tuple[DType, ...], output: DType, precision: Precision) -> Step:
         _, expression, _, preamble = self._arguments
         named = dict(zip(self._types, inputs, strict=True))
         common = next((named[name] for name, dtype in self._types.items() if dtype is None), output)
@@ -159,7 +159,7 @@ class _Function(Operation):
             preamble=_for_type(preamble, common),
             definition=f"static {c_type(output)} {name}{body}",
         )
-        _compile(step, c_type(output), workspace)
+        _compile(step, c_type(output), cast(Workspace, precision))
         return step
 
 

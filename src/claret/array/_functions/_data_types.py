@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from claret.array._array import Array
-from claret.array._engine._dtypes import SINGLE, as_dtype
-from claret.array._kernels._formula import DType
+from claret.programs.types._dtypes import SINGLE, DType, as_dtype
 
 
 class FloatInfo(NamedTuple):

@@ -5,89 +5,89 @@ from __future__ import annotations
 import numpy as np
 
 from claret.array._array import Array
-from claret.array._engine._recording import record
+from claret.array._engine._deferring import defer
 from claret.array._functions._conversion import Operand, as_array
-from claret.array._semantics import _operations as ops
+from claret.programs.scalars import _operations as ops
 
 
 def abs(x: Array, /) -> Array:
     """Absolute value. That of a complex number is real."""
-    return Array(record(ops.ABS, (x,)))
+    return Array(defer(ops.ABS, (x,)))
 
 
 def acos(x: Array, /) -> Array:
     """Inverse cosine."""
-    return Array(record(ops.ACOS, (x,)))
+    return Array(defer(ops.ACOS, (x,)))
 
 
 def acosh(x: Array, /) -> Array:
     """Inverse hyperbolic cosine."""
-    return Array(record(ops.ACOSH, (x,)))
+    return Array(defer(ops.ACOSH, (x,)))
 
 
 def add(x1: Operand, x2: Operand, /) -> Array:
     """`x1 + x2`. Integers wrap around."""
-    return Array(record(ops.ADD, (x1, x2)))
+    return Array(defer(ops.ADD, (x1, x2)))
 
 
 def asin(x: Array, /) -> Array:
     """Inverse sine."""
-    return Array(record(ops.ASIN, (x,)))
+    return Array(defer(ops.ASIN, (x,)))
 
 
 def asinh(x: Array, /) -> Array:
     """Inverse hyperbolic sine."""
-    return Array(record(ops.ASINH, (x,)))
+    return Array(defer(ops.ASINH, (x,)))
 
 
 def atan(x: Array, /) -> Array:
     """Inverse tangent."""
-    return Array(record(ops.ATAN, (x,)))
+    return Array(defer(ops.ATAN, (x,)))
 
 
 def atan2(x1: Operand, x2: Operand, /) -> Array:
     """The angle of the point `(x2, x1)`."""
-    return Array(record(ops.ATAN2, (x1, x2)))
+    return Array(defer(ops.ATAN2, (x1, x2)))
 
 
 def atanh(x: Array, /) -> Array:
     """Inverse hyperbolic tangent."""
-    return Array(record(ops.ATANH, (x,)))
+    return Array(defer(ops.ATANH, (x,)))
 
 
 def bitwise_and(x1: Operand, x2: Operand, /) -> Array:
     """`x1 & x2`."""
-    return Array(record(ops.BITWISE_AND, (x1, x2)))
+    return Array(defer(ops.BITWISE_AND, (x1, x2)))
 
 
 def bitwise_invert(x: Array, /) -> Array:
     """Each bit flipped."""
-    return Array(record(ops.INVERT, (x,)))
+    return Array(defer(ops.INVERT, (x,)))
 
 
 def bitwise_left_shift(x1: Operand, x2: Operand, /) -> Array:
     """`x1 << x2`."""
-    return Array(record(ops.LEFT_SHIFT, (x1, x2)))
+    return Array(defer(ops.LEFT_SHIFT, (x1, x2)))
 
 
 def bitwise_or(x1: Operand, x2: Operand, /) -> Array:
     """`x1 | x2`."""
-    return Array(record(ops.BITWISE_OR, (x1, x2)))
+    return Array(defer(ops.BITWISE_OR, (x1, x2)))
 
 
 def bitwise_right_shift(x1: Operand, x2: Operand, /) -> Array:
     """`x1 >> x2`."""
-    return Array(record(ops.RIGHT_SHIFT, (x1, x2)))
+    return Array(defer(ops.RIGHT_SHIFT, (x1, x2)))
 
 
 def bitwise_xor(x1: Operand, x2: Operand, /) -> Array:
     """`x1 ^ x2`."""
-    return Array(record(ops.BITWISE_XOR, (x1, x2)))
+    return Array(defer(ops.BITWISE_XOR, (x1, x2)))
 
 
 def ceil(x: Array, /) -> Array:
     """Rounded up."""
-    return Array(record(ops.CEIL, (x,)))
+    return Array(defer(ops.CEIL, (x,)))
 
 
 def clip(x: Array, /, min: Operand | None = None, max: Operand | None = None) -> Array:
@@ -104,67 +104,67 @@ def clip(x: Array, /, min: Operand | None = None, max: Operand | None = None) ->
 
 def conj(x: Array, /) -> Array:
     """Complex conjugate."""
-    return Array(record(ops.CONJ, (x,)))
+    return Array(defer(ops.CONJ, (x,)))
 
 
 def copysign(x1: Operand, x2: Operand, /) -> Array:
     """The magnitude of `x1` with the sign of `x2`."""
-    return Array(record(ops.COPYSIGN, (x1, x2)))
+    return Array(defer(ops.COPYSIGN, (x1, x2)))
 
 
 def cos(x: Array, /) -> Array:
     """Cosine."""
-    return Array(record(ops.COS, (x,)))
+    return Array(defer(ops.COS, (x,)))
 
 
 def cosh(x: Array, /) -> Array:
     """Hyperbolic cosine."""
-    return Array(record(ops.COSH, (x,)))
+    return Array(defer(ops.COSH, (x,)))
 
 
 def divide(x1: Operand, x2: Operand, /) -> Array:
     """`x1 / x2`. Integers give floats."""
-    return Array(record(ops.DIVIDE, (x1, x2)))
+    return Array(defer(ops.DIVIDE, (x1, x2)))
 
 
 def equal(x1: Operand, x2: Operand, /) -> Array:
     """`x1 == x2`."""
-    return Array(record(ops.EQUAL, (x1, x2)))
+    return Array(defer(ops.EQUAL, (x1, x2)))
 
 
 def exp(x: Array, /) -> Array:
     """Exponential."""
-    return Array(record(ops.EXP, (x,)))
+    return Array(defer(ops.EXP, (x,)))
 
 
 def expm1(x: Array, /) -> Array:
     """`exp(x) - 1`, accurate near zero."""
-    return Array(record(ops.EXPM1, (x,)))
+    return Array(defer(ops.EXPM1, (x,)))
 
 
 def floor(x: Array, /) -> Array:
     """Rounded down."""
-    return Array(record(ops.FLOOR, (x,)))
+    return Array(defer(ops.FLOOR, (x,)))
 
 
 def floor_divide(x1: Operand, x2: Operand, /) -> Array:
     """`x1 // x2`. An integer divided by zero gives 0."""
-    return Array(record(ops.FLOOR_DIVIDE, (x1, x2)))
+    return Array(defer(ops.FLOOR_DIVIDE, (x1, x2)))
 
 
 def greater(x1: Operand, x2: Operand, /) -> Array:
     """`x1 > x2`."""
-    return Array(record(ops.GREATER, (x1, x2)))
+    return Array(defer(ops.GREATER, (x1, x2)))
 
 
 def greater_equal(x1: Operand, x2: Operand, /) -> Array:
     """`x1 >= x2`."""
-    return Array(record(ops.GREATER_EQUAL, (x1, x2)))
+    return Array(defer(ops.GREATER_EQUAL, (x1, x2)))
 
 
 def hypot(x1: Operand, x2: Operand, /) -> Array:
     """`sqrt(x1**2 + x2**2)`, without overflow on the way."""
-    return Array(record(ops.HYPOT, (x1, x2)))
+    return Array(defer(ops.HYPOT, (x1, x2)))
 
 
 def imag(x: Array, /) -> Array:
@@ -174,112 +174,112 @@ def imag(x: Array, /) -> Array:
 
 def isfinite(x: Array, /) -> Array:
     """True where neither infinite nor NaN."""
-    return Array(record(ops.ISFINITE, (x,)))
+    return Array(defer(ops.ISFINITE, (x,)))
 
 
 def isinf(x: Array, /) -> Array:
     """True where infinite."""
-    return Array(record(ops.ISINF, (x,)))
+    return Array(defer(ops.ISINF, (x,)))
 
 
 def isnan(x: Array, /) -> Array:
     """True where NaN."""
-    return Array(record(ops.ISNAN, (x,)))
+    return Array(defer(ops.ISNAN, (x,)))
 
 
 def less(x1: Operand, x2: Operand, /) -> Array:
     """`x1 < x2`."""
-    return Array(record(ops.LESS, (x1, x2)))
+    return Array(defer(ops.LESS, (x1, x2)))
 
 
 def less_equal(x1: Operand, x2: Operand, /) -> Array:
     """`x1 <= x2`."""
-    return Array(record(ops.LESS_EQUAL, (x1, x2)))
+    return Array(defer(ops.LESS_EQUAL, (x1, x2)))
 
 
 def log(x: Array, /) -> Array:
     """Natural logarithm."""
-    return Array(record(ops.LOG, (x,)))
+    return Array(defer(ops.LOG, (x,)))
 
 
 def log10(x: Array, /) -> Array:
     """Logarithm to base 10."""
-    return Array(record(ops.LOG10, (x,)))
+    return Array(defer(ops.LOG10, (x,)))
 
 
 def log1p(x: Array, /) -> Array:
     """`log(1 + x)`, accurate near zero."""
-    return Array(record(ops.LOG1P, (x,)))
+    return Array(defer(ops.LOG1P, (x,)))
 
 
 def log2(x: Array, /) -> Array:
     """Logarithm to base 2."""
-    return Array(record(ops.LOG2, (x,)))
+    return Array(defer(ops.LOG2, (x,)))
 
 
 def logaddexp(x1: Operand, x2: Operand, /) -> Array:
     """`log(exp(x1) + exp(x2))`, without overflow on the way."""
-    return Array(record(ops.LOGADDEXP, (x1, x2)))
+    return Array(defer(ops.LOGADDEXP, (x1, x2)))
 
 
 def logical_and(x1: Operand, x2: Operand, /) -> Array:
     """True where both are non-zero."""
-    return Array(record(ops.LOGICAL_AND, (x1, x2)))
+    return Array(defer(ops.LOGICAL_AND, (x1, x2)))
 
 
 def logical_not(x: Array, /) -> Array:
     """True where zero."""
-    return Array(record(ops.LOGICAL_NOT, (x,)))
+    return Array(defer(ops.LOGICAL_NOT, (x,)))
 
 
 def logical_or(x1: Operand, x2: Operand, /) -> Array:
     """True where either is non-zero."""
-    return Array(record(ops.LOGICAL_OR, (x1, x2)))
+    return Array(defer(ops.LOGICAL_OR, (x1, x2)))
 
 
 def logical_xor(x1: Operand, x2: Operand, /) -> Array:
     """True where just one is non-zero."""
-    return Array(record(ops.LOGICAL_XOR, (x1, x2)))
+    return Array(defer(ops.LOGICAL_XOR, (x1, x2)))
 
 
 def maximum(x1: Operand, x2: Operand, /) -> Array:
     """The larger of each pair. NaN wins."""
-    return Array(record(ops.MAXIMUM, (x1, x2)))
+    return Array(defer(ops.MAXIMUM, (x1, x2)))
 
 
 def minimum(x1: Operand, x2: Operand, /) -> Array:
     """The smaller of each pair. NaN wins."""
-    return Array(record(ops.MINIMUM, (x1, x2)))
+    return Array(defer(ops.MINIMUM, (x1, x2)))
 
 
 def multiply(x1: Operand, x2: Operand, /) -> Array:
     """`x1 * x2`."""
-    return Array(record(ops.MULTIPLY, (x1, x2)))
+    return Array(defer(ops.MULTIPLY, (x1, x2)))
 
 
 def negative(x: Array, /) -> Array:
     """`-x`."""
-    return Array(record(ops.NEGATIVE, (x,)))
+    return Array(defer(ops.NEGATIVE, (x,)))
 
 
 def nextafter(x1: Operand, x2: Operand, /) -> Array:
     """The next float after `x1`, towards `x2`."""
-    return Array(record(ops.NEXTAFTER, (x1, x2)))
+    return Array(defer(ops.NEXTAFTER, (x1, x2)))
 
 
 def not_equal(x1: Operand, x2: Operand, /) -> Array:
     """`x1 != x2`."""
-    return Array(record(ops.NOT_EQUAL, (x1, x2)))
+    return Array(defer(ops.NOT_EQUAL, (x1, x2)))
 
 
 def positive(x: Array, /) -> Array:
     """`+x`, a copy."""
-    return Array(record(ops.POSITIVE, (x,)))
+    return Array(defer(ops.POSITIVE, (x,)))
 
 
 def pow(x1: Operand, x2: Operand, /) -> Array:
     """`x1 ** x2`."""
-    return Array(record(*ops.power(x1, x2)))
+    return Array(defer(*ops.power(x1, x2)))
 
 
 def real(x: Array, /) -> Array:
@@ -289,64 +289,64 @@ def real(x: Array, /) -> Array:
 
 def reciprocal(x: Array, /) -> Array:
     """`1 / x`, in the dtype of `x`."""
-    return Array(record(ops.RECIPROCAL, (x,)))
+    return Array(defer(ops.RECIPROCAL, (x,)))
 
 
 def remainder(x1: Operand, x2: Operand, /) -> Array:
     """`x1 % x2`, with the sign of `x2`. An integer modulo zero gives 0."""
-    return Array(record(ops.REMAINDER, (x1, x2)))
+    return Array(defer(ops.REMAINDER, (x1, x2)))
 
 
 def round(x: Array, /) -> Array:
     """Rounded to the nearest whole number, halves to even."""
-    return Array(record(ops.ROUND, (x,)))
+    return Array(defer(ops.ROUND, (x,)))
 
 
 def sign(x: Array, /) -> Array:
     """-1, 0 or 1, and `x / abs(x)` for a complex number."""
-    return Array(record(ops.SIGN, (x,)))
+    return Array(defer(ops.SIGN, (x,)))
 
 
 def signbit(x: Array, /) -> Array:
     """True where the sign bit is set, as in -0.0."""
-    return Array(record(ops.SIGNBIT, (x,)))
+    return Array(defer(ops.SIGNBIT, (x,)))
 
 
 def sin(x: Array, /) -> Array:
     """Sine."""
-    return Array(record(ops.SIN, (x,)))
+    return Array(defer(ops.SIN, (x,)))
 
 
 def sinh(x: Array, /) -> Array:
     """Hyperbolic sine."""
-    return Array(record(ops.SINH, (x,)))
+    return Array(defer(ops.SINH, (x,)))
 
 
 def sqrt(x: Array, /) -> Array:
     """Square root."""
-    return Array(record(ops.SQRT, (x,)))
+    return Array(defer(ops.SQRT, (x,)))
 
 
 def square(x: Array, /) -> Array:
     """`x * x`."""
-    return Array(record(ops.SQUARE, (x,)))
+    return Array(defer(ops.SQUARE, (x,)))
 
 
 def subtract(x1: Operand, x2: Operand, /) -> Array:
     """`x1 - x2`."""
-    return Array(record(ops.SUBTRACT, (x1, x2)))
+    return Array(defer(ops.SUBTRACT, (x1, x2)))
 
 
 def tan(x: Array, /) -> Array:
     """Tangent."""
-    return Array(record(ops.TAN, (x,)))
+    return Array(defer(ops.TAN, (x,)))
 
 
 def tanh(x: Array, /) -> Array:
     """Hyperbolic tangent."""
-    return Array(record(ops.TANH, (x,)))
+    return Array(defer(ops.TANH, (x,)))
 
 
 def trunc(x: Array, /) -> Array:
     """Rounded towards zero."""
-    return Array(record(ops.TRUNC, (x,)))
+    return Array(defer(ops.TRUNC, (x,)))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from claret.array._array import Array
-from claret.array._engine._recording import broadcast_shapes
+from claret.array._engine._deferring import broadcast_shapes
 from claret.array._engine._storage import positions
 from claret.array._functions._conversion import as_array, as_arrays
 from claret.array._semantics import _gathering, _views

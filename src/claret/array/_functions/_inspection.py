@@ -6,11 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from claret.array._engine._dtypes import COMPLEX64, COMPLEX128, FLOAT32, FLOAT64, INT64, NUMBERS, SINGLE
 from claret.array._engine._workspace import Placement
-from claret.array._kernels._formula import DType
-from claret.runtime import _selection
-from claret.runtime._device import Device
+from claret.programs.types._dtypes import (
+    COMPLEX64,
+    COMPLEX128,
+    FLOAT32,
+    FLOAT64,
+    INT64,
+    NUMBERS,
+    SINGLE,
+    DType,
+)
+from claret.runtime.devices import _selection
+from claret.runtime.devices._device import Device
 
 
 class Info:

@@ -7,14 +7,14 @@ from collections.abc import Sequence
 
 from claret.array._algorithms import _matmul
 from claret.array._array import Array
+from claret.array._engine._deferring import broadcast_shapes
 from claret.array._engine._memory import packed, scratch
-from claret.array._engine._recording import broadcast_shapes
 from claret.array._engine._storage import Storage, allocate
 from claret.array._engine._workspace import Shape
 from claret.array._functions._conversion import as_array, as_arrays, common_dtype
 from claret.array._functions._statistics import sum
-from claret.array._kernels._formula import DType
 from claret.array._semantics import _views
+from claret.programs.types._dtypes import DType
 
 
 def matmul(x1: Array, x2: Array, /) -> Array:

@@ -6,8 +6,7 @@ import math
 from collections.abc import Sequence
 
 from claret.array._array import Array
-from claret.array._engine import _recording
-from claret.array._engine._operation import copy_as
+from claret.array._engine import _deferring
 from claret.array._engine._storage import allocate
 from claret.array._engine._writing import assign
 from claret.array._functions._conversion import as_array, as_arrays, common_dtype
@@ -15,11 +14,12 @@ from claret.array._functions._creation import arange
 from claret.array._functions._searching import searchsorted
 from claret.array._semantics import _folds, _gathering, _views
 from claret.array._semantics._views import Axes
+from claret.programs.scalars._operation import copy_as
 
 
 def broadcast_shapes(*shapes: Sequence[int]) -> tuple[int, ...]:
     """The shape that arrays of these shapes broadcast to."""
-    return _recording.broadcast_shapes(*map(_views.as_shape, shapes))
+    return _deferring.broadcast_shapes(*map(_views.as_shape, shapes))
 
 
 def broadcast_to(x: Array, /, shape: Sequence[int]) -> Array:
@@ -30,7 +30,7 @@ def broadcast_to(x: Array, /, shape: Sequence[int]) -> Array:
 def broadcast_arrays(*arrays: Array) -> tuple[Array, ...]:
     """Views of them all with their common shape."""
     converted = as_arrays(*arrays)
-    shape = _recording.broadcast_shapes(*(x.shape for x in converted))
+    shape = _deferring.broadcast_shapes(*(x.shape for x in converted))
     return tuple(_views.broadcast(x, shape) for x in converted)
 
 
@@ -169,7 +169,7 @@ def roll(x: Array, /, shift: int | Sequence[int], *, axis: Axes = None) -> Array
     if axis is None:
         return _views.reshape(roll(_views.flat(x), shift, axis=0), x.shape)
     shifts, axes = _views.integers(shift), _views.integers(axis)
-    [count] = _recording.broadcast_shapes((len(shifts),), (len(axes),))
+    [count] = _deferring.broadcast_shapes((len(shifts),), (len(axes),))
     for number in range(count):
         along = _views.as_axis(axes[number % len(axes)], x.ndim)
         if split := -shifts[number % len(shifts)] % max(x.shape[along], 1):

@@ -10,16 +10,14 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from claret.array._array import Array
-from claret.array._engine._dtypes import FLOAT64, INT64, UINT64, as_dtype
-from claret.array._engine._operation import fixed
-from claret.array._engine._recording import broadcast_shapes, record
+from claret.array._engine._deferring import broadcast_shapes, defer
 from claret.array._engine._storage import positions
 from claret.array._engine._workspace import Placement, Workspace, workspace_for
 from claret.array._functions._conversion import Operand, workspace_of
 from claret.array._functions._creation import Lengths
-from claret.array._kernels._formula import DType
-from claret.array._kernels._types import c_type
 from claret.array._semantics._views import as_shape
+from claret.programs.scalars._operation import fixed
+from claret.programs.types._dtypes import FLOAT64, INT64, UINT64, DType, as_dtype, c_type
 
 _BITS = "philox_ulong({0}, {1}, {2})"
 _UNIFORM = f"random_uniform_T({_BITS}.x)"
@@ -129,7 +127,7 @@ class Generator:
         with self._lock:
             number = self._draws
             self._draws += 1
-        return Array(record(operation, (counters, number, self._key, *bounds)))
+        return Array(defer(operation, (counters, number, self._key, *bounds)))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _restore_generator, (1, self._key, self._draws)

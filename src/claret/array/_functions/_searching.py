@@ -8,10 +8,9 @@ from typing import Literal
 import numpy as np
 
 from claret.array._array import Array
-from claret.array._engine._dtypes import BOOL, INT32, INT64, UINT64
+from claret.array._codegen._formula import Reducer
+from claret.array._engine._deferring import defer
 from claret.array._engine._memory import packed
-from claret.array._engine._operation import fixed
-from claret.array._engine._recording import record
 from claret.array._engine._reducing import reduce
 from claret.array._engine._samples import watch
 from claret.array._engine._storage import View, positions, table
@@ -19,11 +18,11 @@ from claret.array._engine._workspace import dense_strides
 from claret.array._functions._conversion import Operand, as_array, as_arrays, common_dtype
 from claret.array._functions._indexing import take
 from claret.array._functions._statistics import check_not_empty
-from claret.array._kernels._formula import DType, Reducer
-from claret.array._kernels._types import RANKED, real_type
 from claret.array._semantics import _gathering, _views
-from claret.array._semantics import _operations as ops
 from claret.array._semantics._views import Axes
+from claret.programs.scalars import _operations as ops
+from claret.programs.scalars._operation import fixed
+from claret.programs.types._dtypes import BOOL, INT32, INT64, RANKED, UINT64, DType, real_type
 
 _FIRST_HIGHEST = Reducer("arg", "a.x > b.x || (a.x == b.x && a.y < b.y) ? a : b", "(ulong2)(0, LONG_MAX)")
 _HIGHEST = Reducer("arg", "a > b ? a : b", "0")
@@ -54,7 +53,7 @@ def _find(x: Array, extreme: str, axis: int | None, keepdims: bool) -> Array:
         packing = fixed(
             extreme, f"(ulong){_rank(x.dtype, extreme, 'int')} << 32 | ~(uint){{1}}", (x.dtype, INT64), UINT64
         )
-        return Array(record(_LOW_HALF, (View(reduce(_HIGHEST, packing, (x, indices), axes, keepdims)),)))
+        return Array(defer(_LOW_HALF, (View(reduce(_HIGHEST, packing, (x, indices), axes, keepdims)),)))
     pairing = fixed(
         extreme, f"(ulong2)({_rank(x.dtype, extreme, 'long')}, (ulong){{1}})", (x.dtype, INT64), RANKED
     )
@@ -102,9 +101,9 @@ def searchsorted(
     watch(ordered._storage)
     template = f"{'complex_' * (dtype.kind == 'c')}search_{real_type(dtype)}({{0}}, {{1}}, {{2}}, {{3}})"
     search = fixed("search", template, (dtype, INT64, dtype, INT32), INT64, costly=True)
-    return Array(record(search, (table(ordered, 0), x1.size, values, side == "right")))
+    return Array(defer(search, (table(ordered, 0), x1.size, values, side == "right")))
 
 
 def where(condition: Array, x1: Operand, x2: Operand, /) -> Array:
     """`x1` where the condition holds, and `x2` elsewhere."""
-    return Array(record(ops.WHERE, (condition, x1, x2)))
+    return Array(defer(ops.WHERE, (condition, x1, x2)))

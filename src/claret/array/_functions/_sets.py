@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from claret.array._array import Array
-from claret.array._engine._dtypes import BOOL, INT64
 from claret.array._functions._conversion import Operand, as_array, as_arrays, common_dtype
 from claret.array._functions._creation import empty_like, full
 from claret.array._functions._elementwise import minimum
@@ -13,6 +12,7 @@ from claret.array._functions._searching import nonzero, searchsorted
 from claret.array._functions._sorting import sort
 from claret.array._functions._utilities import diff
 from claret.array._semantics import _folds, _gathering, _views
+from claret.programs.types._dtypes import BOOL, INT64
 
 
 class UniqueAll(NamedTuple):

@@ -9,18 +9,17 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from claret.array._array import Array
-from claret.array._engine._dtypes import FLOAT64, INT64, UINT64, as_dtype
-from claret.array._engine._operation import Operation
-from claret.array._engine._recording import record
+from claret.array._engine._deferring import defer
 from claret.array._engine._storage import allocate
 from claret.array._engine._workspace import Shape
 from claret.array._functions._conversion import as_array
-from claret.array._kernels._formula import DType
-from claret.array._semantics import _operations as ops
 from claret.array._semantics import _views
 from claret.array._semantics._folds import fold, reducer, scan
 from claret.array._semantics._subscripts import warn_if_imaginary_lost
 from claret.array._semantics._views import Axes
+from claret.programs.scalars import _operations as ops
+from claret.programs.scalars._operation import Operation
+from claret.programs.types._dtypes import FLOAT64, INT64, UINT64, DType, as_dtype
 
 
 def sum(x: Array, /, *, axis: Axes = None, dtype: DTypeLike | None = None, keepdims: bool = False) -> Array:
@@ -62,13 +61,13 @@ def var(x: Array, /, *, axis: Axes = None, correction: float = 0.0, keepdims: bo
     if was_pending and x._storage.operands is not None:
         # Both passes belong to one use, so the second is no reason to store the input.
         x._storage.weight = weight
-    squares = Array(record(ops.SQUARED_ABS, (x - centre,)))
+    squares = Array(defer(ops.SQUARED_ABS, (x - centre,)))
     return sum(squares, axis=axis, keepdims=keepdims) / builtins.max(_count(x, axis) - float(correction), 0.0)
 
 
 def std(x: Array, /, *, axis: Axes = None, correction: float = 0.0, keepdims: bool = False) -> Array:
     """The square root of `var`."""
-    return Array(record(ops.SQRT, (var(x, axis=axis, correction=correction, keepdims=keepdims),)))
+    return Array(defer(ops.SQRT, (var(x, axis=axis, correction=correction, keepdims=keepdims),)))
 
 
 def cumulative_sum(

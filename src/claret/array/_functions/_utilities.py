@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from claret.array._array import Array
-from claret.array._engine._dtypes import BOOL
 from claret.array._functions._conversion import Operand, as_array, as_arrays
 from claret.array._functions._manipulation import concat
-from claret.array._semantics import _operations as ops
 from claret.array._semantics import _views
 from claret.array._semantics._folds import fold, reducer
 from claret.array._semantics._views import Axes
+from claret.programs.scalars import _operations as ops
+from claret.programs.types._dtypes import BOOL
 
 
 def all(x: Array, /, *, axis: Axes = None, keepdims: bool = False) -> Array:

@@ -6,11 +6,9 @@ import weakref
 from collections.abc import Callable
 from typing import Any
 
-from claret.array._engine._dtypes import BOOL
+from claret.array._engine._deferring import defer
 from claret.array._engine._evaluation import evaluate
 from claret.array._engine._memory import copied
-from claret.array._engine._operation import copy_as
-from claret.array._engine._recording import record
 from claret.array._engine._storage import (
     Snapshot,
     Storage,
@@ -22,9 +20,11 @@ from claret.array._engine._storage import (
 )
 from claret.array._engine._writing import assign, barrier, check_writable
 from claret.array._semantics._folds import fold, holds_anywhere, reducer
-from claret.array._semantics._operations import LOGICAL_OR, NOT_EQUAL, WHERE
 from claret.array._semantics._views import as_bytes
-from claret.runtime._buffer import Buffer
+from claret.programs.scalars._operation import copy_as
+from claret.programs.scalars._operations import LOGICAL_OR, NOT_EQUAL, WHERE
+from claret.programs.types._dtypes import BOOL
+from claret.runtime.memory._buffer import Buffer
 
 
 class _Loan:
@@ -52,7 +52,7 @@ class _Loan:
             return
         if self.before is None:
             return assign(self.view, copy_as(self.view.dtype), (self.copy,))
-        differing = record(NOT_EQUAL, (as_bytes(self.copy), as_bytes(self.before)))
+        differing = defer(NOT_EQUAL, (as_bytes(self.copy), as_bytes(self.before)))
         if not _is_read_only(self.view):
             # Only what the kernel changed here, so that what it wrote through the other argument stays.
             changed = View(fold(View(differing), reducer(LOGICAL_OR, BOOL, False), BOOL, -1))

@@ -7,11 +7,11 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import DTypeLike
 
-from claret.array._engine._dtypes import as_dtype, real_part
 from claret.array._engine._memory import download
 from claret.array._object._operators import Operators
 from claret.array._semantics import _views
 from claret.array._semantics._views import Axes
+from claret.programs.types._dtypes import as_dtype, real_part
 
 
 class Methods(Operators):

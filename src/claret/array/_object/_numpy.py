@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from claret.array._engine._dtypes import as_dtype
-from claret.array._engine._recording import record
+from claret.array._engine._deferring import defer
 from claret.array._engine._storage import View
 from claret.array._object._methods import Methods, check_order
 from claret.array._object._numpy_functions import RENAMED, deliver, functions
-from claret.array._semantics._operations import BY_UFUNC
+from claret.programs.scalars._operations import BY_UFUNC
+from claret.programs.types._dtypes import as_dtype
 
 _FOLDS: dict[tuple[np.ufunc, str], str] = {
     (np.add, "reduce"): "sum",
@@ -57,7 +57,7 @@ def call_ufunc(
     elif name == "divmod":
         return xp.floor_divide(*inputs), xp.remainder(*inputs)
     elif ufunc in BY_UFUNC:
-        result = array.__class__(record(BY_UFUNC[ufunc], inputs))
+        result = array.__class__(defer(BY_UFUNC[ufunc], inputs))
     else:
         raise _missing(name)
     if out is not None and not np.can_cast(result.dtype, out.dtype, casting):

@@ -8,13 +8,13 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
+from claret.array._engine._deferring import OperandError, defer, defer_pair
 from claret.array._engine._memory import download
-from claret.array._engine._operation import Operation
-from claret.array._engine._recording import OperandError, record, record_pair
 from claret.array._engine._storage import View
 from claret.array._engine._writing import assign
-from claret.array._semantics import _operations as ops
 from claret.array._semantics import _subscripts
+from claret.programs.scalars import _operations as ops
+from claret.programs.scalars._operation import Operation
 
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 
@@ -23,7 +23,7 @@ _Array = TypeVar("_Array", bound=View)
 
 def _unary(operation: Operation) -> Callable[[_Array], _Array]:
     def method(self: _Array, /) -> _Array:
-        return self.__class__(record(operation, (self,)))
+        return self.__class__(defer(operation, (self,)))
 
     return method
 
@@ -32,9 +32,9 @@ def _binary(operation: Operation) -> Callable[[_Array, Any], _Array]:
     def method(self: _Array, other: Any, /) -> Any:
         kind = self.__class__
         if other.__class__ is kind:
-            return kind(record_pair(operation, self, other))
+            return kind(defer_pair(operation, self, other))
         try:
-            return kind(record(operation, (self, other)))
+            return kind(defer(operation, (self, other)))
         except OperandError:
             return NotImplemented
 
@@ -44,7 +44,7 @@ def _binary(operation: Operation) -> Callable[[_Array, Any], _Array]:
 def _reflected(operation: Operation) -> Callable[[_Array, Any], _Array]:
     def method(self: _Array, other: Any, /) -> Any:
         try:
-            return self.__class__(record(operation, (other, self)))
+            return self.__class__(defer(operation, (other, self)))
         except OperandError:
             return NotImplemented
 
@@ -130,7 +130,7 @@ class Operators(View):
 
     def __pow__(self, other: Any, /) -> Self:
         try:
-            return self.__class__(record(*ops.power(self, other)))
+            return self.__class__(defer(*ops.power(self, other)))
         except OperandError:
             return NotImplemented
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from claret.array._engine._dtypes import INT64
 from claret.array._engine._host import upload
 from claret.array._engine._memory import download
 from claret.array._engine._storage import View
 from claret.array._semantics._gathering import Pick, Selection, gather
+from claret.programs.types._dtypes import INT64
 
 _CHEAP_BYTES = 1 << 20
 

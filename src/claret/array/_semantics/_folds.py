@@ -6,16 +6,16 @@ import functools
 import math
 
 from claret.array._algorithms import _scan, _sort
-from claret.array._engine._dtypes import BOOL, INT64
+from claret.array._codegen._formula import Reducer
+from claret.array._codegen._source import program_source, reducer_definitions
 from claret.array._engine._memory import download, packed, scratch
-from claret.array._engine._operation import Operation, copy_as
 from claret.array._engine._reducing import reduce
 from claret.array._engine._storage import Storage, View, allocate
-from claret.array._kernels._formula import DType, Reducer
-from claret.array._kernels._source import program_source, reducer_definitions
-from claret.array._kernels._types import literal
-from claret.array._semantics._operations import ADD, LOGICAL_OR
 from claret.array._semantics._views import AnyView, Axes, as_axes, copy, move_axis
+from claret.programs.scalars._conversions import literal
+from claret.programs.scalars._operation import Operation, copy_as
+from claret.programs.scalars._operations import ADD, LOGICAL_OR
+from claret.programs.types._dtypes import BOOL, INT64, DType
 
 
 @functools.cache

@@ -5,18 +5,18 @@ from __future__ import annotations
 import math
 from typing import Any, NamedTuple
 
-from claret.array._engine._dtypes import BOOL, INT32, INT64, UINT32, UINT64
+from claret.array._engine._deferring import broadcast_shapes, defer
 from claret.array._engine._evaluation import evaluate
 from claret.array._engine._memory import download
-from claret.array._engine._operation import fixed
-from claret.array._engine._recording import broadcast_shapes, record
 from claret.array._engine._samples import watch
 from claret.array._engine._storage import Storage, View, allocate, positions, table
 from claret.array._engine._workspace import Shape, dense_strides
 from claret.array._engine._writing import scatter
 from claret.array._semantics import _folds
-from claret.array._semantics._operations import EQUAL, SUBTRACT
 from claret.array._semantics._views import AnyView, flat, part, replaced, reshape, with_trailing_axes
+from claret.programs.scalars._operation import fixed
+from claret.programs.scalars._operations import EQUAL, SUBTRACT
+from claret.programs.types._dtypes import BOOL, INT32, INT64, UINT32, UINT64
 
 _ADVANCE = fixed("index", "{0} + ({1} < 0 ? {1} + {2} : {1}) * {3}", (INT64,) * 4, INT64)
 _COORDINATE = fixed("unravel", "{0} / {1} % {2}", (INT64,) * 3, INT64)
@@ -70,13 +70,13 @@ class Selection(NamedTuple):
 
 
 def advance(where: View, pick: Pick) -> View:
-    return View(record(_ADVANCE, (where, pick.indices, pick.length, pick.stride)))
+    return View(defer(_ADVANCE, (where, pick.indices, pick.length, pick.stride)))
 
 
 def gather(view: View, where: View) -> Storage:
     """The elements at these locations in the view's storage."""
     watch(view._storage)
-    return record(fixed("take", "{0}[{1}]", (view.dtype, INT64), view.dtype), (table(view, 0), where))
+    return defer(fixed("take", "{0}[{1}]", (view.dtype, INT64), view.dtype), (table(view, 0), where))
 
 
 def put(view: View, where: View, value: Any, condition: Any = True) -> None:
@@ -100,7 +100,7 @@ def check_indices(indices: View, length: int, axis: int) -> None:
     if not indices.size:
         return
     evaluate(indices._storage)
-    outside = record(_OUTSIDE_UNSIGNED if indices.dtype == UINT64 else _OUTSIDE, (indices, length))
+    outside = defer(_OUTSIDE_UNSIGNED if indices.dtype == UINT64 else _OUTSIDE, (indices, length))
     if _folds.holds_anywhere(outside):
         raise out_of_bounds(int(download(indices)[download(View(outside))].flat[0]), axis, length)
 
@@ -117,7 +117,7 @@ def true_positions(mask: View) -> View:
     count = int(download(part(ranks, 0, -1, None)).sum())
     found = View(allocate(workspace.layout(INT64, (count,))))
     if count:
-        put(found, View(record(SUBTRACT, (ranks, 1))), positions(workspace, mask.shape), mask)
+        put(found, View(defer(SUBTRACT, (ranks, 1))), positions(workspace, mask.shape), mask)
     return found
 
 
@@ -126,7 +126,7 @@ def unravel(found: View, shape: Shape) -> list[View]:
     if len(shape) == 1:
         return [found]
     steps = [max(math.prod(shape[axis + 1 :]), 1) for axis in range(len(shape))]
-    return [View(record(_COORDINATE, (found, *each))) for each in zip(steps, shape, strict=True)]
+    return [View(defer(_COORDINATE, (found, *each))) for each in zip(steps, shape, strict=True)]
 
 
 def last_writers(selection: Selection) -> View:
@@ -144,13 +144,13 @@ def last_writers(selection: Selection) -> View:
         numbers = positions(workspace, shape)
         put(owners, slots, 0)
         scatter(owners, _CLAIM, (numbers, slots))
-        return View(record(EQUAL, (View(gather(owners, slots)), numbers)))
+        return View(defer(EQUAL, (View(gather(owners, slots)), numbers)))
     # A table of owners would dwarf the indices, so equal ones are brought together instead.
     ordered, origins = _folds.sort(flat(slots), 0, values=True, indices=True)
     is_last = View(allocate(workspace.layout(BOOL, (count,))))
     put(
         is_last,
         origins,
-        View(record(_ENDS_RUN, (table(ordered, 0), positions(workspace, (count,)), count - 1))),
+        View(defer(_ENDS_RUN, (table(ordered, 0), positions(workspace, (count,)), count - 1))),
     )
     return reshape(is_last, shape)

@@ -9,19 +9,18 @@ from typing import Any
 
 import numpy as np
 
-from claret.array._engine._dtypes import BOOL, INT64, UINT8, as_dtype
+from claret.array._engine._deferring import common_workspace
 from claret.array._engine._host import scalar_kind, upload
 from claret.array._engine._memory import download
-from claret.array._engine._operation import copy_as, fixed
-from claret.array._engine._recording import common_workspace
 from claret.array._engine._samples import watch
 from claret.array._engine._storage import View, allocate, is_same
 from claret.array._engine._workspace import Shape, Workspace
 from claret.array._engine._writing import assign, check_writable
-from claret.array._kernels._formula import DType
 from claret.array._semantics import _gathering, _views
 from claret.array._semantics._gathering import Pick, Selection
 from claret.array._semantics._views import AnyView
+from claret.programs.scalars._operation import copy_as, fixed
+from claret.programs.types._dtypes import BOOL, INT64, UINT8, DType, as_dtype
 
 
 def read(view: AnyView, key: Any) -> AnyView:

@@ -9,13 +9,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from claret.array._engine._dtypes import UINT8, as_dtype
+from claret.array._engine._deferring import defer, prepare
 from claret.array._engine._evaluation import run_map
-from claret.array._engine._operation import copy_as
-from claret.array._engine._recording import prepare, record
 from claret.array._engine._storage import Snapshot, View, allocate
 from claret.array._engine._workspace import Shape
-from claret.array._kernels._formula import DType
+from claret.programs.scalars._operation import copy_as
+from claret.programs.types._dtypes import UINT8, DType, as_dtype
 
 AnyView = TypeVar("AnyView", bound=View)
 Axes = int | Sequence[int] | None
@@ -92,7 +91,7 @@ def broadcast(view: AnyView, shape: Shape) -> AnyView:
 
 def copy(view: AnyView, dtype: DType | None = None) -> AnyView:
     """A contiguous copy, still pending."""
-    return view.__class__(record(copy_as(view.dtype if dtype is None else dtype), (view,)))
+    return view.__class__(defer(copy_as(view.dtype if dtype is None else dtype), (view,)))
 
 
 def reshape(view: AnyView, shape: Shape) -> AnyView:

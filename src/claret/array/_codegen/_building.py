@@ -1,0 +1,73 @@
+"""Turns this package's OpenCL C files into kernels that fit a device."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from claret.programs._program import Program
+
+if TYPE_CHECKING:
+    from claret.programs.launches._plan import Plan
+    from claret.runtime.commands._queue import Queue
+    from claret.runtime.memory._buffer import Buffer
+
+Allocate = Callable[[int], "Buffer"]
+
+_ENABLE_DOUBLE = "#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif"
+
+
+def ceil_div(count: int, size: int) -> int:
+    """How many pieces of `size` cover `count`."""
+    return -(-count // size)
+
+
+def ceil_log2(count: int) -> int:
+    """The exponent of the smallest power of two that is at least `count`."""
+    return (count - 1).bit_length()
+
+
+class Variant(NamedTuple):
+    """One build of some of the files. Its kernels all run in work-groups of one size, the macro GROUP."""
+
+    files: tuple[str, ...]
+    defines: tuple[tuple[str, int | str], ...]
+    group: int = 1
+    local_bytes: int = 0
+    """At least as much local memory as its kernels declare."""
+    preamble: str = ""
+
+    def plan(self, queue: Queue, kernel: str) -> Plan:
+        plan: Plan = _program(self)[kernel]._plan(queue)
+        return plan
+
+    def run(self, queue: Queue, kernel: str, groups: int, *arguments: object) -> None:
+        self.plan(queue, kernel).enqueue(queue, groups * self.group, self.group, arguments)
+
+    def fits(self, queue: Queue, kernels: Iterable[str]) -> bool:
+        """Whether the device can run these kernels. Their use of registers shows only after a build."""
+        device = queue.device
+        if self.group > min(device.max_work_group_size, device.max_work_item_sizes[0]):
+            return False
+        if self.local_bytes > device.local_mem_size:
+            return False
+        return all(self.plan(queue, kernel).max_work_group_size >= self.group for kernel in kernels)
+
+
+def any_group(queue: Queue, variant: Variant, *kernels: str) -> Variant:
+    """For kernels that work in groups of any size: the variant with its group halved until it fits."""
+    while variant.group > 1 and not variant.fits(queue, kernels):
+        variant = variant._replace(group=variant.group // 2, local_bytes=variant.local_bytes // 2)
+    return variant
+
+
+@functools.lru_cache(maxsize=512)
+def _program(variant: Variant) -> Program:
+    # The preamble comes first, out of reach of our macros.
+    lines = [_ENABLE_DOUBLE, variant.preamble, f"#undef GROUP\n#define GROUP {variant.group}"]
+    lines += [f"#undef {name}\n#define {name} {value}" for name, value in variant.defines]
+    folder = Path(__file__).parents[1] / "_algorithms"
+    lines += [(folder / name).read_text(encoding="utf-8") for name in ("common.cl", *variant.files)]
+    return Program("\n".join(lines))

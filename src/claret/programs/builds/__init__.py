@@ -1,0 +1,1 @@
+"""A program built for a device: from source, from a binary or from the cache."""

@@ -1,0 +1,121 @@
+"""The format of `build.binary` and of a cache entry: the driver's binary with what we know of it.
+
+    magic (8 bytes) | version (4) | length of the header (4) | SHA-256 of the rest (32) | header | binary
+
+Numbers are little-endian, and the header is JSON. The hash of a cache entry starts with its key, so that
+it is valid under no other name.
+"""
+
+from __future__ import annotations
+
+import struct
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from claret.programs.compiler._discovery import Description, Signature
+from claret.programs.types._signature import CType, Parameter
+
+MAGIC = b"\x89CLARET\n"
+VERSION = 1
+_PREFIX = "<8sII32s"
+
+
+class Contents(NamedTuple):
+    """A built program, apart from any context."""
+
+    platform: str
+    device: str
+    options: tuple[str, ...]
+    log: str
+    description: Description
+    binary: bytes
+
+
+def pack(contents: Contents, key: str = "") -> bytes:
+    """The stored form."""
+    import json
+
+    kernels, types, _ = contents.description
+    header = {
+        "platform": contents.platform,
+        "device": contents.device,
+        "options": contents.options,
+        "log": contents.log,
+        "kernels": {
+            name: [symbol, [[p.name, p.kind, _encode_type(p.type), p.writable] for p in parameters]]
+            for name, (symbol, parameters) in kernels.items()
+        },
+        "types": {name: _encode_type(ctype) for name, ctype in types.items()},
+    }
+    text = json.dumps(header, separators=(",", ":")).encode()
+    body = text + contents.binary
+    return struct.pack(_PREFIX, MAGIC, VERSION, len(text), _checksum(key, body)) + body
+
+
+def unpack(data: bytes, key: str = "") -> Contents:
+    """Read the stored form. Raises ValueError if it is damaged, or of a later version."""
+    import json
+
+    size = struct.calcsize(_PREFIX)
+    magic, version, length, checksum = struct.unpack(_PREFIX, data[:size].ljust(size, b"\0"))
+    body = data[size:]
+    if magic == MAGIC and version > VERSION:
+        raise ValueError(f"the binary has format version {version}; this Claret reads up to {VERSION}")
+    if magic != MAGIC or version < 1 or _checksum(key, body) != checksum:
+        raise ValueError("the binary is truncated or damaged: its checksum does not match")
+    try:
+        header = json.loads(body[:length])
+        kernels = {
+            name: Signature(symbol, tuple(Parameter(n, k, _decode_type(t), w) for n, k, t, w in parameters))
+            for name, (symbol, parameters) in header["kernels"].items()
+        }
+        description = Description(kernels, {name: _decode_type(t) for name, t in header["types"].items()})
+        options = tuple(header["options"])
+        return Contents(
+            header["platform"], header["device"], options, header["log"], description, body[length:]
+        )
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
+        raise ValueError(f"the binary is damaged: its header cannot be read ({error!r})") from None
+
+
+def _checksum(key: str, body: bytes) -> bytes:
+    import hashlib
+
+    return hashlib.sha256(key.encode() + body).digest()
+
+
+def encode_dtype(dtype: np.dtype[Any]) -> Any:
+    """A dtype as strings, lists and dicts, offsets and padding included."""
+    if dtype.subdtype is not None:
+        return [encode_dtype(dtype.subdtype[0]), list(dtype.shape)]
+    if dtype.names is None or dtype.fields is None:
+        return dtype.str
+    return {
+        "names": list(dtype.names),
+        "formats": [encode_dtype(dtype[name]) for name in dtype.names],
+        "offsets": [dtype.fields[name][1] for name in dtype.names],
+        "itemsize": dtype.itemsize,
+    }
+
+
+def decode_dtype(data: Any) -> np.dtype[Any]:
+    """The inverse of `encode_dtype`."""
+    if isinstance(data, list):
+        data = (decode_dtype(data[0]), tuple(data[1]))
+    elif isinstance(data, dict):
+        data = {**data, "formats": [decode_dtype(field) for field in data["formats"]]}
+    dtype: np.dtype[Any] = np.dtype(data)
+    if dtype.hasobject:
+        raise ValueError("a C type cannot hold Python objects")
+    return dtype
+
+
+def _encode_type(ctype: CType) -> list[Any]:
+    dtype = None if ctype.dtype is None else encode_dtype(ctype.dtype)
+    return [ctype.name, ctype.kind, dtype, ctype.width, ctype.size, ctype.shape]
+
+
+def _decode_type(data: list[Any]) -> CType:
+    name, kind, dtype, width, size, shape = data
+    return CType(name, kind, None if dtype is None else decode_dtype(dtype), width, size, tuple(shape))

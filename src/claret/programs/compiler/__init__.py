@@ -1,0 +1,1 @@
+"""Calling a driver's compiler, and finding out what it built."""

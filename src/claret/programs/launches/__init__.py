@@ -1,0 +1,1 @@
+"""Checking a kernel's grid and arguments, and enqueueing it."""

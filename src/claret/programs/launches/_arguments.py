@@ -1,0 +1,166 @@
+"""The rules for what each kind of parameter accepts, and what to say when it gets something else."""
+
+from __future__ import annotations
+
+import math
+import operator
+from typing import Any
+
+import numpy as np
+
+from claret._native import core
+from claret.programs.types._signature import CType, Parameter
+from claret.runtime.memory import _values
+
+POINTER_KINDS = ("global", "constant")
+_UNRESOLVED = (
+    "its type could not be resolved, so a Python number cannot be converted: "
+    "pass a NumPy scalar of exactly that type, such as np.float32(x)"
+)
+
+
+class Local(core.LocalBase):
+    """Local memory for each work-group: `count` elements of the parameter's type, or bytes for `void`."""
+
+    __slots__ = ()
+
+    def __init__(self, count: int) -> None:
+        try:
+            count = operator.index(count)
+        except TypeError:
+            raise TypeError(
+                f"Local() takes a whole number of elements, not {_values.describe(count)}"
+            ) from None
+        if not 0 <= count < 1 << 40:
+            raise ValueError(f"Local() cannot hold {count} elements")
+        self._count = count
+
+    @property
+    def count(self) -> int:
+        """The number of elements."""
+        return self._count
+
+    def __repr__(self) -> str:
+        return f"claret.Local({self._count})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Local, (self._count,)
+
+
+# The name in pickles must outlive this module's.
+Local.__module__ = "claret"
+
+
+def declaration(parameter: Parameter) -> str:
+    """The parameter as C spells it."""
+    name, kind, type_name = parameter.name, parameter.kind, parameter.type.name
+    if kind in (*POINTER_KINDS, "local"):
+        const = "const " if kind == "global" and not parameter.writable else ""
+        return f"{kind} {const}{type_name} *{name}"
+    return f"{type_name} {name}".strip()
+
+
+def prototype(name: str, parameters: tuple[Parameter, ...]) -> str:
+    return f"{name}({', '.join(map(declaration, parameters))})"
+
+
+def make_slot(parameter: Parameter) -> core.Slot:
+    ctype, kind, low, high, numpy_type = parameter.type, "other", 0, 0, None
+    size = ctype.size
+    if parameter.kind in POINTER_KINDS:
+        kind = "pointer"
+    elif parameter.kind in ("image", "sampler"):
+        kind = "object"
+    elif parameter.kind == "local":
+        kind, size = "local", size or 1
+    elif parameter.kind == "value" and ctype.kind == "scalar" and (dtype := ctype.dtype) is not None:
+        numpy_type, size = dtype.type, dtype.itemsize
+        if dtype.kind in "iu":
+            kind, low, high = "integer", np.iinfo(dtype).min, min(np.iinfo(dtype).max, 2**63 - 1)
+        elif dtype.kind == "f":
+            kind = {4: "float", 8: "double"}.get(size, "other")
+    return core.Slot(kind, size, parameter.writable or parameter.kind == "unknown", numpy_type, low, high)
+
+
+def pack_value(value: Any, ctype: CType, what: str) -> bytes:
+    if ctype.dtype is None:
+        if isinstance(value, bytes):
+            return value
+        if isinstance(value, np.generic | np.ndarray) and not value.dtype.hasobject:
+            return np.asarray(value, _values.device_dtype(value.dtype)).tobytes()
+        raise TypeError(f"{what} got {_values.describe(value)}, but {_UNRESOLVED}")
+    if ctype.kind == "vector" and getattr(getattr(value, "dtype", None), "names", None) and value.shape == ():
+        value = value.item()[: ctype.width]  # Another library's vector, as a record with its padding.
+    dtype = np.dtype((ctype.dtype, (ctype.width,))) if ctype.kind == "vector" else ctype.dtype
+    return _values.pack(value, dtype, what).ljust(ctype.size, b"\0")
+
+
+def element_dtype(ctype: CType, dtype: np.dtype[Any], on_host: bool, what: str) -> np.dtype[Any]:
+    """The dtype in which memory of `dtype` reaches a pointer to `ctype`. Raises if it cannot."""
+    given, wanted = _values.device_dtype(dtype), ctype.dtype
+    if wanted is None or given == wanted or _is_complex_pair(ctype, given):
+        return given
+    if ctype.kind == "scalar" and wanted.itemsize == given.itemsize == 1:
+        return given
+    if ctype.kind == "struct":
+        if not _values.same_fields(given, wanted):
+            problem = f"takes records {_fields(wanted)}, but got {_fields(given)}"
+        elif on_host:
+            return wanted
+        else:
+            problem = f"takes records of {wanted.itemsize} bytes, but got {given.itemsize} bytes laid out differently"
+        name = ctype.name.removeprefix("struct ")
+        raise TypeError(f"{what} {problem}: make the data with dtype=program.dtype({name!r})")
+    if ctype.kind == "vector" and given.itemsize == ctype.size and _is_vector_record(given, wanted):
+        return given
+    cure = f"convert it with .astype(np.{wanted})" if on_host else f"make it with dtype=np.{wanted}"
+    raise TypeError(
+        f"{what} takes {wanted} elements, but got {given}: {cure}, or reinterpret it with .view(dtype)"
+    )
+
+
+def needs_shape_check(ctype: CType, dtype: np.dtype[Any]) -> bool:
+    return ctype.kind == "vector" and dtype.itemsize != ctype.size
+
+
+def check_shape(ctype: CType, dtype: np.dtype[Any], shape: tuple[int, ...], what: str) -> None:
+    if not needs_shape_check(ctype, dtype) or 0 in shape:
+        return
+    last = shape[-1] if shape else 1
+    if ctype.width == 3:
+        if last % 4 or (len(shape) > 1 and last != 4):
+            raise TypeError(
+                f"{what} got shape {shape}, but a 3-vector is padded to 4 values: give it a last axis of 4, "
+                "as np.pad(array, ((0, 0), (0, 1))) does, or take a pointer to scalars and use vload3"
+            )
+    elif last % ctype.width:
+        raise TypeError(
+            f"{what} needs a last axis that is a multiple of {ctype.width}, but got shape {shape}"
+        )
+
+
+def check_alignment(ctype: CType, address: int, what: str) -> None:
+    # A struct's alignment divides its size, and is rarely more than that of a float4.
+    needed = math.gcd(ctype.size, 128 if ctype.kind == "vector" else 16) if ctype.size else 1
+    if ctype.kind == "scalar" and ctype.dtype is not None:
+        needed = ctype.dtype.itemsize
+    if address % needed:
+        raise ValueError(
+            f"{what} needs memory aligned to {needed} bytes, but this starts {address % needed} bytes past that: "
+            "use an ordinary Buffer, host memory from cl.pinned_empty, or a slice that starts at a whole element"
+        )
+
+
+def _is_complex_pair(ctype: CType, given: np.dtype[Any]) -> bool:
+    return ctype.width == 2 and given.kind == "c" and np.finfo(given).dtype == ctype.dtype
+
+
+def _is_vector_record(given: np.dtype[Any], component: np.dtype[Any]) -> bool:
+    """Such as PyOpenCL's `float4`, with the fields x, y, z and w."""
+    return given.names is not None and all(given[name].base == component for name in given.names)
+
+
+def _fields(dtype: np.dtype[Any]) -> str:
+    if dtype.base.names is None:
+        return f"{dtype.base}{list(dtype.shape) or ''}"
+    return "{" + ", ".join(f"{name}: {_fields(dtype.base[name])}" for name in dtype.base.names) + "}"

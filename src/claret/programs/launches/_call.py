@@ -1,0 +1,214 @@
+"""One call of a kernel whose arguments need more than the compiled module's glance."""
+
+from __future__ import annotations
+
+import ctypes
+import difflib
+import math
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from claret.errors import UnsupportedError
+from claret.errors._base import warn
+from claret.programs.launches import _arguments, _host_arrays
+from claret.programs.launches._arguments import POINTER_KINDS, Local
+from claret.programs.launches._geometry import Sizes
+from claret.programs.launches._host_arrays import HostArgument
+from claret.programs.launches._plan import Plan
+from claret.runtime.commands._context import resolve_context
+from claret.runtime.commands._event import Event
+from claret.runtime.commands._queue import Queue
+from claret.runtime.memory import _values
+from claret.runtime.memory._linear import LinearMemory
+from claret.runtime.memory._memory import Argument
+
+
+def choose_queue(arguments: Iterable[Any]) -> Queue:
+    for argument in arguments:
+        if isinstance(argument, Argument) or hasattr(argument, "_lend"):
+            if isinstance(argument, Argument):
+                argument._check_usable(argument._context)
+            queue: Queue = argument._context._current_queue()
+            return queue
+    return resolve_context()._current_queue()
+
+
+def bind(plan: Plan, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> tuple[Any, ...]:
+    """All arguments by position."""
+    names = list(plan.positions)
+    if len(arguments) == len(names) and not keywords:
+        return arguments
+    problem = None
+    if len(arguments) > len(names):
+        problem = f"takes {len(names)} arguments, but got {len(arguments)}"
+    elif unknown := next((name for name in keywords if name not in names), None):
+        problem = f"has no parameter {unknown!r}"
+        if unknown in ("local", "offset", "pad", "queue", "after"):
+            problem += f": {unknown}= belongs in .over(...)"
+        elif near := difflib.get_close_matches(unknown, names, 1):
+            problem += f": did you mean {near[0]!r}?"
+    elif twice := [name for name in names[: len(arguments)] if name in keywords]:
+        problem = f"got {twice[0]!r} both by position and by name"
+    elif missing := [name for name in names[len(arguments) :] if name not in keywords]:
+        problem = f"is missing {', '.join(map(repr, missing))}"
+    if problem:
+        raise TypeError(f"{_arguments.prototype(plan.name, plan.parameters)} {problem}")
+    return (*arguments, *(keywords[name] for name in names[len(arguments) :]))
+
+
+class Call:
+    """Checks all arguments when made, so that a refused call has moved no data."""
+
+    def __init__(self, plan: Plan, queue: Queue, arguments: tuple[Any, ...]) -> None:
+        self.plan, self.queue, self.arguments = plan, queue, arguments
+        self.hosts: list[HostArgument] = []
+        self.lenders: list[int] = []
+        self.local_bytes = 0
+        self.converted = [self._convert(index, argument) for index, argument in enumerate(arguments)]
+        if self.local_bytes > plan.local_room:
+            raise ValueError(
+                f"{plan.name} asks for {self.local_bytes} bytes of local memory through cl.Local, but the limit on "
+                f"{plan.device.name} is {plan.local_room}"
+            )
+        if len(self.hosts) > 1:
+            _host_arrays.check_overlaps(self.hosts)
+
+    def ready(self, writing: bool = True) -> tuple[list[Any], list[Callable[[], object]]]:
+        """Arguments for `Plan.run`, and what to call after it."""
+        ready, afterwards = self.converted, []
+        if self.hosts:
+            for host in self.hosts:
+                host.send(self.queue)
+            ready = [value.buffer if isinstance(value, HostArgument) else value for value in ready]
+        slots = self.plan.slots
+        for index in sorted(self.lenders, key=lambda index: slots[index].writes):
+            ready[index], finish = ready[index]._lend(
+                self.queue, writing and slots[index].writes, self.arguments
+            )
+            if finish is not None:
+                afterwards.append(finish)
+        return ready, afterwards
+
+    def run(
+        self, grid: Sizes, local: Sizes | None, offset: int | Sizes | None, after: tuple[Event, ...]
+    ) -> Event:
+        ready, afterwards = self.ready()
+        event: Event = self.plan.run(self.queue, grid, local, tuple(ready), offset, after)
+        for finish in afterwards:
+            finish()
+        # Results reach the arrays that can take them before one that cannot raises.
+        for host in sorted(self.hosts, key=lambda host: not host.array.flags.writeable):
+            if host.write:
+                host.fetch(self.queue, event)
+        return event
+
+    def _convert(self, index: int, value: Any) -> Any:
+        parameter, what = self.plan.parameters[index], self.plan.labels[index]
+        kind = parameter.kind
+        if kind == "value":
+            if isinstance(value, Argument | Local):
+                raise TypeError(f"{what} takes a value, not {type(value).__name__}")
+            return (
+                value
+                if self.plan.slots[index].takes(value)
+                else _arguments.pack_value(value, parameter.type, what)
+            )
+        if isinstance(value, Argument):
+            value._check_usable(self.queue.context, f"the {type(value).__name__} for {what}")
+        if kind in POINTER_KINDS:
+            return self._pointer(index, value, what)
+        if kind == "local":
+            return self._local(index, value, what)
+        if kind in ("image", "sampler"):
+            if not hasattr(value, "_check_parameter"):
+                raise TypeError(f"{what} takes a claret.{kind.title()}, not {_values.describe(value)}")
+            value._check_parameter(kind, parameter.type.name, parameter.writable, what)
+            if kind == "image":
+                self._warn_of_wrong_functions(value, index, what)
+            self.plan.slots[index].approve(value._brand, None)
+            return value
+        if kind == "unknown":
+            return self._undescribed(index, value, what)
+        if not isinstance(value, ctypes.c_void_p | Queue):
+            raise UnsupportedError(f"{what} is a {kind}, which only claret.raw can make: pass its handle")
+        return bytes(ctypes.c_void_p(value.int_ptr if isinstance(value, Queue) else value.value))
+
+    def _warn_of_wrong_functions(self, image: Any, index: int, what: str) -> None:
+        """No driver checks that an image is used through the functions for its format. The wrong ones give garbage."""
+        data_type = image.format.data_type
+        needed = "ui" if data_type.startswith("UNSIGNED") else "i" if data_type.startswith("SIGNED") else "f"
+        parameter = self.plan.parameters[index]
+        verb = "write" if parameter.writable else "read"
+        used = self.plan.build._image_functions(self.plan.name, parameter.name, verb)
+        if used and needed not in used and (needed, "h") != ("f", min(used)):
+            cure = "normalized=False" if needed == "f" else "normalized=True, or another dtype"
+            warn(
+                f"{what} got a {data_type} image, which needs {verb}_image{needed}, but the kernel uses "
+                f"{verb}_image{min(used)}: make the Image with {cure}"
+            )
+
+    def _undescribed(self, index: int, value: Any, what: str) -> Any:
+        """The driver tells nothing of this parameter, so the argument has to say what it is."""
+        if isinstance(value, Local):
+            return self._local(index, value, what)
+        if isinstance(value, Argument) or value is None:
+            return value
+        if hasattr(value, "_lend") or (isinstance(value, np.ndarray) and value.ndim):
+            return self._pointer(index, value, what)
+        return _arguments.pack_value(value, self.plan.parameters[index].type, what)
+
+    def _local(self, index: int, value: Any, what: str) -> Local:
+        if not isinstance(value, Local):
+            raise TypeError(f"{what} takes cl.Local(count), not {_values.describe(value)}")
+        self.local_bytes += value.count * (self.plan.parameters[index].type.size or 1)
+        return value
+
+    def _pointer(self, index: int, value: Any, what: str) -> Any:
+        if value is None:
+            return None
+        parameter = self.plan.parameters[index]
+        if isinstance(value, bytes | bytearray | memoryview | np.ndarray):
+            value = _values.as_array(value)
+        elif hasattr(value, "_lend"):
+            if value._context is not self.queue._context:
+                raise ValueError(
+                    f"the array for {what} belongs to another context ({value._context!r}) than the launch "
+                    f"({self.queue.context!r}): move it with .to_device()"
+                )
+            self.lenders.append(index)
+        elif not isinstance(value, LinearMemory):
+            raise TypeError(f"{what} takes a Buffer or an array, not {_values.describe(value)}{_cure(value)}")
+        on_host = isinstance(value, np.ndarray)
+        try:
+            dtype = _arguments.element_dtype(parameter.type, value.dtype, on_host, what)
+        except TypeError as error:
+            raise TypeError(f"{error}. {self.plan.build._type_hint(parameter)}".strip()) from None
+        _arguments.check_shape(parameter.type, dtype, value.shape, what)
+        constant = parameter.kind == "constant"
+        if constant:
+            nbytes, limit = math.prod(value.shape) * dtype.itemsize, self.plan.device.max_constant_buffer_size
+            if nbytes > limit:
+                raise ValueError(
+                    f"{what} got {nbytes} bytes, but constant memory holds {limit}: use `global const`"
+                )
+        if on_host:
+            return _host_arrays.gather(
+                self.hosts, HostArgument(value, dtype, self.plan.slots[index].writes, what)
+            )
+        any_shape = not (constant or _arguments.needs_shape_check(parameter.type, dtype))
+        if isinstance(value, LinearMemory) and value._address:
+            _arguments.check_alignment(parameter.type, value._address, what)
+        self.plan.slots[index].approve(
+            getattr(value, "_brand", value.dtype), None if any_shape else value.shape
+        )
+        return value
+
+
+def _cure(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return ": make an array of it with np.array(values, dtype)"
+    if hasattr(value, "int_ptr") and not isinstance(value, Argument):
+        return ": wrap another library's buffer with cl.Buffer.from_int_ptr"
+    return ""

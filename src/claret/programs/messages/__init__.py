@@ -1,0 +1,1 @@
+"""Build logs, and what to do about them."""

@@ -1,0 +1,69 @@
+"""Picks the C functions that a kernel calls out of the helper files, so that it compiles no others.
+
+A helper is one paragraph of its file. It is written for a type `T`, and `name_T` is called as `name_float`.
+"""
+
+from __future__ import annotations
+
+import functools
+import re
+from pathlib import Path
+
+_FILES = ("integer.cl", "real.cl", "complex.cl", "search.cl", "random.cl")
+_CALL = re.compile(r"\b(\w+)_(u?char|u?short|u?int|u?long|float|double)\(")
+_RECORD = re.compile(r"\brecord_(\d+)_(uchar|ushort|uint|ulong)\b")
+_DEFINITION = re.compile(r"^static \w+ (\w+)_T\(", re.MULTILINE)
+
+
+@functools.cache
+def read(name: str | Path) -> str:
+    """The text of one of our OpenCL C files: by name if it is in this folder, else by its path."""
+    return (Path(__file__).parent / name).read_text(encoding="utf-8")
+
+
+def specialise(text: str, name: str) -> str:
+    """`text` for the scalar type `name`.
+
+    `T2` is its complex type. `WORD` is the unsigned type in which integers wrap around, since signed overflow
+    is undefined in C. `BITS`, `PI`, `LN2`, `LN10`, `EPSILON`, `LARGEST` and `SMALLEST` are its constants.
+    """
+    suffix, family = ("", "DBL") if name == "double" else ("_F", "FLT")
+    words = {
+        "T": name,
+        "_T": f"_{name}",
+        "T2": f"{name}2",
+        "WORD": "ulong" if name.endswith("long") else "uint",
+        "BITS": f"(8 * (int)sizeof({name}))",
+        "PI": f"M_PI{suffix}",
+        "LN2": f"M_LN2{suffix}",
+        "LN10": f"M_LN10{suffix}",
+        "EPSILON": f"{family}_EPSILON",
+        "LARGEST": f"{family}_MAX",
+        "SMALLEST": f"{family}_MIN",
+    }
+    return re.sub(r"_T\b|\b[A-Z][A-Z0-9]*\b", lambda match: words.get(match[0], match[0]), text)
+
+
+def helpers_for(text: str, preamble: str) -> str:
+    """The definitions of what `text` uses and `preamble` does not name, each after those that it uses."""
+    found = {
+        match[0]: f"typedef struct {{ {match[2]} words[{match[1]}]; }} {match[0]};"
+        for match in _RECORD.finditer(text)
+    }
+
+    def include(caller: str, own_name: str) -> None:
+        for call in _CALL.finditer(caller):
+            is_known = call[0] == own_name or call[0] in found or re.search(rf"\b{call[0][:-1]}\b", preamble)
+            if not is_known and call[1] in _library():
+                definition = specialise(_library()[call[1]], call[2])
+                include(definition, call[0])
+                found[call[0]] = definition
+
+    include(text, "")
+    return "\n\n".join(found.values())
+
+
+@functools.cache
+def _library() -> dict[str, str]:
+    paragraphs = [paragraph for name in _FILES for paragraph in read(name).split("\n\n")]
+    return {match[1]: match.string for match in map(_DEFINITION.search, paragraphs) if match}

@@ -1,0 +1,1 @@
+"""Reading OpenCL C files, and what can be learnt from their text."""

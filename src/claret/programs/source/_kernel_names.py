@@ -1,0 +1,51 @@
+"""Kernel definitions that trouble compilers: named like a built-in function, or with no parameters."""
+
+from __future__ import annotations
+
+import re
+
+from claret.programs.source._text import replace_spans, without_comments
+
+SUFFIX = "_claret"
+_DEFINITION = (
+    r"\b(?:__)?kernel\b[^;{}]{0,400}?\bvoid\s+(?:__attribute__\s*\(\([^;{}]{0,200}?\)\)\s*)?(\w+)\s*\((?!\()"
+)
+_PARAMETERLESS = _DEFINITION + r"(\s*(?:void\s*)?)\)"
+_BUILTIN_FUNCTIONS = frozenset(
+    """
+    abs abs_diff acos acosh acospi add_sat all any asin asinh asinpi atan atan2 atan2pi atanh atanpi
+    atomic_add atomic_and atomic_cmpxchg atomic_dec atomic_exchange atomic_inc atomic_init atomic_load
+    atomic_max atomic_min atomic_or atomic_store atomic_sub atomic_xchg atomic_xor barrier bit_reverse
+    bitselect cbrt ceil clamp clz convert_char convert_double convert_float convert_half convert_int
+    convert_long convert_short convert_uchar convert_uint convert_ulong convert_ushort copysign cos cosh
+    cospi cross ctz degrees distance dot erf erfc exp exp10 exp2 expm1 fabs fast_distance fast_length
+    fast_normalize fdim floor fma fmax fmin fmod fract frexp hadd hypot ilogb isequal isfinite isgreater
+    isinf isless isnan isnormal ldexp length lgamma log log10 log1p log2 logb mad mad24 mad_hi mad_sat max
+    maxmag min minmag mix modf mul24 mul_hi nan nextafter normalize popcount pow pown powr prefetch radians
+    remainder remquo rhadd rint rootn rotate round rsqrt select shuffle shuffle2 sign signbit sin sincos sinh
+    sinpi smoothstep sqrt step sub_sat tan tanh tanpi tgamma trunc upsample
+    """.split()  # noqa: SIM905
+)
+
+
+def rename_kernels(text: str) -> str:
+    """The source with a suffix on each kernel that has a built-in function's name."""
+    if _BUILTIN_FUNCTIONS.isdisjoint(re.findall(r"(?:void|\)\)|\*/)\s+(\w+)\s*\(", text)):
+        return text
+    matches = re.finditer(_DEFINITION, without_comments(text))
+    return replace_spans(text, [(m.end(1), m.end(1), SUFFIX) for m in matches if m[1] in _BUILTIN_FUNCTIONS])
+
+
+def has_parameterless_kernel(text: str) -> bool:
+    return bool(re.search(_PARAMETERLESS, without_comments(text)))
+
+
+def with_a_parameter_each(text: str) -> str:
+    matches = re.finditer(_PARAMETERLESS, without_comments(text))
+    return replace_spans(text, [(*match.span(2), "int unused") for match in matches])
+
+
+def authors_name(name: str) -> str:
+    """A kernel's or parameter's name, without what we or PoCL added to keep it apart from a built-in."""
+    plain = name.removesuffix(SUFFIX)
+    return plain if plain in _BUILTIN_FUNCTIONS else name.removeprefix("_cl_")

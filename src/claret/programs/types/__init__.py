@@ -1,0 +1,1 @@
+"""The types of OpenCL C, and the dtypes that match them."""

@@ -1,0 +1,1 @@
+"""What every OpenCL object builds on: flags, queries, handles, scopes and callbacks."""

@@ -1,0 +1,1 @@
+"""Contexts, queues, events and profiles."""

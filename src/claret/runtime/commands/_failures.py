@@ -1,0 +1,64 @@
+"""What a context can add to a driver's error: its device, its messages, its memory and its last kernels."""
+
+from __future__ import annotations
+
+import re
+import sys
+from typing import TYPE_CHECKING
+
+from claret._registry import constants as c
+from claret.errors import Error
+from claret.runtime.base._pressure import format_bytes
+
+if TYPE_CHECKING:
+    from claret.runtime.commands._context import Context
+
+OUT_OF_MEMORY = (c.CL_MEM_OBJECT_ALLOCATION_FAILURE, c.CL_OUT_OF_HOST_MEMORY, c.CL_OUT_OF_RESOURCES)
+# What drivers answer to any call once a kernel has faulted, besides codes of their own.
+_AFTER_A_FAULT = (
+    c.CL_OUT_OF_RESOURCES,
+    c.CL_INVALID_COMMAND_QUEUE,
+    c.CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+)
+
+
+def enrich(error: Error, context: Context) -> Error:
+    if error.code is None:
+        return error
+    error.device = error.device or context._device_names()
+    error.driver_message = error.driver_message or context._take_messages()
+    advice = [error.advice]
+    if error.code == c.CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST and context._may_abandon:
+        error.advice = "The command never ran, because an event that it waited for has failed."
+        return error
+    if error.code == c.CL_INVALID_OPERATION and re.match("clEnqueue(Read|Write|Map)", error.function or ""):
+        advice = [
+            "HOST_NO_ACCESS, HOST_READ_ONLY or HOST_WRITE_ONLY may forbid this: see the memory's .flags."
+        ]
+    if error.code in OUT_OF_MEMORY:
+        advice.append(memory_figures(context))
+    if (error.code in _AFTER_A_FAULT or not -1000 < error.code < 0) and (
+        kernels := context._recent_kernels()
+    ):
+        advice.append(
+            "A kernel's fault, such as an index out of bounds, shows only at a later call. The last kernels "
+            f"launched, newest last: {', '.join(kernels)}. Set CLARET_SYNC=1 to have the faulty launch itself raise."
+        )
+    error.advice = "\n".join(filter(None, advice)) or None
+    return error
+
+
+def memory_figures(context: Context) -> str:
+    device = min(context.devices, key=lambda device: device.global_mem_size)
+    asked, held = context._last_request, context._tally.held
+    return (
+        f"The last allocation asked for {asked:,} bytes ({format_bytes(asked)}). This context has "
+        f"{format_bytes(held)} in use of the device's {format_bytes(device.global_mem_size)}, which leaves at most "
+        f"{format_bytes(max(device.global_mem_size - held, 0))} available; one buffer may have "
+        f"{format_bytes(device.max_mem_alloc_size)}."
+    )
+
+
+def exit_grace() -> float:
+    """Seconds that an exiting interpreter waits for a queue."""
+    return 0.1 if isinstance(getattr(sys, "last_value", None), KeyboardInterrupt) else 5.0

@@ -1,0 +1,1 @@
+"""Platforms and devices, and choosing among them."""

@@ -1,0 +1,1 @@
+"""Buffers, shared virtual memory, transfers and the pool."""
