@@ -27,8 +27,7 @@ from claret.runtime.commands._context import Context
 from claret.runtime.commands._event import Event, EventStatus, EventTimes, UserEvent, wait
 from claret.runtime.commands._profile import Profile, ProfileRecord, profile
 from claret.runtime.commands._queue import Queue
-from claret.runtime.devices._device import Device
-from claret.runtime.devices._platform import Platform
+from claret.runtime.devices._device import Device, Platform
 from claret.runtime.devices._selection import device, devices, platforms
 from claret.runtime.images._image import Image
 from claret.runtime.images._image_format import ImageFormat

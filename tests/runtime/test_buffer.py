@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import claret as cl
-from claret.runtime.memory import _linear, _staging
+from claret.runtime.memory import _linear, _transfers
 from tests.scripted import ScriptedDriver
 from tests.support import eventually
 
@@ -311,9 +311,9 @@ def test_staged_transfers_keep_the_queue_order(fast_device, monkeypatch):
         "SMALLEST": 1 << 20,
         "CHUNK": 1 << 16,
         "THREADS": 3,
-        "is_discrete": lambda _: True,
     }.items():
-        monkeypatch.setattr(_staging, name, value)
+        monkeypatch.setattr(_transfers, name, value)
+    monkeypatch.setattr(fast_device, "_kind", fast_device._kind._replace(is_discrete_gpu=True))
     host = np.random.default_rng(0).integers(0, 1000, 400_000, np.int32)
     with cl.Context(fast_device), cl.profile() as profile:
         buffer = cl.Buffer(host)
@@ -335,7 +335,7 @@ def test_slices_that_are_done_are_forgotten(fast_device):
 
 
 def test_large_transfers_keep_the_queue_order(device):
-    host = np.random.default_rng(0).integers(0, 1000, _staging.SMALLEST // 4 + 3, np.int32)
+    host = np.random.default_rng(0).integers(0, 1000, _transfers.SMALLEST // 4 + 3, np.int32)
     buffer, gate = cl.Buffer.empty(host.shape, np.int32), cl.UserEvent()
     ADD.over(8, queue=cl.Queue(), after=gate)(buffer, 1)
     threading.Timer(0.05, gate.complete).start()

@@ -5,7 +5,7 @@ import pytest
 
 import claret as cl
 from claret._registry import constants as c
-from claret.runtime.devices._ranking import rank
+from claret.runtime.devices._selection import rank
 from tests.scripted import GTX_1060, FakePlatform, ScriptedDriver
 
 

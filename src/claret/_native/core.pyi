@@ -31,7 +31,7 @@ class Table:
 
 class Tally:
     held: int
-    bury: Callable[[Handle, int], object] | None
+    defer_free: Callable[[Handle, int], object] | None
 
 class Handle:
     owner: Any

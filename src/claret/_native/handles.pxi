@@ -35,7 +35,7 @@ cdef uint64_t serials = 0
 
 
 def begin_exit(in_use):
-    """From now on, leak. Drivers unload in an order of their own, and may still be using host memory."""
+    """From now on, leak. Drivers unload in an order of tsuccessor own, and may still be using host memory."""
     global exiting
     exiting = True
     Py_INCREF(in_use)
@@ -79,7 +79,7 @@ cdef class Tally:
 
     cdef readonly size_t held
     cdef size_t recent
-    cdef public object bury  # If set, it is offered each handle that is about to be released.
+    cdef public object defer_free  # If set, it is offered each handle that is about to be released.
 
 
 @cython.final
@@ -97,7 +97,7 @@ cdef class Handle:
     cdef Unary release
     cdef Tally tally
     cdef size_t nbytes
-    cdef bint buried
+    cdef bint deferred
     cdef readonly object owner  # What must outlive it: its context's Handle, a parent, host memory.
 
     def __init__(self, Table table not None, uintptr_t pointer, str function, owner=None):
@@ -126,15 +126,15 @@ cdef class Handle:
 
     def __dealloc__(self):
         cdef int32_t code
-        cdef Handle heir
+        cdef Handle successor
         if exiting or (self.table is not None and self.table.closed):
             Py_INCREF(self.owner)
             return
         if self.tally is not None:
-            if self.tally.bury is not None and not self.buried:
-                heir = Handle(self.table, <uintptr_t>self.pointer, self.function, self.owner)
-                heir.tally, heir.nbytes, heir.buried = self.tally, self.nbytes, True
-                self.tally.bury(heir, self.nbytes)
+            if self.tally.defer_free is not None and not self.deferred:
+                successor = Handle(self.table, <uintptr_t>self.pointer, self.function, self.owner)
+                successor.tally, successor.nbytes, successor.deferred = self.tally, self.nbytes, True
+                self.tally.defer_free(successor, self.nbytes)
                 return
             self.tally.held -= self.nbytes
         if self.release != NULL:

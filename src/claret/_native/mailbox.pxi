@@ -55,7 +55,7 @@ ON_MESSAGE = <uintptr_t>on_message
 
 
 def ring():
-    """Wake `wait_for_notes`."""
+    """Wake the thread that is in `wait_for_notes`."""
     post(NULL, NULL)
 
 

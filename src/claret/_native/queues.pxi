@@ -23,7 +23,7 @@ def set_recorder(new):
 
 
 cdef inline QueueBase quick_queue(ContextBase context):
-    """The queue for memory of this context, or None if that takes more than a glance."""
+    """The queue for memory of this context, or None if the slow path has to choose it."""
     chain = innermost_scope()
     cdef QueueBase default = context._default_queue
     if chain is None:

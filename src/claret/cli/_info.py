@@ -13,9 +13,7 @@ from claret.errors import Error
 from claret.runtime.base._pressure import format_bytes
 from claret.runtime.base._version import Version
 from claret.runtime.devices import _selection
-from claret.runtime.devices._device import Device
-from claret.runtime.devices._platform import Platform
-from claret.runtime.devices._ranking import is_simulator
+from claret.runtime.devices._device import Device, Platform
 
 _FORMAT = 1
 
@@ -59,7 +57,7 @@ def _print_table(devices: dict[str, Device], default: Device | None, problems: l
             f"{'*' if device is default else ' '} {index}",
             device.name,
             device.platform.name,
-            "simulator" if is_simulator(device) else str(device.type).replace("DEFAULT|", ""),
+            "simulator" if device._kind.is_simulator else str(device.type).replace("DEFAULT|", ""),
             f"{device.version.major}.{device.version.minor}",
             str(device._get("max_compute_units", "?")),
             format_bytes(device._get("global_mem_size", 0)),

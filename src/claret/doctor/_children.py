@@ -1,4 +1,4 @@
-"""Runs probes side by side, each with a time limit, and reads what they left."""
+"""Runs probes side by side, each with a time limit, and reads their output."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 from claret.doctor._report import DeviceReport
 
 _START = "import sys; sys.path[:] = sys.argv[3:]; from claret.doctor._probe import main; main(*sys.argv[1:3])"
-# Starting Python is no driver's doing, and can be slow on a network's file system.
+# Python's own start does not count against a driver, and can be slow on a network's file system.
 _START_SECONDS = 60.0
 _AT_ONCE = 8
 _OUTPUT_BYTES = 800

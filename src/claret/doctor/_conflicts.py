@@ -25,7 +25,7 @@ def setting(*libraries: str) -> str:
 
 
 def _harm(shared: Outcome, alone: list[Outcome]) -> str:
-    """What sharing a process did, or ""."""
+    """What went wrong when they shared a process, or ""."""
     if shared.accident:
         return f"it {shared.detail}"
     lost = {device for outcome in alone for device in outcome.working} - shared.working
@@ -33,7 +33,7 @@ def _harm(shared: Outcome, alone: list[Outcome]) -> str:
 
 
 def find_conflicts(alone: dict[str, Outcome], together: Outcome, timeout: float) -> Iterator[Finding]:
-    """`alone` has the outcome of each library that loads without accident, in the order of loading."""
+    """`alone` has the outcome of each library that loads without a crash or a hang, in the order of loading."""
     if not alone or not (harm := _harm(together, list(alone.values()))):
         return
     pairs = list(itertools.combinations(alone, 2))

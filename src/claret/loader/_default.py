@@ -23,7 +23,7 @@ _first_search: list[object] = []
 
 
 class Attempt(NamedTuple):
-    """What came of one candidate."""
+    """The result of opening one candidate."""
 
     candidate: Candidate
     platforms: tuple[int, ...] = ()

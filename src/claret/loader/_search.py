@@ -33,7 +33,7 @@ class Candidate(NamedTuple):
     """A library that may be a driver."""
 
     library: str
-    # The .icd file, variable or registry key that names it, or how else it was come by.
+    # The .icd file, variable or registry key that names it, or how else it was found.
     origin: str
     # "registered" with the system's loader, in the Python "environment", or "unregistered".
     route: str
@@ -132,7 +132,7 @@ def _search_environment(found: Search) -> None:
             path = os.path.normpath(os.path.join(prefix, name))
             if os.path.isfile(path) and os.path.realpath(path) not in named:
                 found.candidates.append(Candidate(path, "no .icd file", "environment"))
-    # The wheels of pocl-binary-distribution and its kin put their drivers here.
+    # The wheels of pocl-binary-distribution and similar packages put their drivers here.
     for entry in _site_folders():
         if os.path.isdir(path := os.path.join(entry, "pyopencl", ".libs")):
             _search_folder(found, path, "environment")

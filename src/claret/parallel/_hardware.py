@@ -6,8 +6,7 @@ import re
 from collections.abc import Iterable
 
 from claret.runtime.devices._device import Device
-from claret.runtime.devices._ranking import is_simulator, is_usable, rank, runs_on_host
-from claret.runtime.devices._selection import device, devices, no_device_error
+from claret.runtime.devices._selection import device, devices, no_device_error, rank
 
 Devices = str | Device | Iterable[str | Device] | None
 
@@ -17,7 +16,7 @@ def chosen_devices(given: Devices) -> list[Device]:
     if isinstance(given, Device):
         return [given]
     if given is None or isinstance(given, str):
-        if found := distinct(filter(is_usable, devices(given))):
+        if found := distinct(devices(given, where=lambda found: found._kind.is_usable)):
             return found
         raise no_device_error(
             f"No usable OpenCL device {'was found' if given is None else f'matches {given!r}'}."
@@ -38,11 +37,11 @@ def distinct(candidates: Iterable[Device]) -> list[Device]:
     # Two cards of one model, both seen by two drivers, pair up one to one.
     paired: set[tuple[Device, object]] = set()
     for candidate in sorted(candidates, key=rank, reverse=True):
-        if kept and is_simulator(candidate):
+        if kept and candidate._kind.is_simulator:
             continue
         others = [one for one in kept if one.platform is not candidate.platform]
-        if runs_on_host(candidate):
-            if not any(map(runs_on_host, others)):
+        if candidate._kind.runs_on_host:
+            if not any(other._kind.runs_on_host for other in others):
                 kept.append(candidate)
             continue
         unpaired = [one for one in others if (one, candidate.platform) not in paired]

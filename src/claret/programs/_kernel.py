@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import inspect
-from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, NoReturn
 
 from claret._native import core
 from claret.errors import UnsupportedError
@@ -20,8 +20,7 @@ from claret.runtime.commands._context import Context, resolve_context
 from claret.runtime.commands._event import After
 from claret.runtime.commands._queue import Queue
 from claret.runtime.devices import _selection
-from claret.runtime.devices._device import Device
-from claret.runtime.devices._platform import owner_of
+from claret.runtime.devices._device import Device, owner_of
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -53,6 +52,8 @@ class SubGroupInfo(NamedTuple):
 
 class Kernel(core.KernelBase):
     """A kernel of a program, on whichever device it is launched: `program.name` or `program["name"]`."""
+
+    _program_class: ClassVar[type[Program]]  # Set by the module of programs, which imports this one.
 
     def __init__(self, program: Program, name: str) -> None:
         self._program, self._name = program, name
@@ -95,15 +96,13 @@ class Kernel(core.KernelBase):
     @staticmethod
     def from_int_ptr(int_ptr: int, /, *, retain: bool = True) -> Kernel:
         """The same kernel of another library's program. Arguments that were set there do not carry over."""
-        from claret.programs._program import Program
-
         address = address_of(int_ptr, "Kernel")
         api = owner_of(address)._api
         program, symbol = (
             query(api, "clGetKernelInfo", (address,), name)
             for name in ("CL_KERNEL_PROGRAM", "CL_KERNEL_FUNCTION_NAME")
         )
-        kernel = Program.from_int_ptr(program)[authors_name(symbol)]
+        kernel = Kernel._program_class.from_int_ptr(program)[authors_name(symbol)]
         if not retain:
             api.clReleaseKernel(address)
         return kernel

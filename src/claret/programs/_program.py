@@ -160,7 +160,7 @@ class Program:
         return self._kernels.get(name) or self._kernels.setdefault(name, Kernel(self, name))
 
     def __getattr__(self, name: str) -> Kernel:
-        # Notebooks, pickle and NumPy feel for attributes such as `_repr_html_`. That must not build.
+        # Notebooks, pickle and NumPy probe for attributes such as `_repr_html_`. That must not build.
         if name.startswith("_") and ("_origin" not in self.__dict__ or not self._origin.mentions(name)):
             raise AttributeError(f"'Program' object has no attribute {name!r}")
         ours = self._origin.ours if isinstance(self._origin, BinaryOrigin) else None
@@ -213,6 +213,9 @@ class Program:
                 build = self._builds.get(key) or Build(Executable(self._origin, context, device))
                 self._builds[key] = build
         return build
+
+
+Kernel._program_class = Program
 
 
 def _bytes_of(data: bytes | os.PathLike[str]) -> bytes:

@@ -80,7 +80,7 @@ class Executable:
                     self.failed = True
                     if not isinstance(error, errors.BuildError):
                         raise
-                    # Only the compiler's verdict is final. Its copy has no frames that hold the context.
+                    # Only a compile error is remembered. Its copy has no frames that hold the context.
                     self.error = copy.copy(error)
                     raise copy.copy(error) from None
                 self.built = None if self.closed else built

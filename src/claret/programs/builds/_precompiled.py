@@ -11,7 +11,7 @@ from claret.programs.compiler._discovery import describe
 from claret.runtime.base._queries import query
 from claret.runtime.base._resource import address_of
 from claret.runtime.commands._context import Context
-from claret.runtime.devices._platform import owner_of
+from claret.runtime.devices._device import owner_of
 
 
 class _Precompiled(Origin):

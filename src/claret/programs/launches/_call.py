@@ -1,4 +1,4 @@
-"""One call of a kernel whose arguments need more than the compiled module's glance."""
+"""The slow path of a launch: arguments that need checking or converting."""
 
 from __future__ import annotations
 

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from claret.programs.builds._build import Build
 
 _REMEMBERED_GRIDS = 1024
-_TERRIBLE_GROUP = 8
+_SMALL_GROUP = 8
 
 
 class Plan(core.PlanBase):
@@ -98,14 +98,14 @@ class Plan(core.PlanBase):
                 with contextlib.suppress(ValueError):  # The file was damaged.
                     fitted = _geometry.fit(*_geometry.plain_sizes(sizes, tuned, None)[:2], pad, self.limits)
             if fitted[1] is None and not self._warned and math.prod(sizes) >= _geometry.LARGE_GRID:
-                self._warn_if_terrible(sizes)
+                self._warn_of_small_groups(sizes)
             self._fitted[key] = fitted
         return fitted
 
-    def _warn_if_terrible(self, grid: Sizes) -> None:
-        if any(size % step == 0 for size in grid for step in (_TERRIBLE_GROUP, 10)):
+    def _warn_of_small_groups(self, grid: Sizes) -> None:
+        if any(size % step == 0 for size in grid for step in (_SMALL_GROUP, 10)):
             return
-        if (best := _geometry.best_group(grid, self.limits)) < min(_TERRIBLE_GROUP, self.limits.group):
+        if (best := _geometry.best_group(grid, self.limits)) < min(_SMALL_GROUP, self.limits.group):
             self._warned = True
             warn(
                 f"{self.name}: no local size over {best} divides the grid {grid}, which can make it run 100 times "

@@ -60,7 +60,7 @@ def tune(call: Call, grid: Sizes, pad: bool, offset: Sizes | None, after: tuple[
     for local in others.copy():
         try:
             run(local)  # Some drivers compile for each local size, so this run is not timed.
-        except ValueError:  # Over the limit that the driver promised, and this time it meant it.
+        except ValueError:  # The driver refuses a size above the limit that it reported.
             others.remove(local)
             continue
         if not all(map(_agree, results(), expected)):

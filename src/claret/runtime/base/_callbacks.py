@@ -1,4 +1,4 @@
-"""One thread runs all callbacks, and lets go of host memory when the commands that use it are done."""
+"""One thread runs all callbacks, and releases host memory when the commands that use it are done."""
 
 from __future__ import annotations
 
@@ -21,15 +21,15 @@ _listeners: dict[int, Callable[[str], object]] = {}
 _expected: dict[int, tuple[core.EventBase | None, Callable[[], object] | None, object]] = {}
 _ready: deque[Callable[[], object]] = deque()
 kept: dict[int, tuple[core.EventBase, object]] = {}
-_chores: set[Callable[[], bool]] = set()
+_periodic: set[Callable[[], bool]] = set()
 _starting = threading.RLock()
-_sorting = threading.RLock()
+_dispatching = threading.RLock()
 _thread: threading.Thread | None = None
 _polling = _stopping = False
 
 
 def listen(listener: Callable[[str], object]) -> int:
-    """A token for `core.ON_MESSAGE`. The listener runs in whichever thread calls `sort_notes`."""
+    """A token for `core.ON_MESSAGE`. The listener runs in whichever thread calls `dispatch_notes`."""
     token = next(_tokens)
     _listeners[token] = listener
     return token
@@ -62,9 +62,9 @@ def keep_until(event: core.EventBase, thing: object) -> None:
     _wake()
 
 
-def repeat(chore: Callable[[], bool]) -> None:
-    """Call `chore` every so often until it returns true."""
-    _chores.add(chore)
+def repeat(task: Callable[[], bool]) -> None:
+    """Call `task` every so often until it returns true."""
+    _periodic.add(task)
     _wake()
 
 
@@ -74,7 +74,7 @@ def _wake() -> None:
         core.ring()
 
 
-def let_go(limit: int = 64) -> None:
+def release_finished(limit: int = 64) -> None:
     """Drop what is no longer needed, giving up after `limit` commands that are still pending."""
     if kept:
         for token, (event, _) in kept.copy().items():
@@ -84,8 +84,8 @@ def let_go(limit: int = 64) -> None:
                 return
 
 
-def sort_notes() -> None:
-    with _sorting:
+def dispatch_notes() -> None:
+    with _dispatching:
         for token, text in core.take_notes():
             if text is None:
                 _arrived(token)
@@ -107,11 +107,11 @@ def _is_done(event: core.EventBase, flush: bool) -> bool:
 
 
 def _poll() -> None:
-    let_go(limit=1024)
-    for chore in _chores.copy():
-        _chores.remove(chore)
-        if not chore():
-            _chores.add(chore)
+    release_finished(limit=1024)
+    for task in _periodic.copy():
+        _periodic.remove(task)
+        if not task():
+            _periodic.add(task)
     # Not every driver calls back when a command fails.
     for token, (event, _, _) in _expected.copy().items():
         if event is not None and _is_done(event, flush=True):
@@ -134,14 +134,14 @@ def _serve() -> None:
     global _polling
     next_poll = 0.0
     while not _stopping:
-        _polling = False  # First, so that whatever is added from here on rings.
-        _polling = bool(kept or _chores) or any(
+        _polling = False  # First, so that whatever is added from here on wakes this thread.
+        _polling = bool(kept or _periodic) or any(
             event is not None for event, _, _ in _expected.copy().values()
         )
         core.wait_for_notes(_POLL_SECONDS if _polling else 3600)
         if _stopping:
             return
-        sort_notes()
+        dispatch_notes()
         if time.monotonic() >= next_poll:
             _poll()
             next_poll = time.monotonic() + _POLL_SECONDS / 2
@@ -164,7 +164,7 @@ def stop() -> None:
     if _thread is not None and _thread.is_alive():
         core.ring()
         _thread.join(1)
-    core.begin_exit((kept, _expected, _chores))
+    core.begin_exit((kept, _expected, _periodic))
 
 
 def stopped() -> bool:

@@ -10,7 +10,7 @@ import threading
 import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeVar
 
 from claret._native import core
 from claret._registry import constants as c
@@ -22,12 +22,11 @@ from claret.runtime.base import _callbacks, _pressure, _scope
 from claret.runtime.base._flags import DeviceType
 from claret.runtime.base._queries import query
 from claret.runtime.base._resource import Resource, address_of
-from claret.runtime.commands import _context_failure, _failures
-from claret.runtime.commands._graveyard import Graveyard
+from claret.runtime.commands import _failures
+from claret.runtime.commands._deferred_frees import DeferredFrees
 from claret.runtime.devices import _selection
-from claret.runtime.devices._device import Device
-from claret.runtime.devices._platform import Platform, owner_of
-from claret.runtime.devices._ranking import rank
+from claret.runtime.devices._device import Device, Platform, owner_of
+from claret.runtime.devices._selection import rank
 
 if TYPE_CHECKING:
     from claret.runtime.commands._queue import Queue
@@ -51,6 +50,7 @@ class Context(core.ContextBase, Resource, _scope.Scoped):
     """
 
     _INFO_FUNCTION = "clGetContextInfo"
+    _queue_class: ClassVar[type[Queue]]  # Set by the module of queues, which imports this one.
 
     def __init__(
         self,
@@ -72,7 +72,7 @@ class Context(core.ContextBase, Resource, _scope.Scoped):
         except Error as error:
             error.device, error.driver_message = self._device_names(), self._take_messages()
             if error.code is not None:
-                _context_failure.explain(error, self._devices)
+                _failures.explain_no_context(error, self._devices)
             raise
         self._take(pointer)
 
@@ -89,11 +89,15 @@ class Context(core.ContextBase, Resource, _scope.Scoped):
         self._quirks = running_quirks(self.platform._driver)
         self._holds_gated = self._quirks.frees_abandoned_events
         self._joins_gated = self._quirks.abandons_only_directly
-        self._graveyard = Graveyard(self._queues, min(device.global_mem_size for device in devices) // 16)
-        self._tally.bury = self._graveyard.bury if self._quirks.freeing_waits_for_the_device else None
+        self._deferred_frees = DeferredFrees(
+            self._queues, min(device.global_mem_size for device in devices) // 16
+        )
+        self._tally.defer_free = (
+            self._deferred_frees.add if self._quirks.freeing_waits_for_the_device else None
+        )
         self._children: dict[int, weakref.ref[_Child]] = {}
         self._prune_at = 64
-        self._belongings: dict[str, Any] = {}
+        self._attached: dict[str, Any] = {}
         self._messages: deque[str] = deque(maxlen=8)
         self._handlers: list[Callable[[str], object]] = []
         self._token = _callbacks.listen(functools.partial(_on_message, self._messages, self._handlers))
@@ -106,7 +110,7 @@ class Context(core.ContextBase, Resource, _scope.Scoped):
         _by_address[self._api, pointer] = self
         if self._quirks.borrows_sub_devices:
             for device in self._devices:
-                device._keep_for_good()
+                device._never_release()
 
     @classmethod
     def from_type(
@@ -171,7 +175,7 @@ class Context(core.ContextBase, Resource, _scope.Scoped):
         self._close_children()
         self._live = self._default_queue = None
         self._default_queues.clear()
-        self._belongings.clear()
+        self._attached.clear()
 
     def __repr__(self) -> str:
         which = "default" if self._devices[0]._default_context is self else self._key
@@ -199,9 +203,9 @@ class Context(core.ContextBase, Resource, _scope.Scoped):
 
     def _kept(self, purpose: str, make: Callable[[], T]) -> T:
         """Something made on first use, and dropped with the context."""
-        if purpose not in self._belongings:
-            self._belongings.setdefault(purpose, make())
-        found: T = self._belongings[purpose]
+        if purpose not in self._attached:
+            self._attached.setdefault(purpose, make())
+        found: T = self._attached[purpose]
         return found
 
     def _own(self, pointer: int, release_function: str | None, *owners: object) -> core.Handle:
@@ -210,10 +214,8 @@ class Context(core.ContextBase, Resource, _scope.Scoped):
     def _queue_for(self, device: Device) -> Queue:
         queue = self._default_queues.get(device)
         if queue is None:
-            from claret.runtime.commands._queue import Queue  # A Queue needs this module to find its context.
-
             with _creating:
-                queue = self._default_queues.get(device) or Queue(device, context=self)
+                queue = self._default_queues.get(device) or self._queue_class(device, context=self)
                 self._default_queues[device] = queue
                 if device == self._devices[0]:
                     self._default_queue = queue
@@ -250,8 +252,8 @@ class Context(core.ContextBase, Resource, _scope.Scoped):
         _pressure.relieve()
         # The driver frees a dropped buffer only when the commands that use it are done.
         self._drain(10)
-        _callbacks.let_go()
-        self._graveyard.clear()
+        _callbacks.release_finished()
+        self._deferred_frees.clear()
         return True
 
     def _drain(self, seconds: float) -> None:
@@ -262,7 +264,7 @@ class Context(core.ContextBase, Resource, _scope.Scoped):
         return _failures.enrich(_from_code(code, function), self)
 
     def _take_messages(self) -> str | None:
-        _callbacks.sort_notes()
+        _callbacks.dispatch_notes()
         messages = dict.fromkeys(message.strip() for message in self._messages.copy())
         self._messages.clear()
         return "\n".join(messages) or None
@@ -276,7 +278,7 @@ def property_list(platform: Platform, properties: Mapping[int, int]) -> ctypes.A
 
 
 def _close_all(children: dict[int, weakref.ref[_Child]], tally: core.Tally, token: int) -> None:
-    tally.bury = None
+    tally.defer_free = None
     while children:
         if (child := children.popitem()[1]()) is not None:
             child._close()
@@ -330,6 +332,9 @@ def default_context(device: Device) -> Context:
         with _creating:
             context = device._default_context = device._default_context or Context(device)
     return context
+
+
+Device._get_default_context = default_context
 
 
 def resolve_context(device: Device | str | None = None, context: Context | None = None) -> Context:

@@ -19,8 +19,7 @@ from claret.runtime.base import _callbacks
 from claret.runtime.base._queries import query
 from claret.runtime.base._resource import Resource, address_of
 from claret.runtime.commands._context import Context, resolve_context
-from claret.runtime.devices._device import Device
-from claret.runtime.devices._platform import owner_of
+from claret.runtime.devices._device import Device, owner_of
 
 
 class EventStatus(enum.IntEnum):
@@ -100,7 +99,7 @@ class Event(core.EventBase):
         status = self._wait(math.inf if timeout is None else _checked_timeout(timeout))
         if status > 0:
             raise TimeoutError(f"the command is still {EventStatus(status).name.lower()} after {timeout:g} s")
-        _callbacks.let_go()
+        _callbacks.release_finished()
         if status:
             self._raise_failure(status)
 
@@ -173,12 +172,12 @@ class Event(core.EventBase):
             raise ReleasedError("this Event was released")
         return self
 
-    def _twin(self) -> Event:
+    def _retained(self) -> Event:
         """A second reference, which outlives `release()` and does not keep the queue alive."""
         self.context._api.clRetainEvent(self)
-        twin = Event.__new__(Event)
-        twin._own(self._context, self._as_parameter_)
-        return twin
+        other = Event.__new__(Event)
+        other._own(self._context, self._as_parameter_)
+        return other
 
     def _keep(self, thing: object) -> None:
         _callbacks.keep_until(self, thing)
@@ -239,7 +238,7 @@ class UserEvent(Event):
                 context._call("clSetUserEventStatus", self, status)
                 self._drop_latch(complete=True)
             elif context._holds_gated or context._joins_gated:
-                # The remedies would miss a command that slipped in.
+                # The workarounds would miss a command that another thread enqueues meanwhile.
                 context._between_commands(lambda: self._abandon(status))
             else:
                 self._abandon(status)

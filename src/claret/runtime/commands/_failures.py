@@ -1,14 +1,17 @@
-"""What a context can add to a driver's error: its device, its messages, its memory and its last kernels."""
+"""What is added to a driver's error: the device, its messages, its memory, its last kernels, a likely cause."""
 
 from __future__ import annotations
 
 import re
 import sys
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from claret._registry import constants as c
-from claret.errors import Error
+from claret.errors import Error, ForkError, UnloadedError
 from claret.runtime.base._pressure import format_bytes
+from claret.runtime.devices._device import Device
+from claret.runtime.devices._selection import listing
 
 if TYPE_CHECKING:
     from claret.runtime.commands._context import Context
@@ -57,6 +60,38 @@ def memory_figures(context: Context) -> str:
         f"{format_bytes(max(device.global_mem_size - held, 0))} available; one buffer may have "
         f"{format_bytes(device.max_mem_alloc_size)}."
     )
+
+
+def explain_no_context(error: Error, devices: Sequence[Device]) -> None:
+    """Add to a failed context's error what the cheap checks find, and which other devices there are."""
+    from claret.loader._checks import check_driver
+
+    if isinstance(error, ForkError | UnloadedError) or not devices:
+        return
+    error.device = error.device or devices[0].name
+    findings = check_driver(devices[0].platform._driver, is_listed=True)
+    lines = [f"Likely cause: {finding.problem} {finding.cure}" for finding in findings]
+    if not findings:
+        lines.append(
+            "Checked, and not the cause: a limit on address space, variables that hide devices, and access "
+            "to device files. Another process may hold the device exclusively or have filled its memory."
+        )
+    lines += _other_devices(devices)
+    lines.append("`claret doctor` tries every driver in a process of its own.")
+    # What the standard codes usually mean does not hold for a context. A vendor's code keeps its note.
+    vendor_note = [error.advice] if error.advice and type(error) is Error else []
+    error.advice = "\n".join(vendor_note + lines)
+
+
+def _other_devices(failed: Sequence[Device]) -> list[str]:
+    others = [
+        f"  {index}  {device.name} ({device.platform.name})"
+        for index, device in listing()[0].items()
+        if device not in failed
+    ]
+    if not others:
+        return ["There is no other device."]
+    return ["Other devices, for claret.device(...) or CLARET_DEVICE:", *others]
 
 
 def exit_grace() -> float:

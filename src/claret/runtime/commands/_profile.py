@@ -119,18 +119,18 @@ class _Recorder:
     @staticmethod
     def attach(queue: Queue) -> None:
         _timed_queues.add(queue)
-        queue._use_timing_twin(True)
+        queue._use_profiling_handle(True)
 
     @staticmethod
     def record(event: Event, kind: str, name: str, nbytes: int) -> None:
-        queue, twin, now = event._queue, event._twin(), time.perf_counter()
-        twin._queue = queue
+        queue, retained, now = event._queue, event._retained(), time.perf_counter()
+        retained._queue = queue
         if queue._shared or not _active:
-            queue._use_timing_twin(False)  # Another library goes on using the handle that it has.
+            queue._use_profiling_handle(False)  # Another library goes on using the handle that it has.
         with _lock:
             for active in _active:
                 active._pending.append(
-                    (twin, active._record(kind, name, queue.device.name, queue._key, now, nbytes))
+                    (retained, active._record(kind, name, queue.device.name, queue._key, now, nbytes))
                 )
                 if len(active._pending) >= active._collect_at:
                     active._collect()
@@ -153,7 +153,7 @@ def profile() -> Iterator[Profile]:
         if not _active:
             for queue in list(_timed_queues):
                 with contextlib.suppress(Error):
-                    queue._use_timing_twin(False)
+                    queue._use_profiling_handle(False)
 
 
 @contextlib.contextmanager

@@ -14,14 +14,12 @@ from claret._native import core
 from claret._registry import constants as c
 from claret.errors import Error, UnsupportedError
 from claret.runtime.base import _callbacks, _scope
-from claret.runtime.base._flags import DeviceType
 from claret.runtime.base._queries import query
 from claret.runtime.base._resource import Resource, address_of
 from claret.runtime.commands._context import Context, keys, resolve_context
 from claret.runtime.commands._event import After, Event, UserEvent, as_events
 from claret.runtime.devices import _selection
-from claret.runtime.devices._device import Device
-from claret.runtime.devices._platform import owner_of
+from claret.runtime.devices._device import Device, owner_of
 
 # A checkpoint comes every 1,024 commands or 128 MiB allocated; the host stays this many ahead at most.
 _CHECKPOINTS_AHEAD = 8
@@ -65,12 +63,12 @@ class Queue(core.QueueBase, Resource, _scope.Scoped):
             context._targets[device],
             out_of_order=bool(properties & c.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
             synchronous=os.environ.get("CLARET_SYNC", "") not in ("", "0"),
-            shares_cores=bool(device.type & DeviceType.CPU),
+            shares_cores=device._kind.runs_on_host,
             flush_runs_commands=context._quirks.flush_runs_commands,
         )
         self._properties, self._key = properties, next(keys)
         self._checkpoints: deque[Event] = deque()
-        self._twin: core.Handle | None = None
+        self._other_handle: core.Handle | None = None
         self._timed = self.profiling
         self._live = handle
         context._adopt(self)
@@ -98,7 +96,7 @@ class Queue(core.QueueBase, Resource, _scope.Scoped):
         """The handle as an integer, for `claret.raw` and other libraries. It stays owned by this object."""
         self._shared = True
         self._mark_pending()
-        self._use_timing_twin(False)
+        self._use_profiling_handle(False)
         return super().int_ptr
 
     @property
@@ -155,8 +153,8 @@ class Queue(core.QueueBase, Resource, _scope.Scoped):
             with contextlib.suppress(Error):
                 marker = self.marker()
                 if marker._poll(True) > 0:
-                    _callbacks.keep_until(marker._twin(), (self._live, self._twin))
-        self._live = self._twin = None
+                    _callbacks.keep_until(marker._retained(), (self._live, self._other_handle))
+        self._live = self._other_handle = None
         self._checkpoints.clear()
 
     def __del__(self) -> None:
@@ -218,7 +216,9 @@ class Queue(core.QueueBase, Resource, _scope.Scoped):
         if event:
             call("clEnqueueMarker", queue, event)
 
-    def _await_turn(self, memory: core.ArgumentBase, write: bool, after: tuple[Event, ...]) -> None:
+    def _wait_for_dependencies(
+        self, memory: core.ArgumentBase, write: bool, after: tuple[Event, ...]
+    ) -> None:
         """Wait here, where Ctrl-C works, for all that a transfer of this memory would wait for."""
         reads, writes = ((), (memory,)) if write else ((memory,), ())
         self._submit(
@@ -238,24 +238,24 @@ class Queue(core.QueueBase, Resource, _scope.Scoped):
     def _checkpoint(self, event: Event) -> None:
         """Keep the host from running so far ahead that waiting commands fill the memory."""
         self._flush()
-        self._checkpoints.append(event._twin())
+        self._checkpoints.append(event._retained())
         if len(self._checkpoints) > _CHECKPOINTS_AHEAD:
             oldest = self._checkpoints.popleft()
             if not self._gated:
                 # Another library may hold a shared queue back with a user event of its own.
                 oldest._wait(1 if self._shared else math.inf)
 
-    def _use_timing_twin(self, wanted: bool) -> None:
-        """Profiling is fixed when a queue is made, so move to or from a twin that has it, in order."""
+    def _use_profiling_handle(self, wanted: bool) -> None:
+        """Profiling is fixed when a queue is made, so switch to or from a second handle that has it, in order."""
         if self.profiling or self._timed == wanted or self._live is None:
             return
-        other = self._twin or create_queue(
+        other = self._other_handle or create_queue(
             self.context, self.device, self._properties | c.CL_QUEUE_PROFILING_ENABLE
         )
 
         def enter(old: core.Handle, count: int, waits: int | None, event: int) -> None:
             self._enqueue_mark("Barrier", other, count, waits, event)
-            self._live, self._twin, self._timed = other, old, wanted
+            self._live, self._other_handle, self._timed = other, old, wanted
 
         def swap() -> None:
             if self._timed != wanted:
@@ -264,6 +264,9 @@ class Queue(core.QueueBase, Resource, _scope.Scoped):
                 self._submit(enter, (), (), (marker,), None, "swap", 0)
 
         self.context._between_commands(swap)
+
+
+Context._queue_class = Queue
 
 
 def create_queue(context: Context, device: Device, properties: int) -> core.Handle:

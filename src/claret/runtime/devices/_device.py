@@ -1,4 +1,4 @@
-"""Devices and sub-devices."""
+"""Platforms, their devices, and sub-devices."""
 
 from __future__ import annotations
 
@@ -6,9 +6,9 @@ import operator
 import threading
 import warnings
 import weakref
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 from claret._registry import constants as c
 from claret.errors import ClaretWarning, Error
@@ -18,15 +18,73 @@ from claret.loader._table import FunctionTable, has_extension
 from claret.runtime.base._flags import AffinityDomain
 from claret.runtime.base._queries import query
 from claret.runtime.base._scope import Scoped
-from claret.runtime.devices._attributes import DeviceAttributes
+from claret.runtime.devices._attributes import DeviceAttributes, PlatformAttributes
+from claret.runtime.devices._kind import Kind, kind_of
 from claret.runtime.devices._partition import create_sub_devices
 
 if TYPE_CHECKING:
     from claret.runtime.commands._context import Context
     from claret.runtime.commands._queue import Queue
-    from claret.runtime.devices._platform import Platform
 
 _lock = threading.RLock()
+
+
+class Platform(PlatformAttributes):
+    """One driver and its devices. Get them from `claret.platforms()`.
+
+    Each query of clGetPlatformInfo is an attribute: its name without `CL_PLATFORM_`, in lower case. One
+    that the platform's version and extensions do not offer is None.
+    """
+
+    _driver: str
+    _known_devices: weakref.WeakValueDictionary[int, Device]
+
+    def __init__(self) -> None:
+        raise TypeError("Platforms come from claret.platforms().")
+
+    @classmethod
+    def _wrap(cls, api: FunctionTable) -> Platform:
+        with _lock:
+            if api.wrapper is None:
+                new = api.wrapper = object.__new__(cls)
+                new._api, new._pointer, new._driver = api, api.platform, api.driver
+                new._known_devices = weakref.WeakValueDictionary()
+                api.on_close(new._close)
+        platform: Platform = api.wrapper
+        return platform
+
+    @classmethod
+    def from_int_ptr(cls, int_ptr: int, /, *, retain: bool = True) -> Platform:
+        """The platform with this C handle. Platforms are not counted, so `retain` changes nothing."""
+        for api in session().tables:
+            if api.platform == operator.index(int_ptr):
+                return cls._wrap(api)
+        raise ValueError(f"{operator.index(int_ptr):#x} is not a platform that Claret has loaded.")
+
+    def __repr__(self) -> str:
+        return f"<Platform {self._api.name!r}, OpenCL {self._api.version[0]}.{self._api.version[1]}>"
+
+    @cached_property
+    def devices(self) -> tuple[Device, ...]:
+        """Its devices, of which there may be none."""
+        return tuple(Device._adopt(self, handle, counted=False) for handle in self._api.devices)
+
+    @cached_property
+    def capabilities(self) -> Capabilities:
+        """What the platform or any of its devices can do."""
+        claimed = self._api.extensions.union(*(device._features for device in self.devices))
+
+        def has_version(version: tuple[int, int]) -> bool:
+            if version[0] == 2 and self.version >= (3, 0):
+                return any(device._has_version(version) for device in self.devices)
+            return self.version >= version
+
+        return Capabilities(self._api, claimed, has_version)
+
+    def _close(self) -> None:
+        for device in list(self._known_devices.values()):
+            device._forget()
+        self._forget()
 
 
 class Device(DeviceAttributes, Scoped):
@@ -38,6 +96,7 @@ class Device(DeviceAttributes, Scoped):
 
     _platform: Platform
     _default_context: Context | None = None
+    _get_default_context: ClassVar[Callable[[Device], Context]]  # Set by `commands`, which is above this.
 
     def __init__(self, *_: object) -> None:
         raise TypeError("Devices come from claret.device() and claret.devices().")
@@ -45,8 +104,6 @@ class Device(DeviceAttributes, Scoped):
     @classmethod
     def _wrap(cls, api: FunctionTable, handle: int) -> Device:
         """The one object for a handle. A sub-device that is new to us gets a reference of its own."""
-        from claret.runtime.devices._platform import Platform
-
         platform = Platform._wrap(api)
         if handle == api.platform:
             raise ValueError(f"{handle:#x} is the handle of a platform, not of a device.")
@@ -104,10 +161,8 @@ class Device(DeviceAttributes, Scoped):
     @property
     def context(self) -> Context:
         """Its default context, which is made on first use and shared."""
-        from claret.runtime.commands._context import default_context
-
         self._api.check_open()
-        return default_context(self)
+        return self._get_default_context()
 
     @property
     def queue(self) -> Queue:
@@ -163,10 +218,14 @@ class Device(DeviceAttributes, Scoped):
             part.parent_device = self
         return parts
 
-    def _keep_for_good(self) -> None:
+    @cached_property
+    def _kind(self) -> Kind:
+        return kind_of(self)
+
+    def _never_release(self) -> None:
         if self.parent_device is not None:
             self._api.clRetainDevice(self._pointer)
-            self.parent_device._keep_for_good()
+            self.parent_device._never_release()
 
     @property
     def _features(self) -> frozenset[str]:
@@ -188,6 +247,11 @@ class Device(DeviceAttributes, Scoped):
         if version >= (2, 1):
             needed += [self.il_version, self.max_num_sub_groups]
         return all(needed)
+
+
+def owner_of(handle: int) -> Platform:
+    """The loaded platform that a handle of any kind belongs to."""
+    return Platform._wrap(session().owner(operator.index(handle)))
 
 
 def _release(api: FunctionTable, handle: int) -> None:

@@ -13,9 +13,7 @@ from claret.errors._base import warn
 from claret.loader._session import session
 from claret.runtime.base._flags import DeviceType
 from claret.runtime.base._scope import innermost
-from claret.runtime.devices._device import Device
-from claret.runtime.devices._platform import Platform
-from claret.runtime.devices._ranking import is_simulator, is_usable, rank, runs_on_host
+from claret.runtime.devices._device import Device, Platform
 
 _TYPES = {"gpu": DeviceType.GPU, "cpu": DeviceType.CPU, "accelerator": DeviceType.ACCELERATOR}
 _lock = threading.RLock()
@@ -88,6 +86,11 @@ def device(selector: str | Device | None = None) -> Device:
     return chosen
 
 
+def rank(device: Device) -> tuple[object, ...]:
+    """A key by which the best device is the greatest."""
+    return device._kind.is_usable, device._kind.speed
+
+
 def listing() -> tuple[dict[str, Device], list[str]]:
     """The devices by their "PLATFORM:DEVICE", and why the other platforms and devices are left out."""
     found, problems = {}, []
@@ -140,7 +143,7 @@ def _select(selector: str | None) -> list[Device]:
         return list(found.values())
     if word in _TYPES:
         # A simulator claims every type. It stands in for one only where there is nothing else.
-        real = [one for one in found.values() if not is_simulator(one)]
+        real = [one for one in found.values() if not one._kind.is_simulator]
         return [one for one in real or found.values() if one.type & _TYPES[word]]
     if index := re.fullmatch(r"(\d{1,9}) ?: ?(\d{1,9})", word):
         return [one for key, one in found.items() if key == f"{int(index[1])}:{int(index[2])}"]
@@ -163,7 +166,7 @@ def _automatic_device() -> Device:
             return cast(Device, cache["device", None])
         found = devices()
         failures: list[tuple[Device, Error]] = []
-        for candidate in sorted(filter(is_usable, found), key=rank, reverse=True):
+        for candidate in sorted((one for one in found if one._kind.is_usable), key=rank, reverse=True):
             try:
                 _ = candidate.context
             except (ForkError, UnloadedError):
@@ -183,7 +186,7 @@ def _automatic_device() -> Device:
 
 def _warn_of_fallback(chosen: Device, failures: list[tuple[Device, Error]]) -> None:
     reasons = "\n".join(f"{failed.name} does not work here: {error}" for failed, error in failures)
-    if not reasons and runs_on_host(chosen):
+    if not reasons and chosen._kind.runs_on_host:
         # Under a tight limit a GPU does not fail: it is not listed at all.
         causes = (line for line in session().record() if "This driver reserves" in line)
         reasons = next((f"A GPU's driver lists no device. {cause}" for cause in causes), "")

@@ -9,8 +9,7 @@ from claret._registry import constants as c
 from claret.runtime.base._queries import query
 from claret.runtime.base._resource import address_of
 from claret.runtime.commands._context import Context, resolve_context
-from claret.runtime.devices._device import Device
-from claret.runtime.devices._platform import owner_of
+from claret.runtime.devices._device import Device, owner_of
 from claret.runtime.images._image_format import require_images
 from claret.runtime.memory._memory import Argument
 

@@ -19,7 +19,7 @@ from claret.runtime.commands._event import After, Event
 from claret.runtime.commands._profile import span
 from claret.runtime.commands._queue import Queue
 from claret.runtime.devices._device import Device
-from claret.runtime.memory import _host_copies, _regions, _staging, _values
+from claret.runtime.memory import _regions, _transfers, _values
 from claret.runtime.memory._linear import LinearMemory, request, too_large
 from claret.runtime.memory._mem_object import Foreign, MemObject, checked_flags, on_destruction
 from claret.runtime.memory._memory import Memory
@@ -70,7 +70,7 @@ class Buffer(LinearMemory, MemObject):
             self._note_address()
         elif (
             flags <= c.CL_MEM_READ_ONLY
-            and _staging.pays(host, queue := context._current_queue())
+            and _transfers.is_staged(host, queue := context._current_queue())
             and queue._idle
         ):
             self._allocate(context, host.shape, host.dtype, flags)
@@ -248,7 +248,7 @@ class Buffer(LinearMemory, MemObject):
         root, extent = self._root or self._handle, (ctypes.c_size_t * 2)(start, nbytes)
         pointer = context._call("clCreateSubBuffer", root, 0, c.CL_BUFFER_CREATE_TYPE_REGION, extent)
         handle = context._own(pointer, "clReleaseMemObject", root)
-        part = self._relative(handle, self._part_usage(offset, nbytes), offset, shape, dtype)
+        part = self._derived(handle, self._part_usage(offset, nbytes), offset, shape, dtype)
         part._root = root
         return part
 
@@ -276,11 +276,9 @@ class Buffer(LinearMemory, MemObject):
     def _copy_and_wait(
         self, host: HostArray, offset: int, write: bool, queue: Queue, after: tuple[Event, ...]
     ) -> None:
-        if host.nbytes >= _staging.SMALLEST and self._host is None:
-            for route in (_staging, _host_copies):
-                if route.pays(host, queue):
-                    route.transfer(self, host, offset, write, queue, after)
-                    return
+        large = host.nbytes >= _transfers.SMALLEST and self._host is None
+        if large and _transfers.transfer(self, host, offset, write, queue, after):
+            return
         self._prepare_to_block(write, queue, after)
         if (event := queue._transfer(self, host, offset, write, after, True)) is not None:
             event._wait_for_transfer(host)

@@ -102,9 +102,9 @@ class LinearMemory(Memory):
         if offset:
             return self._slice(offset, shape, dtype)
         usage, handle = self._usage, self._handle
-        return self._relative(handle, usage or core.Usage(), 0, shape, dtype)
+        return self._derived(handle, usage or core.Usage(), 0, shape, dtype)
 
-    def _relative(
+    def _derived(
         self,
         handle: core.Handle,
         usage: core.Usage,
@@ -112,12 +112,12 @@ class LinearMemory(Memory):
         shape: tuple[int, ...],
         dtype: np.dtype[Any],
     ) -> Self:
-        relative = type(self).__new__(type(self))
-        relative.__dict__.update(self.__dict__)
-        relative._is_svm, relative._offset = self._is_svm, self._offset + offset
-        relative._setup(self._context, handle, usage, shape, dtype)
-        relative._note_address()
-        return relative
+        derived = type(self).__new__(type(self))
+        derived.__dict__.update(self.__dict__)
+        derived._is_svm, derived._offset = self._is_svm, self._offset + offset
+        derived._setup(self._context, handle, usage, shape, dtype)
+        derived._note_address()
+        return derived
 
     @property
     def _address(self) -> int | None:
@@ -182,9 +182,9 @@ class LinearMemory(Memory):
 def request(context: Context, nbytes: int) -> None:
     """Note an allocation for later errors, and refuse one that no device of the context could hold."""
     context._last_request = nbytes
-    if context._graveyard.is_full:
+    if context._deferred_frees.is_full:
         context._drain(math.inf)
-        context._graveyard.clear()
+        context._deferred_frees.clear()
     if nbytes > max(device.global_mem_size for device in context.devices):
         raise too_large(context)
 

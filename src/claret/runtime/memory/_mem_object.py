@@ -17,7 +17,7 @@ from claret.runtime.base._resource import address_of
 from claret.runtime.commands._context import Context
 from claret.runtime.commands._event import After, Event
 from claret.runtime.commands._queue import Queue
-from claret.runtime.devices._platform import owner_of
+from claret.runtime.devices._device import owner_of
 from claret.runtime.memory._memory import Memory
 from claret.runtime.memory._regions import Box
 

@@ -195,7 +195,7 @@ class Memory(Argument):
 
     def _prepare_to_block(self, write: bool, queue: Queue, after: tuple[Event, ...]) -> None:
         if not write and not queue._idle and queue._context._quirks.reads_block:
-            queue._await_turn(self, write, after)
+            queue._wait_for_dependencies(self, write, after)
 
     @contextlib.contextmanager
     def _mapping(self, readonly: bool, queue: Queue, after: tuple[Event, ...]) -> Iterator[HostArray]:

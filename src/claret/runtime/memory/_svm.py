@@ -48,7 +48,7 @@ class _Allocation:
             with contextlib.suppress(Error):
                 event._poll(True)
             event._keep(self.handle)
-        _callbacks.let_go()
+        _callbacks.release_finished()
 
 
 class _Freeing:
@@ -189,7 +189,7 @@ class SVM(LinearMemory):
 
     def _slice(self, offset: int, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Self:
         handle = core.Handle(self._context._table, self._handle.address + offset, None, self._handle.owner)
-        return self._relative(
+        return self._derived(
             handle, self._part_usage(offset, math.prod(shape) * dtype.itemsize), offset, shape, dtype
         )
 

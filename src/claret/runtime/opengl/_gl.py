@@ -18,7 +18,7 @@ from claret.runtime.commands._event import After
 from claret.runtime.commands._queue import Queue
 from claret.runtime.devices import _selection
 from claret.runtime.devices._device import Device
-from claret.runtime.devices._ranking import rank
+from claret.runtime.devices._selection import rank
 from claret.runtime.images._image import Image
 from claret.runtime.memory import _values
 from claret.runtime.memory._buffer import Buffer

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _MOST_HANDLES = 1024
 
 
-class Graveyard:
+class DeferredFrees:
     """Frees it when the context is next idle, or when an allocation finds too much of it."""
 
     def __init__(self, queues: weakref.WeakSet[Queue], most_bytes: int) -> None:
@@ -25,11 +25,11 @@ class Graveyard:
         self._nbytes = 0
         self._markers: list[Event] = []
 
-    def bury(self, handle: core.Handle, nbytes: int) -> None:
+    def add(self, handle: core.Handle, nbytes: int) -> None:
         if self._busy_queues():
             self._handles.append(handle)
             self._nbytes += nbytes
-            _callbacks.repeat(self._sweep)
+            _callbacks.repeat(self._free_if_idle)
 
     @property
     def is_full(self) -> bool:
@@ -41,7 +41,7 @@ class Graveyard:
     def _busy_queues(self) -> list[Queue]:
         return [queue for queue in list(self._queues) if queue._live and queue._busy]
 
-    def _sweep(self) -> bool:
+    def _free_if_idle(self) -> bool:
         """Returns whether it is done."""
         try:
             if all(marker.done for marker in self._markers):

@@ -3,7 +3,7 @@ import pytest
 
 import claret as cl
 from claret.loader._quirks.running import RunningQuirks
-from claret.runtime.commands import _context, _graveyard
+from claret.runtime.commands import _context, _deferred_frees
 from tests.scripted import ScriptedDriver
 from tests.support import eventually
 
@@ -30,7 +30,7 @@ def test_memory_is_freed_once_the_device_is_idle(driver):
 
 
 def test_a_device_that_is_never_idle_does_not_pile_it_up(driver, monkeypatch):
-    monkeypatch.setattr(_graveyard, "_MOST_HANDLES", 10)
+    monkeypatch.setattr(_deferred_frees, "_MOST_HANDLES", 10)
     for _ in range(100):
         cl.Buffer.empty(1, np.uint8).fill(0)
         assert cl.device().context._tally.held <= 12
