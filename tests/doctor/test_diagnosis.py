@@ -70,7 +70,8 @@ def test_drivers_that_crash_or_hang_are_named_and_the_cure_works(tmp_path, fast_
 def test_no_driver_exits_1_with_an_install_command(tmp_path):
     result = command(**register(tmp_path))
     assert result.returncode == 1
-    for words in ("No device ran", "install", "pocl", "Unset OCL_ICD_VENDORS", str(tmp_path)):
+    driver = "intel-opencl-rt" if sys.platform == "win32" else "pocl"
+    for words in ("No device ran", "install", driver, "Unset OCL_ICD_VENDORS", str(tmp_path)):
         assert words in result.stdout
 
 
@@ -103,9 +104,21 @@ def test_a_context_that_fails_and_a_device_that_is_hidden(tmp_path, examine):
     report = examine(*libraries, CUDA_VISIBLE_DEVICES="", CLARET_DEVICE="radeon")
     assert [driver.status for driver in report.drivers] == ["failed", "no device"]
     assert re.search("making a context.*NOT_AVAILABLE.*\n.*is busy", report.drivers[0].devices[0].problem)
+    assert "Busy device is listed, but does not work. It failed while making" in findings(report)
     assert "CUDA_VISIBLE_DEVICES='' hides every device" in findings(report)
     assert "'radeon' (from CLARET_DEVICE)" in findings(report)
     assert not report.ok
+
+
+def test_rusticl_is_advised_to_be_enabled_and_never_to_be_unset(examine, monkeypatch):
+    library = library_of("rusticl")
+    report = examine(library, RUSTICL_ENABLE="llvmpipe")
+    assert report.ok
+    assert "RUSTICL_ENABLE" not in findings(report)
+    monkeypatch.delenv("RUSTICL_ENABLE")
+    report = examine(library)
+    assert report.ok or "is not set. Set RUSTICL_ENABLE" in findings(report)
+    assert "is 'nonsense'. Set RUSTICL_ENABLE" in findings(examine(library, RUSTICL_ENABLE="nonsense"))
 
 
 def test_two_drivers_that_cannot_share_a_process(tmp_path, examine):

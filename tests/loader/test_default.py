@@ -121,6 +121,18 @@ def test_an_icd_2_driver_is_asked_by_name(bare_machine):
     assert cl.platforms()[0].capabilities.address("clUnloadCompiler") == 0
 
 
+@pytest.mark.parametrize("other", ["Apple", "Conda"])
+def test_a_handle_that_is_no_pointer_is_never_looked_into(tmp_path, other):
+    framework = tiny_driver(tmp_path, "Apple", "EXPORTS", "NO_ICD").rename(tmp_path / "OpenCL")
+    code = f"""
+        from claret.loader import _default
+        _default.loader_names = lambda: [{str(framework)!r}]
+        {LIST}
+    """
+    result = run_python(code, env=register(tmp_path, tiny_driver(tmp_path, other)))
+    assert result.stdout == ("Apple:1\n" if other == "Apple" else "Apple:1,Conda:1\n"), result
+
+
 def test_no_device_error_says_what_was_searched_and_why_each_was_rejected(bare_machine):
     idle = tiny_driver(bare_machine, "nvidia", "NO_DEVICE")
     os.environ.update(register(bare_machine, "/gone/libstale.so", idle, "libleftout.so", ""))

@@ -1,12 +1,13 @@
-"""The registry is a stand-in, so these tests run everywhere and prove nothing about Windows itself."""
+"""The registry is a stand-in, so these tests run everywhere. `tests/platforms` has those that need Windows."""
 
 import sys
 from contextlib import nullcontext
 
 import pytest
 
-from claret.doctor import _diagnosis
-from claret.loader import _search, _windows
+from claret.doctor import _diagnosis, _libraries
+from claret.loader import _default, _search, _windows
+from tests.scripted.libraries import tiny_driver
 
 
 class Registry:
@@ -71,3 +72,27 @@ def test_the_doctor_has_a_cure(drivers, name, cure):
     assert candidate.library in finding.problem
     assert "HKLM" in finding.problem
     assert cure in finding.cure
+
+
+@pytest.mark.parametrize("name", ["gone64", "off64", "lone32"])
+def test_a_bad_entry_does_not_hide_what_only_the_systems_loader_finds(drivers, name, tmp_path, monkeypatch):
+    loader = tiny_driver(tmp_path, "Adapter", "EXPORTS")
+    monkeypatch.setattr(_default, "loader_names", lambda: [str(loader)])
+    monkeypatch.setattr(_default, "search", lambda: ([], [drivers[name]]))
+    monkeypatch.setattr(_default, "_first_search", [])
+    assert len(_default.DefaultProvider()._sources) == 1
+
+
+def test_intels_icd_file_for_linux_is_passed_over(tmp_path, monkeypatch):
+    (tmp_path / "intel-cpu.icd").write_text("/opt/anaconda/lib/libintelocl.so\n")
+    (tmp_path / "other.icd").write_text("other.dll\n")
+    monkeypatch.setattr(sys, "platform", "win32")
+    found = _search.Search([], [])
+    _search._search_folder(found, str(tmp_path), "environment")
+    assert [candidate.library for candidate in found.candidates] == ["other.dll"]
+
+
+def test_a_path_in_a_cure_is_quoted_for_windows(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "win32")
+    candidate = _search.Candidate("C:/gone.dll", r"C:\my env\gone.icd", "environment")
+    assert r'delete "C:\my env\gone.icd"' in _libraries.explain_load_failure(candidate, "").cure

@@ -1,6 +1,7 @@
 """Behaviour when the driver fails, memory runs out, or the process is interrupted or ends."""
 
 import gc
+import os
 import threading
 import warnings
 
@@ -169,7 +170,7 @@ def test_ctrl_c_ends_every_kind_of_wait(device):
         with values.map(): pass
     for wait in (event.wait, gate.wait, cl.device().queue.finish, values.read, large.read, mapped,
                  lambda: values.write([5]), lambda: cl.wait([event]), lambda: add.over(1)(np.zeros(1, np.int32))):
-        threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start()
+        threading.Timer(0.05, signal.raise_signal, (signal.SIGINT,)).start()
         try:
             wait()
         except KeyboardInterrupt:
@@ -194,6 +195,7 @@ def test_exit_is_silent(device, code):
     assert run(device, f"    {code}") == ""
 
 
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")
 def test_objects_after_a_fork(device):
     code = """
     import warnings; warnings.simplefilter("ignore", DeprecationWarning)

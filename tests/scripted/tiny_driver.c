@@ -34,7 +34,11 @@ API int clGetPlatformInfo(object *self, unsigned query, size_t room, void *targe
     case 0x900: return TEXT("FULL_PROFILE");
     case 0x901: return TEXT("OpenCL 1.1 tiny");
     case 0x902: case 0x903: return TEXT(NAME);
+#ifdef NO_ICD
+    case 0x904: return TEXT("");
+#else
     case 0x904: return TEXT("cl_khr_icd");
+#endif
     case 0x920: return TEXT("TINY");
     }
     return -30;
@@ -76,7 +80,11 @@ API void *clCreateContext(void *properties, unsigned count, void *devices,
 }
 
 API int clGetPlatformIDs(unsigned room, object **platforms, unsigned *count) {
+#ifdef NO_ICD
+    if (platforms) *platforms = (object *)0x7fff0000; /* Apple's handle. */
+#else
     if (platforms) *platforms = &platform;
+#endif
     if (count) *count = 1;
     return 0;
 }

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import itertools
 import os
-import shlex
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from claret.doctor._children import Job, Outcome, run_probes
+from claret.doctor._system import quoted
 from claret.loader._checks import Finding
 
 
@@ -21,7 +21,7 @@ def exclusions(*libraries: str) -> str:
 
 
 def setting(*libraries: str) -> str:
-    return f"CLARET_EXCLUDE={shlex.quote(exclusions(*libraries))}"
+    return f"CLARET_EXCLUDE={quoted(exclusions(*libraries))}"
 
 
 def _harm(shared: Outcome, alone: list[Outcome]) -> str:
@@ -58,5 +58,5 @@ def find_conflicts(alone: dict[str, Outcome], together: Outcome, timeout: float)
         best = max(alone, key=lambda library: len(alone[library].working))
         yield Finding(
             f"Each driver was tried alone. With all of them and the system's loader in one process, {harm}.",
-            f"Load only one, as with CLARET_LIBRARY={shlex.quote(best)}, or use CLARET_EXCLUDE.",
+            f"Load only one, as with CLARET_LIBRARY={quoted(best)}, or use CLARET_EXCLUDE.",
         )

@@ -147,14 +147,16 @@ def _driver_findings(candidate: Candidate, report: DriverReport) -> Iterator[Fin
             f"{library} {report.detail.removeprefix('it ')}. It will do the same to a program.",
             f"Update or remove that driver. Until then, {way_out}.",
         )
-    yield from _checks.hidden_devices(driver)
+    yield from _checks.hidden_devices(driver, is_listed=bool(report.devices))
+    if report.status == "no device":
+        yield from _checks.devices_not_enabled(driver)
     failed = [device for device in report.devices if device.problem]
     if failed or report.status != "works":
         causes = [*_checks.address_space_limit(driver), *_checks.closed_device_files(driver)]
         yield from causes
         if failed and not causes and report.status in ("works", "failed"):
             yield Finding(
-                f"{failed[0].name} is listed, but {failed[0].problem}",
+                f"{failed[0].name} is listed, but does not work. It {failed[0].problem}",
                 "See whether another process holds the device or its memory, and restart the machine after "
                 "an update of the driver. CLARET_DEVICE chooses another device.",
             )

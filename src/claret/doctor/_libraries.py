@@ -5,12 +5,11 @@ from __future__ import annotations
 import glob
 import os
 import re
-import shlex
 import subprocess
 import sys
 from collections.abc import Iterator
 
-from claret.doctor._system import INTEL_RUNTIME
+from claret.doctor._system import INTEL_RUNTIME, quoted
 from claret.loader._checks import Finding
 from claret.loader._default import is_absent
 from claret.loader._search import Candidate
@@ -67,9 +66,7 @@ def explain_load_failure(candidate: Candidate, complaint: str) -> Finding:
         )
     if path is None and (is_absent(library, complaint) or os.path.dirname(library)):
         undo = (
-            f"delete {shlex.quote(candidate.origin)}"
-            if candidate.origin.endswith(".icd")
-            else "correct the name"
+            f"delete {quoted(candidate.origin)}" if candidate.origin.endswith(".icd") else "correct the name"
         )
         return Finding(f"{subject} does not exist.", f"Install that driver again, or {undo}.")
     needed = re.search(r"([^\s:]+): cannot open shared object|shared library (\S+): No such file", complaint)

@@ -6,6 +6,8 @@ import ctypes
 import importlib.metadata
 import os
 import platform
+import shlex
+import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -50,6 +52,11 @@ _GPUS = {
         "Install Intel's compute runtime, often named intel-opencl-icd.",
     ),
 }
+
+
+def quoted(word: str) -> str:
+    """As this system's shell takes it."""
+    return subprocess.list2cmdline([word]) if sys.platform == "win32" else shlex.quote(word)
 
 
 def _release() -> dict[str, str]:

@@ -25,7 +25,8 @@ class Finding(NamedTuple):
 
 def check_driver(driver: str, *, is_listed: bool = False) -> list[Finding]:
     """What may explain why a driver, given by its key among the quirks, has no working device."""
-    return [*address_space_limit(driver), *hidden_devices(driver, is_listed), *closed_device_files(driver)]
+    hidden = [*hidden_devices(driver, is_listed), *([] if is_listed else devices_not_enabled(driver))]
+    return [*address_space_limit(driver), *hidden, *closed_device_files(driver)]
 
 
 def _gib(size: int) -> str:
@@ -56,7 +57,8 @@ def address_space_limit(driver: str) -> Iterator[Finding]:
 
 
 def hidden_devices(driver: str, is_listed: bool = False) -> Iterator[Finding]:
-    for variable in loading_quirks(driver).hiding_variables:
+    quirks = loading_quirks(driver)
+    for variable in () if quirks.names_to_enable else quirks.hiding_variables:
         value = os.environ.get(variable)
         if value is not None and value.strip().lower() != "all":
             hides_all = value.strip().lower() in _NOTHING
@@ -67,6 +69,17 @@ def hidden_devices(driver: str, is_listed: bool = False) -> Iterator[Finding]:
                 f"{variable}={value!r} {effect} of the {driver} driver.",
                 f"Unset {variable}, or make it name a device that exists.",
             )
+
+
+def devices_not_enabled(driver: str) -> Iterator[Finding]:
+    """For a driver that is installed and lists no device."""
+    quirks = loading_quirks(driver)
+    for variable in quirks.hiding_variables if quirks.names_to_enable else ():
+        state = f"is {os.environ[variable]!r}" if variable in os.environ else "is not set"
+        yield Finding(
+            f"The {driver} driver offers only the devices that {variable} names, and that {state}.",
+            f"Set {variable} to the name of Mesa's driver: {quirks.names_to_enable}.",
+        )
 
 
 def closed_device_files(driver: str) -> Iterator[Finding]:

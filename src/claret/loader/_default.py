@@ -9,7 +9,7 @@ from typing import NamedTuple
 from claret._registry import constants as c
 from claret.errors import Error
 from claret.loader._info import as_text, list_handles, read
-from claret.loader._library import Driver, Exports, Library, OwnProvider, word_at
+from claret.loader._library import Driver, Exports, Library, OwnProvider, dispatch_table
 from claret.loader._prototypes import address_of, prototype
 from claret.loader._quirks.loading import driver_of_library
 from claret.loader._search import Candidate, is_excluded, loader_names, search
@@ -94,7 +94,11 @@ class DefaultProvider(OwnProvider):
     def _loader_would_obey(candidates: list[Candidate]) -> bool:
         """Whether the system's loader would open the drivers that are wanted now, and no others."""
         registered = [candidate for candidate in candidates if candidate.route == "registered"]
-        if any(is_excluded(candidate.library) or candidate.problem for candidate in registered):
+        if any(is_excluded(candidate.library) for candidate in registered):
+            return False
+        # A bad .icd file can crash a loader. That of Windows passes over a bad registry entry, and has to be
+        # asked, since it alone finds the drivers that come with a display adapter or an app package.
+        if any(candidate.problem and candidate.origin.endswith(".icd") for candidate in registered):
             return False
         # On Windows it has ways of its own to find a driver, which might be an excluded one.
         if os.name == "nt" and (os.environ.get("CLARET_EXCLUDE") or os.environ.get("OCL_ICD_VENDORS")):
@@ -184,9 +188,15 @@ def _is_copy(platform: int, source: Driver | Exports, other: int, other_source: 
         )
         return [text(provider, "clGetDeviceInfo", handle, device, c.CL_DEVICE_NAME) for device in found]
 
+    def table(provider: Driver | Exports, handle: int) -> int:
+        get_info = provider.platform_address(handle, "clGetPlatformInfo")
+        return get_info and dispatch_table(handle, prototype("clGetPlatformInfo")(get_info))
+
     try:
+        if title(source, platform) != title(other_source, other):
+            return False
         # One library's own platforms, which share a dispatch table, are different however alike.
-        if title(source, platform) != title(other_source, other) or word_at(platform) == word_at(other):
+        if (shared := table(source, platform)) and shared == table(other_source, other):
             return False
         return devices(source, platform) == devices(other_source, other)
     except Error:

@@ -15,6 +15,7 @@ from claret._registry.dispatch import SLOTS
 from claret.errors import Error
 from claret.loader._info import as_text, list_handles, read, read_version
 from claret.loader._prototypes import address_of, core_version, prototype
+from claret.loader._windows import with_ascii_folder
 
 _WORD = ctypes.sizeof(ctypes.c_void_p)
 # On 32-bit systems the tag is the lower half, "CL31".
@@ -44,6 +45,13 @@ def could_be_pointer(value: int) -> bool:
     return 0x10000 <= value < 1 << 8 * _WORD and value % _WORD == 0
 
 
+def dispatch_table(platform: int, get_info: Callable[..., int]) -> int:
+    """The address of an ICD's table, or 0. The handle of any other platform, such as Apple's, is no pointer."""
+    extensions = read(get_info, "clGetPlatformInfo", platform, c.CL_PLATFORM_EXTENSIONS)
+    is_icd = "cl_khr_icd" in as_text(extensions).split() and could_be_pointer(platform)
+    return word_at(platform) if is_icd and could_be_pointer(word_at(platform)) else 0
+
+
 def _is_icd2(platform: int) -> bool:
     return word_at(word_at(platform), SLOTS["clGetPlatformIDs"]) == _ICD2_TAG
 
@@ -66,7 +74,8 @@ class Library(OwnProvider):
         self.path = path
         if os.name == "nt":
             # Mode 8 finds a driver's dependencies beside it. Mode 0 is the usual search for a bare name.
-            self._library = vars(ctypes)["WinDLL"](path, winmode=8 if os.path.isabs(path) else 0)
+            mode = 8 if os.path.isabs(path) else 0
+            self._library = vars(ctypes)["WinDLL"](with_ascii_folder(path), winmode=mode)
         else:
             self._library = ctypes.CDLL(path or None)
 
@@ -164,8 +173,7 @@ class Exports(OwnProvider):
             return False
         if name in ("clUnloadCompiler", "clGetExtensionFunctionAddress"):  # These take no object.
             return False
-        extensions = read(self._get_info, "clGetPlatformInfo", platform, c.CL_PLATFORM_EXTENSIONS)
-        if "cl_khr_icd" not in as_text(extensions).split() or not could_be_pointer(word_at(platform)):
+        if not dispatch_table(platform, self._get_info):
             return False
         return not _is_icd2(platform) and not _slot(platform, name, self._get_info)
 

@@ -150,7 +150,11 @@ def _search_folder(found: Search, folder: str, route: str, nearby: tuple[str, ..
         found.places.append(f"{folder} ({error.strerror})")
         return
     found.places.append(folder if names else f"{folder} (no .icd file)")
-    found.candidates.extend(_read_icd(os.path.join(folder, name), route, nearby) for name in names)
+    for name in names:
+        candidate = _read_icd(os.path.join(folder, name), route, nearby)
+        # Intel's wheel for Windows has the .icd file of its wheel for Linux.
+        if not (sys.platform == "win32" and route == "environment" and candidate.library.endswith(".so")):
+            found.candidates.append(candidate)
 
 
 def _read_icd(path: str, route: str, nearby: tuple[str, ...] = ()) -> Candidate:

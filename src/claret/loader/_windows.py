@@ -1,7 +1,8 @@
-"""The drivers in the registry of Windows."""
+"""The drivers in the registry of Windows, and the paths that they can be opened by."""
 
 from __future__ import annotations
 
+import ctypes
 import importlib
 import os
 import sys
@@ -14,6 +15,7 @@ _DEVICE_CLASSES = (
     r"SYSTEM\CurrentControlSet\Control\Class\{4d36e968-e325-11ce-bfc1-08002be10318}",
     r"SYSTEM\CurrentControlSet\Control\Class\{5c4c3332-344d-483c-8739-259e934c9cc8}",
 )
+_LONGEST_PATH = 32768
 STALE = "the registry names a file that does not exist"
 DISABLED = "its registry value is not 0, which turns it off"
 OTHER_BITNESS = "it is registered only for programs of the other bitness"
@@ -37,6 +39,19 @@ def registered_drivers() -> list[Entry]:
         if not entry.problem and _family(entry.library) not in working
     ]
     return own + foreign
+
+
+def with_ascii_folder(library: str) -> str:
+    """The path with its folder's short (8.3) name, where the long one is not ASCII and the volume keeps one.
+
+    Intel's CPU driver finds its other files from its own path, which it reads in the ANSI code page.
+    """
+    folder, name = os.path.split(library)
+    if folder.isascii():
+        return library
+    short = ctypes.create_unicode_buffer(_LONGEST_PATH)
+    vars(ctypes)["WinDLL"]("kernel32").GetShortPathNameW(folder, short, len(short))
+    return os.path.join(short.value or folder, name)
 
 
 def _family(library: str) -> str:

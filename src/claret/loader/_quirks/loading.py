@@ -12,6 +12,8 @@ class LoadingQuirks(NamedTuple):
     preference: int = 0
     # The variables that can hide its devices.
     hiding_variables: tuple[str, ...] = ()
+    # For a driver that has no device until one of those variables names it: some names that it takes.
+    names_to_enable: str = ""
     # Patterns for the files that it opens to reach the hardware.
     device_files: tuple[str, ...] = ()
     # Bytes of address space that it reserves.
@@ -36,7 +38,10 @@ LOADING = {
     "intel-cpu": LoadingQuirks(preference=1, hiding_variables=("CL_CONFIG_DEVICES",)),
     "pocl": LoadingQuirks(hiding_variables=("POCL_DEVICES",)),
     "rusticl": LoadingQuirks(
-        preference=-1, hiding_variables=("RUSTICL_ENABLE",), device_files=("/dev/dri/renderD*",)
+        preference=-1,
+        hiding_variables=("RUSTICL_ENABLE",),
+        names_to_enable="iris for Intel, radeonsi for AMD, or llvmpipe for the CPU",
+        device_files=("/dev/dri/renderD*",),
     ),
     "clover": LoadingQuirks(preference=-2, device_files=("/dev/dri/renderD*",)),
     "oclgrind": LoadingQuirks(simulator=True),
