@@ -343,3 +343,16 @@ def test_large_transfers_keep_the_queue_order(device):
     ADD.over(8, queue=cl.Queue())(buffer, 1)
     host[:8] += 1
     assert np.array_equal(buffer.read(), host)
+
+
+def test_regions_are_copied_row_by_row_on_apples_driver(fast_device):
+    values, region = np.arange(240, dtype=np.int32).reshape(4, 6, 10), np.s_[1:3, 2:5, 3:7]
+    with ScriptedDriver(fast_device).set_platform(CL_PLATFORM_NAME="Apple") as driver, cl.devices()[0]:
+        source, target = cl.Buffer(values), cl.Buffer(np.zeros_like(values))
+        np.testing.assert_array_equal(source.read(region=region), values[region])
+        target.write(-values[:2, :3, :4], region=np.s_[:2, :3, :4])
+        target.copy_from(source, region=np.s_[2:, 3:, 6:], source_region=region)
+        expected = np.zeros_like(values)
+        expected[:2, :3, :4], expected[2:, 3:, 6:] = -values[:2, :3, :4], values[region]
+        np.testing.assert_array_equal(target.read(), expected)
+        assert not [call.name for call in driver.calls if call.name.endswith("Rect")]

@@ -47,7 +47,6 @@ class ContextBase:
     _may_abandon: bool
     _holds_gated: bool
     _joins_gated: bool
-    _confirms: bool
     def _bind(self, table: Table) -> None: ...
     def _recent_kernels(self) -> list[str]: ...
     def _between_commands(self, action: Callable[[], object]) -> None: ...
@@ -96,6 +95,7 @@ class QueueBase:
     _idle: bool
     _busy: bool
     _gated: bool
+    _flush_is_due: bool
     def _bind(
         self,
         context: ContextBase,
@@ -106,6 +106,8 @@ class QueueBase:
         synchronous: bool,
         shares_cores: bool,
         flush_runs_commands: bool,
+        needs_flushing: bool,
+        needs_watching: bool,
     ) -> None: ...
     def _mark_pending(self) -> None: ...
     def _flush(self) -> None: ...

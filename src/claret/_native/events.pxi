@@ -1,8 +1,11 @@
 # Events, and a wait that is quick when short, idle when long, and always answers Ctrl-C.
 
+import _thread
+
 cdef uint32_t EXECUTION_STATUS = constants.CL_EVENT_COMMAND_EXECUTION_STATUS
 cdef int32_t QUEUED = constants.CL_QUEUED
 cdef double LONGEST_NAP = 0.02
+cdef double SECONDS_BEFORE_WATCHING = 0.5
 
 cdef object event_class = None
 
@@ -45,6 +48,7 @@ cdef class EventBase:
     cdef public QueueBase _queue  # None for a user event or a foreign one.
     cdef uint64_t position  # Among its queue's commands.
     cdef int32_t status
+    cdef double first_seen_pending  # By a poll or a long wait, on the host's clock.
     cdef Bell* bell
     cdef readonly bint _holds_out_of_order  # Of a gate: an out-of-order queue may be waiting behind it.
     cdef list held  # None until a command waits behind it as a gate. See `hold_for_gates`.
@@ -109,14 +113,49 @@ cdef class EventBase:
         if code:
             self._context.fail(code, EVENT_INFO)
         if self.status > 0:
-            if status == 0 and self._context._confirms:
-                status = (<Wait>self.table.functions[WAIT])(1, &self.pointer)
+            # Only the driver's wait makes a command's writes visible. On Intel's CPU driver, only it admits
+            # that a command behind a failed user event never ran.
+            if status == 0:
+                status = self.wait_in_driver()
             self.status = status
             if status == 0 and self.held is not None:
                 self.held = None
         if status == 0 and self._queue is not None and (self._ends_queue or not self._queue._out_of_order):
             self._queue.completed = max(self._queue.completed, self.position)
         return 0
+
+    cdef int32_t wait_in_driver(self) noexcept:
+        """0, or the command's error. This ignores Ctrl-C for as long as the command runs."""
+        cdef int32_t code, status = 0
+        self.callers += 1
+        with nogil:
+            code = (<Wait>self.table.functions[WAIT])(1, &self.pointer)
+            if code and self.ask(&status) == 0 and status < -1:
+                code = status  # The wait's own code says only that the command failed.
+        self.callers -= 1
+        return -abs(code)
+
+    cdef int watch_if_late(self) except -1:
+        """Have a thread wait in the driver. After a GPU reset, Intel's leaves the status as it was until then."""
+        cdef QueueBase queue = self._queue
+        if self.status <= 0 or queue is None or not queue.needs_watching or queue.watched:
+            return 0
+        if not self.first_seen_pending:
+            self.first_seen_pending = host_seconds()
+        # Behind a user event the driver's wait may spin, and there is nothing on the device to reset.
+        elif host_seconds() - self.first_seen_pending > SECONDS_BEFORE_WATCHING and not queue.is_gated():
+            queue.watched = True
+            try:
+                _thread.start_new_thread(self._watch, (queue,))
+            except RuntimeError:  # The interpreter is exiting, or out of threads.
+                queue.watched = False
+        return 0
+
+    def _watch(self, QueueBase queue):
+        cdef int32_t code = self.wait_in_driver() if self.status > 0 and not self.table.closed else 0
+        if code and self.status > 0:
+            self.status = code
+        queue.watched = False
 
     cdef int pending(self) except -1:
         cdef int32_t status = QUEUED, code
@@ -133,7 +172,8 @@ cdef class EventBase:
         self.use()
         if flush and self.status > 0 and self._queue is not None:
             self._queue.flush_now()
-        self.pending()
+        if self.pending() and flush:
+            self.watch_if_late()
         return self.status
 
     def wait(self, timeout=None):
@@ -177,6 +217,7 @@ Block until the command is done. Raises its error if it failed, or `TimeoutError
                     if yields:
                         host_yield()
             self.settle(code, status)
+            self.watch_if_late()
             if self.status > 0 and waited < timeout and not self.bell and yields:
                 self.hang_bell()
             while self.status > 0 and waited < timeout:
@@ -193,6 +234,7 @@ Block until the command is done. Raises its error if it failed, or `TimeoutError
                     code = self.ask(&status)
                     waited = host_seconds() - start
                 self.settle(code, status)
+                self.watch_if_late()
         finally:
             self.callers -= 1
         return 0

@@ -155,7 +155,6 @@ cdef class ContextBase:
     cdef public QueueBase _default_queue
     cdef public bint _may_abandon  # A user event has failed, or another library's might.
     cdef public bint _holds_gated, _joins_gated  # Remedies of abandoning.pxi.
-    cdef public bint _confirms  # Whether to doubt the driver when it says that a command completed.
     cdef list recent
     cdef str last_kernel
     cdef size_t recent_count

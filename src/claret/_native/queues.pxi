@@ -4,6 +4,7 @@ cdef enum:
     COMMANDS_PER_CHECKPOINT = 1024
     BYTES_PER_CHECKPOINT = 1 << 27
     EVENTS_TO_IGNORE = 32
+    COMMANDS_PER_FLUSH = 32
     # Up to this size a transfer on an idle queue ends so soon that the driver's own wait will do.
     SHORT_TRANSFER = 1 << 20
 
@@ -69,7 +70,9 @@ cdef class QueueBase:
     cdef readonly bint _out_of_order
     cdef public bint _shared  # Others have the handle, and may enqueue unseen.
     cdef public bint _timed  # The handle in use has profiling.
-    cdef bint synchronous, shares_cores, flush_runs_commands
+    cdef bint synchronous, shares_cores, flush_runs_commands, needs_flushing, needs_watching
+    cdef bint watched  # A thread is waiting in the driver for one of its events. See `watch_if_late`.
+    cdef public bint _flush_is_due  # The callback thread is about to flush it.
     cdef list gates  # The user events and foreign events that its commands wait for, however indirectly.
     cdef list latches  # Those of its last command, if it is in order.
     cdef double spin
@@ -83,10 +86,12 @@ cdef class QueueBase:
     cdef int ignored_events
 
     def _bind(self, ContextBase context not None, device, int64_t target, *, bint out_of_order,
-              bint synchronous, bint shares_cores, bint flush_runs_commands):
+              bint synchronous, bint shares_cores, bint flush_runs_commands, bint needs_flushing,
+              bint needs_watching):
         self._context, self._device, self._target = context, device, target
         self._out_of_order, self.synchronous = out_of_order, synchronous
         self.shares_cores, self.flush_runs_commands = shares_cores, flush_runs_commands
+        self.needs_flushing, self.needs_watching = needs_flushing, needs_watching
         # Spinning takes a core from a CPU device, and a GPU's callback is slower than most kernels.
         self.spin = 50e-6 if shares_cores else 2e-3
 
@@ -137,6 +142,21 @@ cdef class QueueBase:
             context.fail(code, FLUSH)
         self.flushed = max(self.flushed, submitted)
         return True
+
+    cdef int flush_soon(self) except -1:
+        """For a driver that holds commands back until a flush: now if the device is idle or many have piled up."""
+        cdef Handle handle = self._live
+        cdef uint64_t submitted = self.submitted
+        cdef int32_t code = 1
+        if handle is not None and (submitted - self.completed == 1 or submitted - self.flushed >= COMMANDS_PER_FLUSH):
+            with nogil:
+                code = (<Unary>handle.table.functions[FLUSH])(handle.pointer)
+        # The command has been accepted, so a failure is left for the flush of the next wait to report.
+        if not code:
+            self.flushed = max(self.flushed, submitted)
+        elif not self._flush_is_due:
+            self._flush_later()
+        return 0
 
     cdef inline EventBase begin(self, bint recorded=True):
         if recorder is not None and recorded:
@@ -246,6 +266,8 @@ cdef class QueueBase:
             self.latches = None if self._out_of_order else waits.latches
         if self.gates is not None and self._context._holds_gated and self.is_gated():
             hold_for_gates(event, self.gates)
+        if self.needs_flushing:
+            self.flush_soon()
         return 0
 
     cdef inline int conclude(self, EventBase event, str kind, str name, size_t nbytes) except -1:

@@ -34,6 +34,7 @@ ADVICE = {
     c.CL_INVALID_BUFFER_SIZE: "A buffer holds from 1 to device.max_mem_alloc_size bytes.",
     c.CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR: "The GL context must be current, and on the same device.",
     c.CL_PLATFORM_NOT_FOUND_KHR: "No driver was found. `claret doctor` says what to install.",
+    -777: "Intel's GPU driver gives this code after the GPU was reset.",
     999: (
         "This is CUDA's unknown error, passed on by NVIDIA's driver. It is common after a suspend or an "
         "update, and when /dev/nvidia-uvm cannot be opened. Reload nvidia_uvm or restart the "

@@ -1,13 +1,16 @@
 """What drivers do differently when commands are enqueued and waited for."""
 
+import sys
 from typing import NamedTuple
 
 
 class RunningQuirks(NamedTuple):
     flush_runs_commands: bool = False
     """`clFlush` runs the queue on the calling thread, and never returns while a user event is unset."""
-    abandoned_commands_look_complete: bool = False
-    """After a user event fails, only `clWaitForEvents` admits that the commands behind it never ran."""
+    starts_unflushed: bool = False
+    """A command starts without `clFlush`, which the specification does not promise."""
+    status_shows_faults: bool = False
+    """Polling an event is enough to learn of a fault, so no thread has to sit in a wait that spins."""
     abandons_only_directly: bool = False
     """It crashes if two events that a command waits for fail, and ignores the failure of one of the same queue."""
     abandons_only_in_order: bool = False
@@ -26,25 +29,38 @@ class RunningQuirks(NamedTuple):
     """Releasing any memory blocks until all kernels of the context have ended."""
     cpu_is_a_software_gpu: bool = False
     """Work-items are vector lanes, and a loop is silently cut short after 65,535 rounds."""
+    rectangles_crash: bool = False
+    """The `BufferRect` commands are not safe to use, so a region is copied row by row."""
+    timed_in_ticks: str = ""
+    """Devices whose name starts so give profiling times in ticks of a 24 MHz clock, not in nanoseconds."""
     reads_block: bool = False
     """A read into ordinary memory may block in the enqueueing call, behind all earlier commands."""
 
 
 _NONE = RunningQuirks()
 _QUIRKS = {
+    "apple": RunningQuirks(rectangles_crash=True, timed_in_ticks="Apple "),
     "oclgrind": RunningQuirks(flush_runs_commands=True),
     "rusticl": RunningQuirks(cpu_is_a_software_gpu=True),
     "intel-cpu": RunningQuirks(
-        abandoned_commands_look_complete=True,
+        starts_unflushed=True,
         abandons_only_directly=True,
         abandons_only_in_order=True,
         hangs_freeing_out_of_order=True,
     ),
     "pocl": RunningQuirks(
-        frees_abandoned_events=True, starts_abandoned_commands=True, borrows_sub_devices=True
+        starts_unflushed=True,
+        frees_abandoned_events=True,
+        starts_abandoned_commands=True,
+        borrows_sub_devices=True,
     ),
     "nvidia": RunningQuirks(
-        understates_work_group_size=True, freeing_waits_for_the_device=True, reads_block=True
+        # Under Windows' display driver model, launches are collected into batches.
+        starts_unflushed=sys.platform != "win32",
+        status_shows_faults=True,
+        understates_work_group_size=True,
+        freeing_waits_for_the_device=True,
+        reads_block=True,
     ),
 }
 

@@ -114,9 +114,12 @@ class Event(core.EventBase):
             raise _from_code(c.CL_PROFILING_INFO_NOT_AVAILABLE, "clGetEventProfilingInfo", advice=advice)
         self.wait()
         ask = functools.partial(query, self.context._api, "clGetEventProfilingInfo", (self,))
-        return EventTimes(
-            *(ask(f"CL_PROFILING_COMMAND_{stage}") for stage in ("QUEUED", "SUBMIT", "START", "END"))
-        )
+        times = [ask(f"CL_PROFILING_COMMAND_{stage}") for stage in ("QUEUED", "SUBMIT", "START", "END")]
+        device = self._queue._device if self._queue else self.context.devices[0]
+        prefix = self.context._quirks.timed_in_ticks
+        if prefix and device.name.startswith(prefix) and device.type & c.CL_DEVICE_TYPE_GPU:
+            times = [ticks * 1000 // 24 for ticks in times]
+        return EventTimes(*times)
 
     @property
     def duration(self) -> float:
@@ -265,7 +268,6 @@ class UserEvent(Event):
 
 def _expect_failures(context: Context) -> None:
     context._may_abandon = True
-    context._confirms = context._quirks.abandoned_commands_look_complete
 
 
 def _checked_timeout(timeout: float) -> float:

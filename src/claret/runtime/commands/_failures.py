@@ -19,9 +19,15 @@ if TYPE_CHECKING:
 OUT_OF_MEMORY = (c.CL_MEM_OBJECT_ALLOCATION_FAILURE, c.CL_OUT_OF_HOST_MEMORY, c.CL_OUT_OF_RESOURCES)
 # What drivers answer to any call once a kernel has faulted, besides codes of their own.
 _AFTER_A_FAULT = (
+    -777,  # Intel's, after a reset.
     c.CL_OUT_OF_RESOURCES,
     c.CL_INVALID_COMMAND_QUEUE,
     c.CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+)
+_WATCHDOG = (
+    "Or a launch ran so long that the system's watchdog reset the GPU: on one that drives a display, the limit "
+    "is a few seconds (2 on Windows). Cut the work into shorter launches, with offset=. After a reset, the "
+    "context and its memory are lost."
 )
 
 
@@ -47,6 +53,8 @@ def enrich(error: Error, context: Context) -> Error:
             "A kernel's fault, such as an index out of bounds, shows only at a later call. The last kernels "
             f"launched, newest last: {', '.join(kernels)}. Set CLARET_SYNC=1 to have the faulty launch itself raise."
         )
+        if any(device.type & c.CL_DEVICE_TYPE_GPU for device in context.devices):
+            advice.append(_WATCHDOG)
     error.advice = "\n".join(filter(None, advice)) or None
     return error
 

@@ -7,6 +7,7 @@ import ctypes
 import functools
 import math
 import os
+import weakref
 from collections import deque
 from typing import Any
 
@@ -57,6 +58,7 @@ class Queue(core.QueueBase, Resource, _scope.Scoped):
         self._take(context, device, create_queue(context, device, properties), properties)
 
     def _take(self, context: Context, device: Device, handle: core.Handle, properties: int) -> None:
+        quirks = context._quirks
         self._bind(
             context,
             device,
@@ -64,7 +66,9 @@ class Queue(core.QueueBase, Resource, _scope.Scoped):
             out_of_order=bool(properties & c.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
             synchronous=os.environ.get("CLARET_SYNC", "") not in ("", "0"),
             shares_cores=device._kind.runs_on_host,
-            flush_runs_commands=context._quirks.flush_runs_commands,
+            flush_runs_commands=quirks.flush_runs_commands,
+            needs_flushing=not (quirks.starts_unflushed or quirks.flush_runs_commands),
+            needs_watching=not (quirks.status_shows_faults or quirks.flush_runs_commands),
         )
         self._properties, self._key = properties, next(keys)
         self._checkpoints: deque[Event] = deque()
@@ -234,6 +238,20 @@ class Queue(core.QueueBase, Resource, _scope.Scoped):
         if self._live is not None and not self._idle and not self._gated:
             with contextlib.suppress(Error):
                 self.marker()._wait(seconds)
+
+    def _flush_later(self) -> None:
+        """Start the last commands of a burst, in case the host now turns to other work."""
+        reference = weakref.ref(self)
+
+        def flush() -> bool:
+            if (queue := reference()) is not None:
+                queue._flush_is_due = False
+                with contextlib.suppress(Error):  # The next wait raises it.
+                    queue._flush()
+            return True
+
+        self._flush_is_due = True
+        _callbacks.repeat(flush)
 
     def _checkpoint(self, event: Event) -> None:
         """Keep the host from running so far ahead that waiting commands fill the memory."""

@@ -190,7 +190,8 @@ class Buffer(LinearMemory, MemObject):
     def _copy_box(
         self, source: Buffer, part: Box, source_part: Box, queue: Queue, after: tuple[Event, ...]
     ) -> Event:
-        for extent, there, here in _regions.rectangles(source_part, part, self._dtype.itemsize):
+        by_rows = self._context._quirks.rectangles_crash
+        for extent, there, here in _regions.rectangles(source_part, part, self._dtype.itemsize, by_rows):
             if extent[1] == 1:
                 event = self._copy_bytes(source, there.offset, here.offset, extent[0], queue, after)
             else:
@@ -253,10 +254,12 @@ class Buffer(LinearMemory, MemObject):
         return part
 
     def _move(self, host: HostArray, part: Box, write: bool, queue: Queue, after: tuple[Event, ...]) -> Event:
-        for extent, here, there in _regions.rectangles(part, _regions.box(part.shape), self._dtype.itemsize):
+        whole, by_rows = _regions.box(part.shape), self._context._quirks.rectangles_crash
+        for extent, here, there in _regions.rectangles(part, whole, self._dtype.itemsize, by_rows):
             event: Event
             if extent[1] == 1:
-                event = queue._transfer(self, host, here.offset, write, after, False)
+                row = _values.raw_bytes(host)[there.offset : there.offset + extent[0]] if by_rows else host
+                event = queue._transfer(self, row, here.offset, write, after, False)
             else:
                 function = f"clEnqueue{'Write' if write else 'Read'}BufferRect"
                 place = here.origin, there.origin, Triple(*extent), *here[1:], *there[1:]

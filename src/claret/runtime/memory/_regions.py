@@ -66,7 +66,9 @@ class Side(NamedTuple):
         return Triple(column, row, layer)
 
 
-def rectangles(one: Box, other: Box, itemsize: int) -> Iterator[tuple[tuple[int, int, int], Side, Side]]:
+def rectangles(
+    one: Box, other: Box, itemsize: int, by_rows: bool = False
+) -> Iterator[tuple[tuple[int, int, int], Side, Side]]:
     """The fewest (bytes, rows, layers) rectangles that cover two non-empty boxes of the same shape."""
     (first, first_axes), (second, second_axes) = _strided(one, itemsize), _strided(other, itemsize)
     axes = [(itemsize, 1, 1)]
@@ -76,6 +78,7 @@ def rectangles(one: Box, other: Box, itemsize: int) -> Iterator[tuple[tuple[int,
             axes[-1] = inner * count, inner_stride, inner_other
         else:
             axes.append((count, stride, other_stride))
+    axes[1:1] = [(1, 0, 0)] * (2 if by_rows else 0)
     axes += [(1, 0, 0)] * (3 - len(axes))
     (width, _, _), rows, layers, *outer = axes
     for index in itertools.product(*(range(axis[0]) for axis in outer)):
