@@ -30,6 +30,7 @@ _REJECTIONS = (
     c.CL_INVALID_COMPILER_OPTIONS,
     c.CL_INVALID_LINKER_OPTIONS,
     c.CL_INVALID_BINARY,
+    c.CL_OUT_OF_RESOURCES,  # From Intel's GPU driver, for too much local memory.
 )
 
 

@@ -14,12 +14,15 @@ from claret.programs.source._outline import function_names
 from claret.programs.source._settings import Settings
 from claret.programs.source._sources import Unit
 from claret.programs.source._text import identifiers, without_comments
+from claret.runtime.base._pressure import format_bytes
 
 if TYPE_CHECKING:
     from claret.runtime.devices._device import Device
 
 _BAD_OPTIONS = (c.CL_INVALID_BUILD_OPTIONS, c.CL_INVALID_COMPILER_OPTIONS, c.CL_INVALID_LINKER_OPTIONS)
-_UNDEFINED_FUNCTION = r'Symbols not found: \[ |Cannot find symbol |external reference to "|extern function \''
+_UNDEFINED_FUNCTION = (
+    r'Symbols not found: \[ |(?:Cannot find|external) symbol |external reference to "|extern function \''
+)
 _MAX_VALUE = 80
 
 
@@ -71,6 +74,11 @@ def _advice(
 ) -> Iterator[str]:
     if rejection.code in _BAD_OPTIONS:
         yield "The driver does not accept one of the options."
+    if rejection.code == c.CL_OUT_OF_RESOURCES:
+        yield (
+            f"A kernel may declare more local memory than the device's {format_bytes(device.local_mem_size)}, or "
+            "more private memory than it can have. Otherwise the device's memory is full."
+        )
     if unit is None:
         return
     for _, header in missing_headers(rejection.log):
@@ -103,7 +111,7 @@ def _undefined_functions(rejection: BuildError, units: Sequence[Unit]) -> Iterat
     if not names and rejection.function in ("clLinkProgram", "clCreateKernel"):
         declared = {name for unit in units for name in function_names(unit, defined=False)}
         names = sorted(declared.difference(*(function_names(unit, defined=True) for unit in units)))
-    for name in names[:5]:
+    for name in list(dict.fromkeys(names))[:5]:
         yield f"The function {name} is declared, but no source of the program defines it."
 
 
