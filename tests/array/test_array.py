@@ -1,7 +1,9 @@
 """The array object: conversions, text, pickles and devices."""
 
 import copy
+import ctypes
 import pickle
+import struct
 from pathlib import Path
 
 import numpy as np
@@ -101,6 +103,16 @@ def test_a_pickle_passes_through_a_machine_with_no_device(quick_device, tmp_path
     done = run_python(code, {"OCL_ICD_VENDORS": tmp_path, "OCL_ICD_FILENAMES": None, "CLARET_DEVICE": None})
     assert done.returncode == 0, done.stderr
     same(pickle.loads((tmp_path / "again").read_bytes()), np.arange(6, dtype=np.int16).reshape(2, 3))
+
+
+def test_a_dlpack_capsule_is_flagged_as_a_copy_on_the_device_that_is_announced(quick_device):
+    x = xp.arange(4)
+    capsule = x.__dlpack__(max_version=(1, 0))
+    pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
+    address = pointer(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"dltensor_versioned")
+    # Of DLManagedTensorVersioned: the flags, and after the data pointer, the device.
+    flags, *device = struct.unpack("24xQ8xii", ctypes.string_at(address, 48))
+    assert (flags, tuple(device)) == (2, x.__dlpack_device__())
 
 
 def test_dlpack_to_and_from_the_host(quick_device):

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from claret.runtime.memory._buffer import Buffer
 
 _PICKLE_VERSION = 1
-_DLPACK_HOST, _DLPACK_OPENCL = 1, 4
+_DLPACK_HOST = 1
 
 
 class Array(Methods):
@@ -81,7 +81,8 @@ class Array(Methods):
         return _numpy.call_function(self, function, types, arguments, options)
 
     def __dlpack_device__(self, /) -> tuple[int, int]:
-        return _DLPACK_OPENCL, 0
+        """The host, which is where the data of `__dlpack__` is."""
+        return _DLPACK_HOST, 0
 
     def __dlpack__(
         self,
@@ -97,7 +98,8 @@ class Array(Methods):
             dl_device is not None and getattr(dl_device[0], "value", dl_device[0]) != _DLPACK_HOST
         ):
             raise BufferError("DLPack exports a copy on the host: to share device memory, use array.buffer")
-        return download(self).__dlpack__(stream=stream, max_version=max_version)
+        # NumPy flags a capsule as a copy only if it makes one itself. Those before version 1 have no flags.
+        return download(self).__dlpack__(stream=stream, max_version=max_version, copy=bool(max_version))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _restore_array, (_PICKLE_VERSION, self._to_host())
