@@ -117,7 +117,7 @@ REACHED_ON_OPENCL_1_1 = {
     "CreateSampler": cl.Sampler,
 }
 REACHED_IN_OTHER_TESTS = {
-    "CreateProgramWithBuiltInKernels": "Program.from_built_in, in tests/programs/test_origins.py",
+    "CreateProgramWithBuiltInKernels": "Program.from_built_in, in tests/programs/builds/test_origins.py",
     "GetExtensionFunctionAddress GetExtensionFunctionAddressForPlatform": "capabilities.address, in tests/loader",
 }
 NOT_REACHED = {

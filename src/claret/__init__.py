@@ -1,10 +1,14 @@
 """OpenCL for Python."""
 
 import importlib as _importlib
+import sys as _sys
 import typing as _typing
+
+from claret import _public_paths
 
 __version__ = "0.1.0"
 _SUBMODULES = ("array", "doctor", "errors", "gl", "loader", "raw")
+_sys.meta_path.insert(0, _public_paths.OldPathFinder())
 
 if _typing.TYPE_CHECKING:
     from claret import array as array

@@ -1,5 +1,6 @@
 """The names at the top level of `claret`."""
 
+from claret._public_paths import publish as _publish
 from claret.errors import BuildError, Error, NoDeviceError
 from claret.programs._kernel import Kernel, SubGroupInfo, WorkGroupInfo
 from claret.programs._program import Program
@@ -34,6 +35,7 @@ from claret.runtime.images._image_format import ImageFormat
 from claret.runtime.images._sampler import Sampler
 from claret.runtime.memory._buffer import Buffer
 from claret.runtime.memory._pinned import pinned_empty
+from claret.runtime.memory._pool import PoolStats
 from claret.runtime.memory._svm import SVM
 
 __all__ = [
@@ -65,6 +67,7 @@ __all__ = [
     "NoDeviceError",
     "PartitionScheme",
     "Platform",
+    "PoolStats",
     "Profile",
     "ProfileRecord",
     "Program",
@@ -84,3 +87,4 @@ __all__ = [
     "profile",
     "wait",
 ]
+_publish("claret", globals())

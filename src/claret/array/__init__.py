@@ -13,6 +13,7 @@ from numpy import (
     complex128,
 )  # fmt: skip
 
+from claret._public_paths import publish as _publish
 from claret.array import random
 from claret.array._array import Array
 from claret.array._functions._control import clear_pool, evaluate, pool_stats
@@ -81,3 +82,5 @@ def _explain_missing(name: str) -> object:
 
 # Out of a type checker's sight, which would otherwise accept any name.
 globals()["__getattr__"] = _explain_missing
+
+_publish(__name__, globals())

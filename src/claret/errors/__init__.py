@@ -4,6 +4,7 @@ Each OpenCL error code has a subclass of `Error` that is named after it: `CL_INV
 `InvalidValueError`. A code that only one vendor knows raises `Error` itself, with `code` set.
 """
 
+from claret._public_paths import publish as _publish
 from claret.errors import _codes
 from claret.errors._base import (
     BuildError,
@@ -13,6 +14,7 @@ from claret.errors._base import (
     ForkError,
     NoDeviceError,
     PerformanceWarning,
+    PrecisionError,
     ReleasedError,
     UnloadedError,
     UnsupportedError,
@@ -30,8 +32,10 @@ __all__ = [
     "ForkError",
     "NoDeviceError",
     "PerformanceWarning",
+    "PrecisionError",
     "ReleasedError",
     "UnloadedError",
     "UnsupportedError",
 ]
 __all__ += _codes.__all__
+_publish(__name__, globals())

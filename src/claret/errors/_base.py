@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 import warnings
+from collections.abc import Iterable
 from typing import Any
 
 from claret.errors._advice import ADVICE
@@ -24,7 +25,6 @@ class Error(Exception):
         advice: What to try, or None.
     """
 
-    __module__ = "claret.errors"
     code: int | None = None
     _constant: str | None = None
 
@@ -48,11 +48,8 @@ class Error(Exception):
         self.advice = advice or ADVICE.get(self.code or 0)
 
     def __init_subclass__(cls) -> None:
-        # Tracebacks and pickles name a class by its module, which must be the public one.
-        if cls.__module__.startswith("claret.errors."):
-            cls.__module__ = "claret.errors"
-            if cls.code is not None:
-                _BY_CODE[cls.code] = cls
+        if cls.__module__.startswith("claret.errors.") and cls.code is not None:
+            _BY_CODE[cls.code] = cls
 
     def __str__(self) -> str:
         lines = [self.message] if self.message else []
@@ -86,8 +83,7 @@ def _code_name(code: int) -> str:
 
 def _rebuild(version: int, kind: type[Error], state: dict[str, Any]) -> Error:
     """Unpickle an error. Stored pickles name this function, so it stays where it is."""
-    if version != _PICKLE_VERSION:
-        raise ValueError(f"This error was pickled in format {version}, by a newer Claret.")
+    check_pickle_version("error", version, _PICKLE_VERSION)
     # A subclass may have another constructor, so it is passed by, except where MemoryError forbids that.
     error = kind() if issubclass(kind, MemoryError) else kind.__new__(kind)
     Error.__init__(error, state["message"])
@@ -118,6 +114,10 @@ class UnsupportedError(Error):
     """A device or platform lacks a function or a feature."""
 
 
+class PrecisionError(UnsupportedError, TypeError):
+    """Double precision was asked of a device that lacks it."""
+
+
 class ReleasedError(Error, ValueError):
     """An object was used after its `release()`."""
 
@@ -133,19 +133,13 @@ class ForkError(Error):
 class ClaretWarning(UserWarning):
     """The base of Claret's warnings."""
 
-    __module__ = "claret.errors"
-
 
 class CompilerWarning(ClaretWarning):
     """A program was built, and the compiler had something to say."""
 
-    __module__ = "claret.errors"
-
 
 class PerformanceWarning(ClaretWarning):
     """Something works, but much more slowly than it could."""
-
-    __module__ = "claret.errors"
 
 
 def warn(message: str, category: type[ClaretWarning] = ClaretWarning) -> None:
@@ -154,3 +148,19 @@ def warn(message: str, category: type[ClaretWarning] = ClaretWarning) -> None:
     while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] == "claret":
         frame, level = frame.f_back, level + 1
     warnings.warn(message, category, stacklevel=level)
+
+
+def check_pickle_version(what: str, version: int, newest: int = 1) -> None:
+    if version > newest:
+        raise ValueError(f"this {what} was pickled in format {version}, which needs a newer Claret")
+
+
+def did_you_mean(name: str, known: Iterable[str], *, else_list: bool = False) -> str:
+    """The end of a message about an unknown name: the nearest known ones, or with `else_list`, all."""
+    import difflib
+
+    names = sorted(set(known) - {name})
+    lowered = {other.lower(): other for other in names}
+    if near := difflib.get_close_matches(name.lower(), lowered):
+        return f". Did you mean {' or '.join(repr(lowered[match]) for match in near)}?"
+    return f". It has: {', '.join(names[:20])}{', ...' * (len(names) > 20)}" if names and else_list else ""

@@ -20,6 +20,7 @@ except ImportError as error:
 
 from claret.array import Array
 from claret.errors import Error
+from claret.errors._base import check_pickle_version
 from claret.parallel._hardware import chosen_devices
 from claret.runtime.devices._selection import listing
 
@@ -102,6 +103,5 @@ def _claim(address: str, process: int, indices: list[str], dask_scheduler: Any) 
 
 def _restore_plugin(version: int, selectors: str | list[str] | None) -> DevicePlugin:
     """What every pickle of the plugin calls. Its name and place cannot change."""
-    if version != _PICKLE_VERSION:
-        raise ValueError(f"the plugin was pickled in format {version}; this Claret reads {_PICKLE_VERSION}")
+    check_pickle_version("plugin", version, _PICKLE_VERSION)
     return DevicePlugin(selectors)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, NoReturn
 
 from claret._native import core
 from claret.errors import UnsupportedError
+from claret.errors._base import check_pickle_version
 from claret.programs.launches import _arguments, _geometry
 from claret.programs.launches._arguments import prototype
 from claret.programs.launches._geometry import Sizes
@@ -186,6 +187,5 @@ class Kernel(core.KernelBase):
 
 def _rebuild(version: int, program: Program, name: str) -> Kernel:
     """Pickles name this function, so it stays here."""
-    if version > _PICKLE_VERSION:
-        raise ValueError(f"this kernel was pickled in format {version}, by a newer Claret")
+    check_pickle_version("kernel", version, _PICKLE_VERSION)
     return program[name]

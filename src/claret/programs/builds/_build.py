@@ -7,12 +7,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
 from claret.errors import BuildError
+from claret.errors._base import did_you_mean
 from claret.loader._exported import exported
-from claret.programs.builds._executable import Executable, did_you_mean
+from claret.programs.builds._executable import Executable
 from claret.programs.builds._origins import packed
 from claret.programs.builds._precompiled import ForeignOrigin
 from claret.programs.compiler._discovery import Signature
-from claret.programs.source._text import without_comments
+from claret.programs.source._outline import outline
 from claret.programs.types._signature import Parameter
 
 if TYPE_CHECKING:
@@ -106,21 +107,21 @@ class Build:
         raise TypeError("a Build belongs to one context and cannot be pickled; pickle its Program")
 
     @cached_property
-    def _fingerprint(self) -> str:
+    def _tuning_key(self) -> str:
         return self._executable.origin.fingerprint(self._executable.compiler())
 
     @property
     def _kernel_names(self) -> tuple[str, ...]:
         # Each driver lists them in an order of its own.
-        texts = (file.text for unit in self._executable.origin.units for file in unit.files)
-        defined = dict.fromkeys(name for text in texts for name in re.findall(r"\bvoid\s+(\w+)\s*\(", text))
+        texts = self._executable.origin.texts
+        defined = dict.fromkeys(head.name for text in texts for head in outline(text).heads)
         kernels = self._executable.result().description.kernels
         return (*(name for name in defined if name in kernels), *sorted(kernels.keys() - defined.keys()))
 
     def _signature(self, kernel_name: str) -> Signature:
         kernels = self._executable.result().description.kernels
         if kernel_name not in kernels:
-            advice = did_you_mean(kernel_name, kernels) or ". It has none."
+            advice = did_you_mean(kernel_name, kernels, else_list=True) or ". It has none."
             raise AttributeError(f"{self._executable.origin.name} has no kernel {kernel_name!r}{advice}")
         return kernels[kernel_name]
 
@@ -141,10 +142,8 @@ class Build:
 
     def _image_functions(self, kernel_name: str, parameter: str, verb: str) -> set[str]:
         """The endings of the `read_image` or `write_image` functions that may be used on this parameter."""
-        code = "\n".join(
-            without_comments(file.text) for unit in self._executable.origin.units for file in unit.files
-        )
-        body = re.search(rf"\bvoid\s+{re.escape(kernel_name)}\s*\(.*?(?=\b(?:__)?kernel\b|\Z)", code, re.S)
+        outlines = [outline(text) for text in self._executable.origin.texts]
+        body = "".join(one.definition(kernel_name) for one in outlines)
         call = rf"\b{verb}_image(f|h|ui|i)\b"
-        direct = re.findall(rf"{call}\s*\(\s*{re.escape(parameter)}\b", body[0]) if body else []
-        return set(direct or re.findall(call, code))
+        direct = re.findall(rf"{call}\s*\(\s*{re.escape(parameter)}\b", body)
+        return set(direct or re.findall(call, "".join(one.code for one in outlines)))

@@ -16,6 +16,8 @@ from typing import NamedTuple
 
 from claret.errors._base import warn
 
+VERSION = 2
+"""Part of every key. Raise it when a source would build, or be described, differently than before."""
 DEFAULT_LIMIT = 1 << 30
 _ENTRY_NAME = r"[0-9a-f]{64}\.bin(\.\w+\.tmp)?"
 _ABANDONED_AFTER_SECONDS = 3600
@@ -79,24 +81,29 @@ def load(key: str) -> bytes | None:
 def store(key: str, data: bytes) -> None:
     """Keep `data` under `key`, and drop the entries used longest ago if the cache grows too large."""
     limit = size_limit()
-    if len(data) > limit:
-        return
     folder = _folder()
-    temporary = os.path.join(folder, f"{key}.bin.{os.urandom(8).hex()}.tmp")
-    try:
-        os.makedirs(os.path.dirname(folder) or ".", 0o700, exist_ok=True)
-        os.makedirs(folder, 0o700, exist_ok=True)
-        with open(temporary, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-            file.write(data)
-        os.replace(temporary, os.path.join(folder, f"{key}.bin"))
-    except OSError:
-        with suppress(OSError):
-            os.unlink(temporary)
+    if len(data) > limit or not write_atomically(os.path.join(folder, f"{key}.bin"), data):
         return
     room = _room_until_next_trim.get((folder, limit), 0) - len(data)
     if room < 0:
         room = min(limit - _trim(limit), limit // 16)
     _room_until_next_trim[folder, limit] = room
+
+
+def write_atomically(path: str | Path, data: bytes) -> bool:
+    """Write a file that only this user can read, in a folder of the cache. A failure leaves nothing."""
+    temporary = f"{path}.{os.urandom(8).hex()}.tmp"
+    try:
+        for folder in (Path(path).parent.parent, Path(path).parent):
+            folder.mkdir(0o700, parents=True, exist_ok=True)
+        with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(data)
+        os.replace(temporary, path)
+    except OSError:
+        with suppress(OSError):
+            os.unlink(temporary)
+        return False
+    return True
 
 
 def entries() -> list[Entry]:

@@ -10,17 +10,16 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from claret import errors
-from claret.errors._base import warn
+from claret.errors._base import did_you_mean, warn
 from claret.programs.builds._origins import Built, Origin
 from claret.programs.compiler._compiler import Compiler
 from claret.programs.compiler._discovery import resolve
+from claret.programs.source._outline import outline
 from claret.programs.types._builtin_types import builtin_type
 from claret.programs.types._signature import CType
 from claret.runtime.commands._profile import span
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
-
     from claret.runtime.commands._context import Context
     from claret.runtime.devices._device import Device
 
@@ -129,14 +128,15 @@ class Executable:
             return types[name]
         if not self.origin.units:
             raise ValueError(f"{self.origin.name} holds no description of the type {name!r}")
-        raise ValueError(f"{self.origin.name} has no type {name!r}{did_you_mean(name, self._type_names())}")
+        known = (known for text in self.origin.texts for known in outline(text).type_names)
+        raise ValueError(
+            f"{self.origin.name} has no type {name!r}{did_you_mean(name, known, else_list=True)}"
+        )
 
     def _resolve(self, spellings: list[str], known: dict[str, CType]) -> CType | None:
-        from claret.programs.source._text import without_comments
-
         word = spellings[0].split()[-1]
         for unit in self.origin.units:
-            code = "".join(without_comments(file.text) for file in unit.files)
+            code = "".join(outline(file.text).code for file in unit.files)
             tags = re.findall(rf"(?:\b(struct|union|enum)\s+)?\b{word}\b", code)
             # Asking for a spelling that does not exist costs compilations, and some drivers print.
             likely = [s for s in spellings if s.rpartition(" ")[0] in tags] or spellings[: "##" in code]
@@ -144,19 +144,3 @@ class Executable:
                 if found := known.get(spelling) or resolve(self.compiler(), unit, [spelling]).get(spelling):
                     return found
         return None if self.origin.units else next((known[s] for s in spellings if s in known), None)
-
-    def _type_names(self) -> set[str]:
-        pattern = r"\b(?:struct|union|enum)\s+(\w+)|(?:\}|\btypedef\b[^;{]*?)\s*(\w+)\s*;"
-        texts = (file.text for unit in self.origin.units for file in unit.files)
-        return {tag or alias for text in texts for tag, alias in re.findall(pattern, text)}
-
-
-def did_you_mean(name: str, known: Iterable[str]) -> str:
-    """The end of a message about an unknown name: the nearest ones, or else all."""
-    import difflib
-
-    names = sorted(set(known) - {name})
-    lowered = {other.lower(): other for other in names}
-    if near := difflib.get_close_matches(name.lower(), lowered):
-        return f". Did you mean {' or '.join(repr(lowered[match]) for match in near)}?"
-    return f". It has: {', '.join(names[:20])}{', ...' if len(names) > 20 else ''}" if names else ""

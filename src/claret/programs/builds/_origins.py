@@ -87,10 +87,15 @@ class Origin:
     def mentions(self, name: str) -> bool:
         """Whether its source has a function of that name."""
         pattern = rf"\b{re.escape(name)}\s*\("
-        return any(re.search(pattern, file.text) for unit in self.units for file in unit.files)
+        return any(re.search(pattern, text) for text in self.texts)
+
+    @property
+    def texts(self) -> list[str]:
+        return [file.text for unit in self.units for file in unit.files]
 
     def fingerprint(self, compiler: Compiler) -> str:
-        return digest(_container.VERSION, self.contents(), compiler.identity(), compiler.quirks.prefix)
+        """Names its tuning files, so nothing that goes into it may change from one release to the next."""
+        return digest(1, self.contents(), compiler.identity(), compiler.quirks.prefix)
 
 
 class SourceOrigin(Origin):
@@ -133,11 +138,14 @@ class SourceOrigin(Origin):
         self.remember(compiler, built)
         return built
 
+    def _cache_key(self, compiler: Compiler) -> str:
+        return digest(_cache.VERSION, self.fingerprint(compiler))
+
     def _is_cacheable(self) -> bool:
         return all(unit.complete for unit in self.units) and _cache.size_limit() > 0
 
     def _stored(self, compiler: Compiler) -> _container.Contents | None:
-        key = self.fingerprint(compiler)
+        key = self._cache_key(compiler)
         if self._is_cacheable() and (data := _cache.load(key)):
             with suppress(ValueError):
                 return _container.unpack(data, key)
@@ -145,14 +153,14 @@ class SourceOrigin(Origin):
 
     def remember(self, compiler: Compiler, built: Built) -> None:
         if self._is_cacheable() and built.description.final:
-            key, with_binary = self.fingerprint(compiler), self._is_binary_worthwhile(compiler, built)
+            key, with_binary = self._cache_key(compiler), self._is_binary_worthwhile(compiler, built)
             with suppress(errors.Error):
                 _cache.store(key, packed(compiler, built, key, with_binary=with_binary))
 
     def _is_binary_worthwhile(self, compiler: Compiler, built: Built) -> bool:
         """If not, only the signatures are kept, and the driver's own cache spares the compilation."""
         switch = compiler.quirks.own_cache_switch
-        size = sum(len(file.text) for unit in self.units for file in unit.files)
+        size = sum(map(len, self.texts))
         is_small = size <= _SMALL_SOURCE and len(built.description.kernels) <= _FEW_KERNELS
         return not switch or is_small or built.binary is not None or os.environ.get(switch) == "0"
 

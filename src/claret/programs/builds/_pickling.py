@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from claret.errors._base import check_pickle_version
 from claret.programs.builds._container import decode_dtype, encode_dtype
 from claret.programs.builds._origins import Origin, SourceOrigin
 from claret.programs.builds._precompiled import BinaryOrigin, BuiltInOrigin, ILOrigin
@@ -32,8 +33,7 @@ def state_of(origin: Origin) -> dict[str, Any]:
 
 def origin_from(version: int, state: dict[str, Any]) -> Origin:
     """The inverse of `state_of`."""
-    if version != VERSION:
-        raise ValueError(f"the program was pickled in format {version}; this Claret reads format {VERSION}")
+    check_pickle_version("program", version, VERSION)
     if state["kind"] == "source":
         return SourceOrigin([_unit_from(unit) for unit in state["units"]], state["link"])
     if state["kind"] == "binary":

@@ -12,7 +12,7 @@ from claret._registry import constants as c
 from claret.loader._quirks.building import build_quirks
 from claret.loader._signals import preserved_signals
 from claret.programs.source._joining import staged
-from claret.programs.source._kernel_names import has_parameterless_kernel
+from claret.programs.source._kernel_names import with_a_parameter_each
 from claret.programs.source._sources import Unit
 from claret.runtime.base._queries import query
 
@@ -78,7 +78,7 @@ class Compiler:
         """Build the unit, or only compile it. Returns the program and its log."""
         symptom = self.quirks.parameterless_kernel_error
         # Without argument information, the signatures come from a second build, of the prototypes.
-        informed = not (symptom and any(has_parameterless_kernel(file.text) for file in unit.files))
+        informed = not (symptom and unit.rewritten(with_a_parameter_each).files != unit.files)
         try:
             return self._compile(unit, suffix, link, informed)
         except errors.BuildError as rejection:

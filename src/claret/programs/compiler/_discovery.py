@@ -12,6 +12,7 @@ from claret import errors
 from claret._registry import constants as c
 from claret.programs.compiler._compiler import Compiler
 from claret.programs.source._kernel_names import authors_name, rename_kernels, with_a_parameter_each
+from claret.programs.source._outline import outline
 from claret.programs.source._sources import Unit
 from claret.programs.types._builtin_types import QUALIFIERS, builtin_type
 from claret.programs.types._signature import CType, Parameter
@@ -89,11 +90,9 @@ def _from_prototypes(compiler: Compiler, unit: Unit, kernels: dict[str, Signatur
 
     With empty functions, the unit builds without a linker.
     """
-    from claret.programs.source._outline import without_bodies
-
-    outline = unit.rewritten(lambda text: with_a_parameter_each(without_bodies(rename_kernels(text))))
+    empty = unit.rewritten(lambda text: with_a_parameter_each(outline(rename_kernels(text)).without_bodies()))
     try:
-        program, _ = compiler.compile(outline)
+        program, _ = compiler.compile(empty)
     except errors.BuildError:
         return kernels
     found = _signatures(compiler, program)
@@ -200,9 +199,7 @@ def _kernels_by_unit(names: list[str], units: Sequence[Unit]) -> list[tuple[Unit
     """Which unit defines each kernel, since two units may use one name for different types."""
     if len(units) <= 1:
         return [(unit, names) for unit in units]
-    from claret.programs.source._outline import function_names
-
-    defined = [function_names(unit, defined=True) for unit in units]
+    defined = [unit.function_names(defined=True) for unit in units]
     found: list[list[str]] = [[] for _ in units]
     for name in names:
         owners = [index for index, functions in enumerate(defined) if name in functions]

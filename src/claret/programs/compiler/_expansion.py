@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 
 from claret.programs.compiler._compiler import Compiler
-from claret.programs.source._outline import CONDITIONALS, declarations, live_code
+from claret.programs.source._outline import outline
 from claret.programs.source._sources import Unit
 from claret.programs.source._text import LITERAL, directives, replace_spans
 
@@ -43,17 +43,13 @@ def expanded_source(compiler: Compiler, unit: Unit) -> str:
 
 def quoted(text: str) -> str:
     """The file with its code turned into string literals, and its directives still at work."""
-    code = live_code(text)
+    code = outline(text).code
     # Tables of numbers would only use up the device's constant memory.
-    tables = [
-        (body, end, "0")
-        for start, end, body in declarations(code)
-        if body is not None and code[start:body].rstrip().endswith("=") and "#" not in code[body:end]
-    ]
-    code = replace_spans(code, tables)
+    tables = outline(text).bodies(initializers=True)
+    code = replace_spans(code, [(start, end, "0") for start, end in tables if "#" not in code[start:end]])
     pieces = []
     position = depth = 0
-    depths_at_if: list[int] = []
+    at_ifs: dict[int, int] = {}
     for directive in [*directives(code), None]:
         stretch = code[position : directive.start if directive else None]
         marks = re.findall(rf"{LITERAL}|[()]", stretch)
@@ -64,13 +60,7 @@ def quoted(text: str) -> str:
         depth = after
         if directive is None:
             break
-        position = directive.end
-        if directive.name.startswith("if"):
-            depths_at_if.append(depth)
-        elif depths_at_if and directive.name == "endif":
-            depths_at_if.pop()
-        elif depths_at_if and directive.name in CONDITIONALS:
-            depth = depths_at_if[-1]
+        position, depth = directive.end, directive.nesting(depth, at_ifs)
         if directive.name != "pragma" or directive.argument == "once":
             pieces.append(f"\n#{directive.name} {directive.argument}\n")
     return "".join(pieces) + "\n"

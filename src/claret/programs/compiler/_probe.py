@@ -14,16 +14,10 @@ from claret.errors import BuildError
 from claret.programs.compiler._compiler import Compiler
 from claret.programs.compiler._expansion import expanded_source
 from claret.programs.source._kernel_names import authors_name, rename_kernels
-from claret.programs.source._outline import without_bodies
+from claret.programs.source._outline import outline
 from claret.programs.source._sources import Unit
 from claret.programs.source._structs import Member, Record, Scanner
-from claret.programs.source._text import (
-    directives,
-    identifiers,
-    macro_definition,
-    replace_spans,
-    without_comments,
-)
+from claret.programs.source._text import identifiers, macro_definition, replace_spans
 from claret.programs.types._builtin_types import SCALARS, WIDTHS, builtin_type, padded
 from claret.programs.types._signature import CType
 from claret.programs.types._typedefs import PADDING
@@ -60,7 +54,7 @@ def probe_types(compiler: Compiler, unit: Unit, names: Sequence[str]) -> dict[st
     macros = _macros(unit)
     whole = [rename_kernels(file.text) for file in unit.files]
     # Functions are left out, unless macros hide their braces so well that this breaks the source.
-    for texts in ([without_bodies(text) for text in whole], whole):
+    for texts in ([outline(text).without_bodies() for text in whole], whole):
         scanner = Scanner(texts, macros)
         marked = _with_texts(unit, _marked(texts, scanner.section_starts))
         answers = _Probe(compiler, names, scanner.records(names), guarded=True).ask(marked, macros)
@@ -100,7 +94,7 @@ def _probe_expanded(
 def _macros(unit: Unit) -> dict[str, list[str]]:
     macros: dict[str, list[str]] = {}
     for file in unit.files:
-        for directive in directives(without_comments(file.text)):
+        for directive in outline(file.text).directives:
             if (definition := macro_definition(directive)) and definition[0] != definition[1]:
                 macros.setdefault(definition[0], []).append(definition[1])
     return macros

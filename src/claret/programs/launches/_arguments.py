@@ -47,10 +47,6 @@ class Local(core.LocalBase):
         return Local, (self._count,)
 
 
-# The name in pickles must outlive this module's.
-Local.__module__ = "claret"
-
-
 def declaration(parameter: Parameter) -> str:
     """The parameter as C spells it."""
     name, kind, type_name = parameter.name, parameter.kind, parameter.type.name

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ctypes
-import difflib
 import math
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -11,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from claret.errors import UnsupportedError
-from claret.errors._base import warn
+from claret.errors._base import did_you_mean, warn
 from claret.programs.launches import _arguments, _host_arrays
 from claret.programs.launches._arguments import POINTER_KINDS, Local
 from claret.programs.launches._geometry import Sizes
@@ -47,8 +46,8 @@ def bind(plan: Plan, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> tu
         problem = f"has no parameter {unknown!r}"
         if unknown in ("local", "offset", "pad", "queue", "after"):
             problem += f": {unknown}= belongs in .over(...)"
-        elif near := difflib.get_close_matches(unknown, names, 1):
-            problem += f": did you mean {near[0]!r}?"
+        else:
+            problem += did_you_mean(unknown, names).replace(". Did", ": did")
     elif twice := [name for name in names[: len(arguments)] if name in keywords]:
         problem = f"got {twice[0]!r} both by position and by name"
     elif missing := [name for name in names[len(arguments) :] if name not in keywords]:

@@ -72,13 +72,13 @@ class Plan(core.PlanBase):
 
     @functools.cached_property
     def tuned(self) -> dict[str, Sizes | None]:
-        return _tuning_store.load(self.build._fingerprint, self.name)
+        return _tuning_store.load(self.build._tuning_key, self.name)
 
     def remember(self, grid: Sizes, pad: bool, local: Sizes | None) -> None:
         self.tuned[_tuning_store.key(grid, pad)] = local
         self.driver_chooses = False
         self._fitted.clear()
-        _tuning_store.save(self.build._fingerprint, self.name, _tuning_store.key(grid, pad), local)
+        _tuning_store.save(self.build._tuning_key, self.name, _tuning_store.key(grid, pad), local)
 
     def fit(self, grid: int | Sizes, local: int | Sizes | None, pad: bool) -> tuple[Sizes, Sizes | None]:
         """The grid and local size to give the driver."""

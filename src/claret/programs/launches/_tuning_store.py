@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import contextlib
-import os
 from pathlib import Path
 
-from claret.programs.builds._cache import cache_directory
+from claret.programs.builds._cache import cache_directory, write_atomically
 from claret.programs.launches._geometry import Sizes
 
 VERSION = 1
@@ -19,11 +17,8 @@ def key(grid: Sizes, pad: bool) -> str:
 def _path(fingerprint: str, kernel: str) -> Path:
     import hashlib
 
-    return (
-        cache_directory()
-        / "tuning"
-        / f"{hashlib.sha256(f'{fingerprint} {kernel}'.encode()).hexdigest()[:40]}.json"
-    )
+    name = hashlib.sha256(f"{fingerprint} {kernel}".encode()).hexdigest()[:40]
+    return cache_directory() / "tuning" / f"{name}.json"
 
 
 def load(fingerprint: str, kernel: str) -> dict[str, Sizes | None]:
@@ -45,13 +40,6 @@ def parse(data: bytes) -> dict[str, Sizes | None]:
 
 def save(fingerprint: str, kernel: str, grid: str, local: Sizes | None) -> None:
     import json
-    import tempfile
 
     stored = {"version": VERSION, "kernel": kernel, "local_sizes": {**load(fingerprint, kernel), grid: local}}
-    with contextlib.suppress(OSError):  # It still holds for this process.
-        path = _path(fingerprint, kernel)
-        for folder in (path.parent.parent, path.parent):
-            folder.mkdir(0o700, parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as file:
-            json.dump(stored, file)
-        os.replace(file.name, path)
+    write_atomically(_path(fingerprint, kernel), json.dumps(stored).encode())

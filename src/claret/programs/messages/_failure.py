@@ -10,7 +10,6 @@ from claret._registry import constants as c
 from claret.errors import BuildError
 from claret.programs.messages._diagnostics import Diagnostic, parse_log, render, render_log, source_line
 from claret.programs.messages._hints import Conditions, undefined_macro_advice
-from claret.programs.source._outline import function_names
 from claret.programs.source._settings import Settings
 from claret.programs.source._sources import Unit
 from claret.programs.source._text import identifiers, without_comments
@@ -109,8 +108,8 @@ def _undefined_functions(rejection: BuildError, units: Sequence[Unit]) -> Iterat
     """What a linker's failure may be about. Not every linker says."""
     names = re.findall(rf"(?:{_UNDEFINED_FUNCTION})(\w+)", rejection.log)
     if not names and rejection.function in ("clLinkProgram", "clCreateKernel"):
-        declared = {name for unit in units for name in function_names(unit, defined=False)}
-        names = sorted(declared.difference(*(function_names(unit, defined=True) for unit in units)))
+        declared = {name for unit in units for name in unit.function_names(defined=False)}
+        names = sorted(declared.difference(*(unit.function_names(defined=True) for unit in units)))
     for name in list(dict.fromkeys(names))[:5]:
         yield f"The function {name} is declared, but no source of the program defines it."
 

@@ -12,15 +12,9 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from claret.programs.source._outline import (
-    CONDITIONALS,
-    declared_names,
-    live_code,
-    type_declarations,
-    without_directives,
-)
+from claret.programs.source._outline import CONDITIONALS, declared_names, outline, without_directives
 from claret.programs.source._sources import Unit
-from claret.programs.source._text import Directive, directives, identifiers, macro_definition
+from claret.programs.source._text import Directive, identifiers, macro_definition
 from claret.programs.types._builtin_types import QUALIFIERS
 from claret.programs.types._signature import Parameter
 
@@ -48,13 +42,13 @@ class Conditions:
 
     def __init__(self, unit: Unit) -> None:
         self._unit = unit
-        self._code = [live_code(file.text) for file in unit.files]
+        self._outlines = [outline(file.text) for file in unit.files]
         self._sections: list[list[_Section]] = []
         self._definitions: dict[str, list[_Definition]] = {}
         # An includer comes before its headers, which depend on all that their `#include` does.
         inherited: dict[int, tuple[str, ...]] = dict.fromkeys(range(unit.roots), ())
-        for index, code in enumerate(self._code):
-            found = list(directives(code))
+        for index, file in enumerate(self._outlines):
+            found = file.directives
             outer = inherited.get(index, ())
             self._sections.append([_Section(start, tested + outer) for start, tested in _sections(found)])
             for directive in found:
@@ -63,7 +57,7 @@ class Conditions:
                     self._definitions.setdefault(macro[0], []).append(_Definition(macro[1], tested, True))
                 elif (header := unit.files[index].includes.get(directive.argument)) is not None:
                     inherited.setdefault(header, tested)
-            for offset, text in type_declarations(code):
+            for offset, text in file.types:
                 tested = self._tested(index, offset)
                 inner = [macro for macro in self._tested(index, offset, len(text)) if macro not in tested]
                 definition = _Definition(text, (*inner, *tested), False, tuple(inner))
@@ -115,8 +109,8 @@ class Conditions:
         names = identifiers(parameter.type.name)
         declared: dict[tuple[str, ...], tuple[str, ...]] = {}
         pattern = rf"[(,]([\w\s*]+?)\b({re.escape(parameter.name)})\s*[,)[]"
-        for index, code in enumerate(self._code):
-            for prototype in re.finditer(r"\b(?:__)?kernel\b[^;{]*", without_directives(code)):
+        for index, file in enumerate(self._outlines):
+            for prototype in re.finditer(r"\b(?:__)?kernel\b[^;{]*", without_directives(file.code)):
                 for found in re.finditer(f"(?={pattern})", prototype[0]):
                     words = tuple(word for word in identifiers(found[1]) if word not in QUALIFIERS)
                     declared[words] = self._tested(index, prototype.start() + found.start(2))

@@ -2,15 +2,10 @@
 
 from __future__ import annotations
 
-import re
-
-from claret.programs.source._text import replace_spans, without_comments
+from claret.programs.source._outline import outline
+from claret.programs.source._text import replace_spans
 
 SUFFIX = "_claret"
-_DEFINITION = (
-    r"\b(?:__)?kernel\b[^;{}]{0,400}?\bvoid\s+(?:__attribute__\s*\(\([^;{}]{0,200}?\)\)\s*)?(\w+)\s*\((?!\()"
-)
-_PARAMETERLESS = _DEFINITION + r"(\s*(?:void\s*)?)\)"
 _BUILTIN_FUNCTIONS = frozenset(
     """
     abs abs_diff acos acosh acospi add_sat all any asin asinh asinpi atan atan2 atan2pi atanh atanpi
@@ -30,19 +25,15 @@ _BUILTIN_FUNCTIONS = frozenset(
 
 def rename_kernels(text: str) -> str:
     """The source with a suffix on each kernel that has a built-in function's name."""
-    if _BUILTIN_FUNCTIONS.isdisjoint(re.findall(r"(?:void|\)\)|\*/)\s+(\w+)\s*\(", text)):
-        return text
-    matches = re.finditer(_DEFINITION, without_comments(text))
-    return replace_spans(text, [(m.end(1), m.end(1), SUFFIX) for m in matches if m[1] in _BUILTIN_FUNCTIONS])
-
-
-def has_parameterless_kernel(text: str) -> bool:
-    return bool(re.search(_PARAMETERLESS, without_comments(text)))
+    ends = [
+        head.name_end for head in outline(text).heads if head.is_kernel and head.name in _BUILTIN_FUNCTIONS
+    ]
+    return replace_spans(text, [(end, end, SUFFIX) for end in ends])
 
 
 def with_a_parameter_each(text: str) -> str:
-    matches = re.finditer(_PARAMETERLESS, without_comments(text))
-    return replace_spans(text, [(*match.span(2), "int unused") for match in matches])
+    spans = [head.empty_parameters for head in outline(text).heads if head.is_kernel]
+    return replace_spans(text, [(*span, "int unused") for span in spans if span])
 
 
 def authors_name(name: str) -> str:

@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from claret.programs.source._outline import outline
 from claret.programs.source._settings import Settings
 from claret.programs.source._text import (
     Directive,
@@ -68,6 +69,9 @@ class Unit(NamedTuple):
     def rewritten(self, change: Callable[[str], str]) -> Unit:
         """The unit with the text of each file changed."""
         return self._replace(files=tuple(file._replace(text=change(file.text)) for file in self.files))
+
+    def function_names(self, *, defined: bool) -> set[str]:
+        return {name for file in self.files for name in outline(file.text).function_names(defined=defined)}
 
 
 def read_unit(source: Source, settings: Settings) -> Unit:
@@ -250,17 +254,15 @@ class _Gatherer:
 
     def _scan(self, index: int) -> None:
         file = self.files[index]
-        depth = 0
         always: list[int] = []
         once = False
         for directive in directives(without_comments(file.text)):
             name, argument = directive.name, directive.argument
-            depth += name.startswith("if") - (name == "endif")
             once |= (name, argument) == ("pragma", "once")
             if definition := macro_definition(directive):
                 self._macros.setdefault(definition[0], set()).add(definition[1])
             if name == "include" and (literal := re.match(HEADER_NAME, argument)):
-                if self.link(index, literal[0]) and depth == 0:
+                if self.link(index, literal[0]) and directive.depth == 0:
                     always.append(file.includes[literal[0]])
             elif name == "include":
                 self._computed.append((index, argument))

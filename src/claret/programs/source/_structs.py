@@ -11,13 +11,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from claret.programs.source._outline import (
-    CONDITIONALS,
-    declared_names,
-    live_code,
-    type_declarations,
-)
-from claret.programs.source._text import LITERAL, directives, identifiers
+from claret.programs.source._outline import CONDITIONALS, declared_names, outline
+from claret.programs.source._text import LITERAL, identifiers
 from claret.programs.types._builtin_types import QUALIFIERS, builtin_type
 
 _TAGS = ("struct", "union", "enum")
@@ -59,11 +54,11 @@ class Scanner:
         """For each file, the offsets at which its sections start."""
         self._first_sections = [0]
         for file, text in enumerate(texts):
-            code = live_code(text)
-            starts = [0, *(directive.end for directive in directives(code) if directive.name in CONDITIONALS)]
+            code, found = outline(text).code, outline(text).directives
+            starts = [0, *(directive.end for directive in found if directive.name in CONDITIONALS)]
             self.section_starts.append(starts)
             self._first_sections.append(self._first_sections[-1] + len(starts))
-            for offset, declaration in type_declarations(code):
+            for offset, declaration in outline(text).types:
                 if not re.search(r"#\s*include", code[offset : offset + len(declaration)]):
                     self._candidates.append(_Candidate(declaration, offset, file))
 

@@ -35,6 +35,14 @@ class Directive(NamedTuple):
     argument_start: int
     end: int
     """The offset of the newline that ends it."""
+    depth: int
+    """How many `#if`s are open around it. An `#else` or `#endif` has the depth of its `#if`."""
+
+    def nesting(self, brackets: int, at_ifs: dict[int, int]) -> int:
+        """How many brackets are open after it. Each branch of an `#if` may open the same one."""
+        if self.name.startswith("if"):
+            at_ifs[self.depth] = brackets
+        return at_ifs.get(self.depth, brackets) if self.name.startswith("el") else brackets
 
 
 def decode(data: bytes) -> str:
@@ -73,8 +81,12 @@ def without_comments(text: str) -> str:
 
 def directives(code: str) -> Iterator[Directive]:
     """The directives of `code`, which `without_comments` has made."""
+    depth = 0
     for match in re.finditer(r"(?m)^[^\S\n]*+#[^\S\n]*+(\w*)[^\S\n]*+(.*)", code):
-        yield Directive(match[1], match[2].rstrip(), match.start(), match.start(2), match.end())
+        name = match[1]
+        inside = name.startswith("el") or name == "endif"
+        yield Directive(name, match[2].rstrip(), match.start(), match.start(2), match.end(), depth - inside)
+        depth += name.startswith("if") - (name == "endif")
 
 
 def macro_definition(directive: Directive) -> tuple[str, str] | None:

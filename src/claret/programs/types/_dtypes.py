@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from claret.errors import UnsupportedError
+from claret.errors import PrecisionError
 from claret.programs.types._builtin_types import C_NAMES
 
 DType = np.dtype[Any]
@@ -23,10 +23,6 @@ SINGLE: dict[Any, DType] = {FLOAT64: FLOAT32, COMPLEX128: COMPLEX64}
 """For each dtype that needs fp64, the one that does not."""
 RANKED = np.dtype([("claret_rank", np.uint64), ("claret_index", np.int64)])
 """An element's place in the order of its dtype, and where it was found."""
-
-
-class PrecisionError(UnsupportedError, TypeError):
-    """Double precision was asked of a device that lacks it."""
 
 
 class Precision:

@@ -11,6 +11,7 @@ from typing import Any
 from claret._registry import constants as c
 from claret._registry.queries import QUERIES
 from claret._registry.types import STRUCTS
+from claret.errors._base import did_you_mean
 from claret.loader._info import as_text, parse_version, unpack_version
 from claret.loader._prototypes import plain_type
 from claret.loader._structs import struct_type
@@ -59,8 +60,6 @@ def resolve(function: str, name: str | int) -> tuple[int, str]:
         if not 0 <= key < 2**32:
             raise ValueError(f"{key} is not the number of a query.")
         return key, "bytes"
-    from difflib import get_close_matches
-
     from claret._registry.commands import COMMANDS
     from claret.loader._names import names_of
 
@@ -68,8 +67,8 @@ def resolve(function: str, name: str | int) -> tuple[int, str]:
     for number, known in names_of(kind).items():
         if known.lower() == key:
             return number, "bytes"
-    near = get_close_matches(key, [spelling for spelling in spellings if isinstance(spelling, str)], 1)
-    raise ValueError(f"{function} has no query {name!r}." + (f" Did you mean {near[0]!r}?" if near else ""))
+    near = did_you_mean(key, (spelling for spelling in spellings if isinstance(spelling, str)))
+    raise ValueError(f"{function} has no query {name!r}{near or '.'}")
 
 
 @cache

@@ -96,7 +96,8 @@ def test_a_damaged_entry_costs_one_rebuild(device, empty_cache, compilations):
 
 
 def test_an_entry_under_another_name_is_not_used(fast_device, empty_cache):
-    first, second = (empty_cache / f"{constant(value).build()._fingerprint}.bin" for value in (1, 2))
+    builds = [constant(value).build()._executable for value in (1, 2)]
+    first, second = (empty_cache / f"{one.origin._cache_key(one.compiler())}.bin" for one in builds)
     first.replace(second)
     assert answer(constant(2)) == 2
 
@@ -161,7 +162,8 @@ def test_a_size_of_zero_turns_it_off(fast_device, empty_cache, monkeypatch):
 
 
 def test_another_process_finds_the_entry(empty_cache):
-    code = f"import claret as cl; print(cl.Program({ANSWER!r}, defines={{'VALUE': 1}}).build()._fingerprint)"
+    code = f"import claret as cl; e = cl.Program({ANSWER!r}, defines={{'VALUE': 1}}).build()._executable"
+    code += "; print(e.origin._cache_key(e.compiler()))"
     constant(1).build()
     assert [f"{run_python(code).stdout.strip()}.bin"] == os.listdir(empty_cache)
 

@@ -204,7 +204,7 @@ def test_a_kernel_by_its_handle(fast_device):
 
 
 def test_a_pickle_of_format_1_opens(fast_device):
-    kernel, local = pickle.loads((Path(__file__).parent / "samples" / "kernel-v1.pickle").read_bytes())
+    kernel, local = pickle.loads((Path(__file__).parent.parent / "samples" / "kernel-v1.pickle").read_bytes())
     values = np.int32([0])
     kernel.over(1)(values, local)
     assert values[0] == 7

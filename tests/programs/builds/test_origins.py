@@ -17,7 +17,7 @@ from tests.programs.building import ANSWER, answer
 from tests.scripted import ScriptedDriver
 
 SCALE = "typedef float real; kernel void scale(global real *x, real by) { *x *= by; }"
-SAMPLE = Path(__file__).parent / "samples" / "binary-1.bin"
+SAMPLE = Path(__file__).parent.parent / "samples" / "binary-1.bin"
 
 
 def test_our_binary_keeps_its_signatures(device, compilations, tmp_path):

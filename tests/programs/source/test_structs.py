@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import claret as cl
 from claret.programs.compiler._expansion import quoted
-from claret.programs.source._outline import without_bodies
+from claret.programs.source._outline import outline
 from claret.programs.source._structs import Scanner
 
 TYPES = [
@@ -63,7 +63,7 @@ def declaration(shape, members):
 @given(SHAPES, MEMBERS)
 def test_every_member_is_found_in_order(shape, members):
     source, written, _ = declaration(shape, members)
-    records = Scanner([without_bodies(source)], {}).records(["S"])
+    records = Scanner([outline(source).without_bodies()], {}).records(["S"])
     assert written in [[member.name for member in record.members] for record in records]
 
 
@@ -92,6 +92,6 @@ SOUP = st.lists(
 @given(SOUP, SOUP)
 def test_nonsense_yields_only_names_that_it_holds(inside, after):
     text = " ".join(["typedef struct { int a ;", *inside, "} S ;", *after])
-    for record in Scanner([without_bodies(text)], {}).records(["S"]):
+    for record in Scanner([outline(text).without_bodies()], {}).records(["S"]):
         assert {member.name for member in record.members} <= set(text.split())
     assert quoted(text).count("#endif") <= text.count("#endif")
