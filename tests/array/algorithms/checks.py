@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import claret as cl
-from claret.array._algorithms._matmul import matmul
-from claret.array._algorithms._scan import scan
-from claret.array._algorithms._sort import sort
+from claret.array._algorithms.products._matmul import matmul
+from claret.array._algorithms.scans._scan import scan
+from claret.array._algorithms.sorts._sort import sort
 
 DTYPES = [np.dtype(code) for code in "? i1 i2 i4 i8 u1 u2 u4 u8 f4 f8 c8 c16".split()]  # noqa: SIM905
 POISON = 0xA5
@@ -100,7 +100,8 @@ def check_sort(dtype, rows, length, *, descending=False, values=True, indices=Tr
 def run_scan(host, dtype, operator="a + b", identity="0", preamble=""):
     target = Output(host.shape, dtype)
     options = {"operator": operator, "identity": identity, "preamble": preamble, "source_dtype": host.dtype}
-    scan(cl.device().queue, upload(host), target.buffer, dtype, *host.shape, allocate, **options)
+    name = {"a + b": "add", "a * b": "multiply"}.get(operator, "")
+    scan(cl.device().queue, upload(host), target.buffer, dtype, *host.shape, allocate, name=name, **options)
     return target.read()
 
 

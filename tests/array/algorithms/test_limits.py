@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import claret as cl
-from claret.array._algorithms._matmul import matmul
-from claret.array._algorithms._scan import scan
-from claret.array._algorithms._sort import sort
+from claret.array._algorithms.products._matmul import matmul
+from claret.array._algorithms.scans._scan import scan
+from claret.array._algorithms.sorts._sort import sort
 from claret.array._codegen import _shapes
 from tests.support import driver_device, run_python
 

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import claret.array as xp
 from tests.array.algorithms.checks import (
     DTYPES,
     check_order_of_operands,
@@ -58,3 +59,43 @@ def test_every_driver_scans(device):
 def test_any_byte_but_zero_is_true(each_shape, dtype, expected):
     result = run_scan(np.array([[[255], [0], [2]]], np.uint8).view(np.bool_), dtype)
     assert result.view(f"u{result.itemsize}").ravel().tolist() == expected
+
+
+@pytest.mark.parametrize(
+    "shape", [(1, 98, 1), (40, 3000, 1), (1, 1_100_003, 1), (2, 70_001, 3), (1, 900, 300)], ids=str
+)
+@pytest.mark.parametrize("zeros", [0.5, 0.99])
+def test_sums_of_weights_never_fall_and_stay_at_a_zero(each_shape, shape, zeros):
+    rng = np.random.default_rng(shape[1])
+    # Many of these are too small to change the sum, which leaves only the rounding to be seen.
+    weights = (10 ** rng.uniform(-9, 0, shape) * (rng.random(shape) > zeros)).astype(np.float32)
+    weights[:, shape[1] // 3 : shape[1] // 2] = 0
+    result = run_scan(weights, np.float32)
+    steps = np.diff(result, axis=1)
+    assert (steps >= 0).all()
+    assert not steps[weights[:, 1:] == 0].any()
+    np.testing.assert_allclose(result, np.cumsum(weights, 1, float), rtol=1e-6)
+
+
+@pytest.mark.parametrize("shape", [(1, 70_001, 1), (1, 9000, 2)], ids=str)
+@pytest.mark.parametrize("special", [np.inf, np.nan, -1e30])
+def test_a_later_value_leaves_the_sums_before_it_alone(each_shape, shape, special):
+    values = np.full(shape, 0.1, np.float32)
+    values[:, 8190] = special
+    expected = np.cumsum(values, 1, float)
+    np.testing.assert_allclose(run_scan(values, np.float32), expected, rtol=1e-6)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.complex64, np.float64])
+def test_products_overflow_no_sooner_than_in_order(each_shape, dtype):
+    skip_unless_supported(dtype)
+    large = 2.0 ** (np.finfo(dtype).maxexp - 8)
+    swings = np.tile([1 / large, large, large, 1 / large], 10_000)
+    for values in (np.arange(300), swings, np.stack([swings, swings[::-1] * -1], 1), [2, np.inf, 3, 0, 1]):
+        values = np.asarray(values, dtype)
+        if np.isfinite(values).all() or values.dtype.kind == "f":
+            with np.errstate(invalid="ignore"):
+                expected = np.cumprod(values, 0)
+            np.testing.assert_array_equal(
+                np.asarray(xp.cumulative_prod(xp.asarray(values), axis=0)), expected
+            )

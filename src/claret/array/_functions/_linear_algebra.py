@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from claret.array._algorithms import _matmul
+from claret.array._algorithms.products import _matmul
 from claret.array._array import Array
 from claret.array._engine._deferring import broadcast_shapes
 from claret.array._engine._memory import packed, scratch

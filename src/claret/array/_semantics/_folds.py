@@ -5,7 +5,8 @@ from __future__ import annotations
 import functools
 import math
 
-from claret.array._algorithms import _scan, _sort
+from claret.array._algorithms.scans import _scan
+from claret.array._algorithms.sorts import _sort
 from claret.array._codegen._formula import Reducer
 from claret.array._codegen._source import program_source, reducer_definitions
 from claret.array._engine._memory import download, packed, scratch
@@ -54,6 +55,7 @@ def scan(view: View, by: Reducer, dtype: DType, axis: int) -> Storage:
         identity="claret_identity()",
         preamble=_scan_preamble(by, dtype),
         source_dtype=None if view.dtype == dtype else view.dtype,
+        name=by.name.removeprefix("reduce_"),
     )
     return result
 

@@ -3,6 +3,8 @@
 A line is cut into pieces. One launch finds each piece's total, the totals are scanned in the same way, and
 a last launch scans each piece from the total before it. So no work-group ever waits for another, operands
 keep their order, and the rounding of a sum is that of a tree, the same on every run.
+
+Regrouping must not show in arithmetic on floats: see `scan.cl` for sums, and `scaled_product.cl` for products.
 """
 
 from __future__ import annotations
@@ -14,7 +16,7 @@ import numpy as np
 
 from claret.array._codegen import _shapes
 from claret.array._codegen._building import Allocate, Variant, any_group, ceil_div, ceil_log2
-from claret.programs.types._dtypes import c_type
+from claret.programs.types._dtypes import c_type, real_type
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
@@ -27,9 +29,10 @@ _TILE_BYTES_PER_ITEM = 64
 _SHORTEST_TILED_LINE = 5
 
 _BLOCK = 16
-"""How many elements of a run are combined one after another, before the tree takes over."""
-_LEVELS = 14
-_LONGEST_RUN = _BLOCK << (_LEVELS - 1)
+_STRETCH = 8 * _BLOCK
+"""How many elements of a run are combined in order, block by block, before the tree takes over."""
+_LEVELS = 11
+_LONGEST_RUN = _STRETCH << (_LEVELS - 1)
 _LONGEST_GPU_RUN = 4096
 _CPU_STRIP_BYTES = 1024
 _CPU_ELEMENTS_PER_ITEM = 1 << 15
@@ -41,6 +44,13 @@ class _Operation(NamedTuple):
     operator: str
     identity: str
     preamble: str
+    settles: bool
+    scales: bool
+
+    @property
+    def value_bytes(self) -> int:
+        """A scaled product has an exponent beside its mantissa."""
+        return self.dtype.itemsize * (2 if self.scales else 1)
 
 
 class _Launch(NamedTuple):
@@ -67,17 +77,20 @@ def scan(
     identity: str,
     preamble: str = "",
     source_dtype: DTypeLike | None = None,
+    name: str = "",
 ) -> None:
     """Scan the middle axis of an `(outer, length, inner)` array into `target`.
 
     `operator` is an OpenCL C expression of `a` and `b`, where `a` is the earlier. It and `identity` may use
-    what `preamble` defines. Without a `source_dtype` to cast from, `target` may be `source`.
+    what `preamble` defines. Its `name` is "add" or "multiply" if it is one of those. For integers without a
+    `source_dtype` to cast from, `target` may be `source`.
     """
     if 0 in (outer, length, inner):
         return
     dtype = np.dtype(dtype)
     loaded = dtype if source_dtype is None else np.dtype(source_dtype)
-    operation = _Operation(dtype, loaded, operator, identity, preamble)
+    settles, scales = name == "add" and dtype.kind == "f", name == "multiply" and dtype.kind in "fc"
+    operation = _Operation(dtype, loaded, operator, identity, preamble, settles, scales)
     gpu_shaped = _shapes.is_gpu_shaped(queue.device)
     tiled = gpu_shaped and inner == 1 and length >= _SHORTEST_TILED_LINE
 
@@ -91,22 +104,24 @@ def scan(
         arguments = (is_source, outer, length, launch.pieces, *launch.arguments)
         if launch.pieces == 1:
             break
-        totals = allocate(outer * launch.pieces * inner * dtype.itemsize)
-        run(source, None, totals, *arguments)
-        descent.append(functools.partial(run, source, target, totals, *arguments))
-        source, target, length, is_source = totals, totals, launch.pieces, 0
-    run(source, target, None, *arguments)
+        nbytes = outer * launch.pieces * inner * operation.value_bytes
+        totals = allocate(nbytes)
+        scanned = allocate(nbytes) if settles else totals
+        run(source, target, totals, False, *arguments)
+        descent.append(functools.partial(run, source, target, scanned, True, *arguments))
+        source, target, length, is_source = totals, scanned, launch.pieces, 0
+    run(source, target, target, True, *arguments)
     for finish_level in reversed(descent):
         finish_level()
 
 
 def _plan_tiles(queue: Queue, operation: _Operation, lines: int, length: int) -> _Launch | None:
     """A work-group a tile, which is a piece of one long line or several short lines."""
-    size = operation.dtype.itemsize
+    size = operation.value_bytes
     items = min(16, _TILE_BYTES_PER_ITEM // size)
     for group in (_TILE_GROUP, 64):
         variant = _variant(
-            operation, "scan_tiles.cl", group, group * (items + 3) * size, ("SCAN_ITEMS", items)
+            operation, "scan_tiles.cl", group, group * (items + 2) * size, ("SCAN_ITEMS", items)
         )
         if variant.fits(queue, ["scan_tiles"]):
             tile = group * items
@@ -121,7 +136,7 @@ def _plan_runs(
     queue: Queue, operation: _Operation, outer: int, length: int, inner: int, gpu_shaped: bool
 ) -> _Launch:
     """A work-item a run of one line, or on a CPU of a strip of neighbouring lines."""
-    lanes = 1 if gpu_shaped or inner == 1 else _CPU_STRIP_BYTES // operation.dtype.itemsize
+    lanes = 1 if gpu_shaped or inner == 1 else _CPU_STRIP_BYTES // operation.value_bytes
     strips = outer * ceil_div(inner, lanes)
     units = queue.device.max_compute_units
     if gpu_shaped:
@@ -134,7 +149,12 @@ def _plan_runs(
     pieces = ceil_div(length, run)
     tasks_per_item = 1 if gpu_shaped else ceil_div(shortest, min(run, length))
 
-    defines = ("SCAN_LANES", lanes), ("SCAN_BLOCK", _BLOCK), ("SCAN_LEVELS", _LEVELS)
+    defines = (
+        ("SCAN_LANES", lanes),
+        ("SCAN_BLOCK", _BLOCK),
+        ("SCAN_STRETCH", _STRETCH),
+        ("SCAN_LEVELS", _LEVELS),
+    )
     variant = _variant(operation, "scan_runs.cl", 128 if gpu_shaped else 1, 0, *defines)
     variant = any_group(queue, variant, "scan_runs")
     groups = ceil_div(strips * pieces, tasks_per_item * variant.group)
@@ -155,12 +175,19 @@ def _variant(
         f"{value} scan_identity(void) {{ return ({operation.identity}\n){truth}; }}\n"
         f"{value} scan_cast({source} x) {{ return {_cast(operation.source_dtype, operation.dtype)}; }}"
     )
+    real, is_complex = real_type(operation.dtype), operation.dtype.kind == "c"
     types = (
-        ("SCAN_VALUE", value),
+        ("SCAN_VALUE", f"{real}{4 if is_complex else 2}" if operation.scales else value),
+        ("SCAN_TARGET", value),
+        ("SCAN_REAL", real),
+        ("SCAN_IS_COMPLEX", int(is_complex)),
+        ("SCAN_SETTLES", int(operation.settles)),
+        ("SCAN_SCALES", int(operation.scales)),
         ("SCAN_SOURCE", source),
-        ("SCAN_CASTS", int(operation.dtype != operation.source_dtype or is_bool)),
+        ("SCAN_CASTS", int(operation.dtype != operation.source_dtype or is_bool or operation.scales)),
     )
-    return Variant(("scan.cl", file), (*types, *defines), group, local_bytes, preamble)
+    files = ("scan.cl", *["scaled_product.cl"] * operation.scales, file)
+    return Variant(tuple(f"scans/{name}" for name in files), (*types, *defines), group, local_bytes, preamble)
 
 
 def _cast(source: np.dtype[Any], target: np.dtype[Any]) -> str:

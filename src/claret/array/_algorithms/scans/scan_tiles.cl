@@ -4,10 +4,22 @@
 #define SCAN_PADDED(slot) ((slot) + (slot) / SCAN_ITEMS)
 #define SCAN_TILE (GROUP * SCAN_ITEMS)
 
+// The result at a place in a stretch, from the results `before` and `after` the stretch. `part` combines its
+// values up to that place, and `whole` all of them.
+SCAN_VALUE scan_between(SCAN_VALUE before, SCAN_VALUE part, SCAN_VALUE whole, SCAN_VALUE after)
+{
+    const SCAN_VALUE result = scan_combine(before, part);
+#if SCAN_SETTLES
+    if (part == whole ? result != after : part < whole && result > after)
+        return after;
+#endif
+    return result;
+}
+
 KERNEL scan_tiles(SCAN_PARAMETERS, uint span_log2)
 {
     local SCAN_VALUE tile[SCAN_PADDED(SCAN_TILE)];
-    local SCAN_VALUE partial[2][GROUP];
+    local SCAN_VALUE partial[GROUP];
 
     const uint me = get_local_id(0);
     const uint span = 1u << span_log2;
@@ -39,38 +51,39 @@ KERNEL scan_tiles(SCAN_PARAMETERS, uint span_log2)
     UNROLLED for (uint i = 1; i < SCAN_ITEMS; i++)
         mine[i] = scan_combine(mine[i - 1], own_slots[i]);
 
-    // Scan the totals of the work-items that share a piece, doubling the reach each round.
+    // Scan the totals of the work-items that share a piece. In each round, the upper half of a range takes
+    // in the last total of the lower half.
     const uint sharers = span / SCAN_ITEMS;
     const uint place = me & (sharers - 1);
     SCAN_VALUE total = mine[SCAN_ITEMS - 1];
-    uint side = 0;
-    partial[side][me] = total;
+    partial[me] = total;
     LOCAL_BARRIER();
     for (uint reach = 1; reach < GROUP; reach *= 2) {
-        if (place >= reach)
-            total = scan_combine(partial[side][me - reach], total);
-        side ^= 1;
-        partial[side][me] = total;
+        if (place & reach)
+            partial[me] = total = scan_combine(partial[(me & -reach) - 1], total);
         LOCAL_BARRIER();
     }
 
-    if (target) {
-        SCAN_VALUE carry = partial[side][place ? me - 1 : me];
-        if (piece)
-            carry = place ? scan_combine(totals[first_piece - 1], carry) : totals[first_piece - 1];
+    if (writes) {
+        SCAN_VALUE carry = partial[place ? me - 1 : me];
+        if (piece) {
+            const SCAN_VALUE before = totals[first_piece - 1], after = totals[first_piece];
+            carry = place ? scan_between(before, carry, partial[GROUP - 1], after) : before;
+            total = scan_between(before, total, partial[GROUP - 1], after);
+        }
         UNROLLED for (uint i = 0; i < SCAN_ITEMS; i++)
-            own_slots[i] = piece || place ? scan_combine(carry, mine[i]) : mine[i];
+            own_slots[i] = piece || place ? scan_between(carry, mine[i], mine[SCAN_ITEMS - 1], total) : mine[i];
     } else if (me == GROUP - 1) {
         totals[first_piece] = total;
     }
     LOCAL_BARRIER();
 
-    if (target && width == SCAN_TILE) {
+    if (writes && width == SCAN_TILE) {
         UNROLLED for (uint i = 0; i < SCAN_ITEMS; i++)
-            target[start + me + i * GROUP] = tile[SCAN_PADDED(me) + i * SCAN_PADDED(GROUP)];
-    } else if (target) {
+            SCAN_STORE(start + me + i * GROUP, tile[SCAN_PADDED(me) + i * SCAN_PADDED(GROUP)]);
+    } else if (writes) {
         _Pragma("unroll 4") for (uint i = 0, slot = me; i < SCAN_ITEMS; i++, slot += GROUP)
             if (SCAN_IS_FILLED(slot))
-                target[SCAN_INDEX(slot)] = tile[SCAN_PADDED(slot)];
+                SCAN_STORE(SCAN_INDEX(slot), tile[SCAN_PADDED(slot)]);
     }
 }

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from claret.array._algorithms._scan import scan
+from claret.array._algorithms.scans._scan import scan
 from claret.array._codegen import _shapes
 from claret.array._codegen._building import Allocate, Variant, ceil_div, ceil_log2
 from claret.programs.types._dtypes import c_type
@@ -106,7 +106,7 @@ def _flipped_bits(dtype: np.dtype[Any], descending: bool) -> int:
 
 def _cpu_layout(device: Device, dtype: np.dtype[Any], rows: int, length: int) -> _Layout:
     defines = (*_key_defines(dtype), ("LONGEST_ROW", _LONGEST_SHORT_CPU_ROW))
-    variant = Variant(("sort_keys.cl", "sort_cpu.cl"), defines)
+    variant = Variant(("sorts/sort_keys.cl", "sorts/sort_cpu.cl"), defines)
     if length <= _LONGEST_SHORT_CPU_ROW:
         return _Layout(variant, rows_per_group=ceil_div(_CPU_ELEMENTS_PER_ITEM // 8, length))
     share = ceil_div(rows * length, 4 * device.max_compute_units)
@@ -139,7 +139,7 @@ def _gpu_variant(dtype: np.dtype[Any], group: int, items: int, row_slots: int, w
     teams = group // _TEAM
     staging = max(group * items * (dtype.itemsize + 2), teams * _DIGITS * 4)
     tables = _DIGITS * (teams * 2 + 8 + 4)
-    return Variant(("sort_keys.cl", "sort_gpu.cl"), defines, group, staging + tables)
+    return Variant(("sorts/sort_keys.cl", "sorts/sort_gpu.cl"), defines, group, staging + tables)
 
 
 @functools.cache

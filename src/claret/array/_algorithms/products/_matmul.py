@@ -234,4 +234,4 @@ def _variant(
         ("IS_BOOL", int(dtype.kind == "b")),
         ("PARTS_PER_SUM", _PARTS_PER_SUM),
     )
-    return Variant(("matmul.cl", file), (*types, *defines), group, local_bytes)
+    return Variant(("products/matmul.cl", f"products/{file}"), (*types, *defines), group, local_bytes)
