@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import claret as cl
-from claret.array._algorithms import _sort
+from claret.array._algorithms.sorts import _sort
 from tests.array.algorithms.checks import DTYPES, Output, allocate, check_sort, skip_unless_supported, upload
 
 
