@@ -155,6 +155,7 @@ cdef class ContextBase:
     cdef public QueueBase _default_queue
     cdef public bint _may_abandon  # A user event has failed, or another library's might.
     cdef public bint _holds_gated, _joins_gated  # Remedies of abandoning.pxi.
+    cdef public object _read_check  # Set while a kernel may have left an error, which calling this raises.
     cdef list recent
     cdef str last_kernel
     cdef size_t recent_count

@@ -164,7 +164,7 @@ cdef class ArgumentBase:
 --
 
 Copy to a new NumPy array, or into `out`, and return that once the data has arrived."""
-        if region is None and queue is None and after is None:
+        if region is None and queue is None and after is None and self._context._read_check is None:
             host = new_array(self._shape, self._dtype) if out is None else out
             if type(host) is array_class and self.read_at_once(host, out is None):
                 return host

@@ -289,6 +289,7 @@ class Buffer(LinearMemory, MemObject):
     def _download(self, out: HostArray, byte_offset: int = 0, queue: Queue | None = None) -> None:
         if out.size:
             self._copy_and_wait(out, byte_offset, False, queue or self._context._current_queue(), ())
+            self._raise_kernel_errors()
 
     def _upload(self, host: HostArray, byte_offset: int = 0, queue: Queue | None = None) -> None:
         """Later commands see the data, and `host` may be changed as soon as this returns."""

@@ -94,6 +94,7 @@ class Memory(Argument):
         direct = out is not None and self._check_out(out, part)
         host = out if out is not None and direct else np.empty(part.shape, self._dtype)
         self._move_and_wait(host, part, False, chosen, events)
+        self._raise_kernel_errors()
         if out is None or direct:
             return host
         _values.assign(out, host.reshape(out.shape))
@@ -109,6 +110,7 @@ class Memory(Argument):
                 f"read_async needs an `out` that is C-contiguous and exactly of dtype {self._dtype}: "
                 "use read(out), which takes any"
             )
+        self._raise_kernel_errors()
         return self._start(out, part, False, *self._order(queue, after))
 
     def write(
@@ -136,6 +138,7 @@ class Memory(Argument):
         chosen, events = self._order(queue, after)
         usage = self._usage or core.Usage()
         with self._mapping(readonly, chosen, events) as host:
+            self._raise_kernel_errors()
             view = host.view()
             view.flags.writeable = not readonly
             usage.withhold(1, _MAPPED)
@@ -153,6 +156,11 @@ class Memory(Argument):
     def __repr__(self) -> str:
         state = "" if self._live else ", released"
         return f"<claret.{type(self).__name__} {self._shape} {self._dtype} on {self._context._device_names()}{state}>"
+
+    def _raise_kernel_errors(self) -> None:
+        """Kernels written in Python report errors through device memory. No result is handed out unchecked."""
+        if (check := self._context._read_check) is not None:
+            check()
 
     def _move(self, host: HostArray, part: Box, write: bool, queue: Queue, after: tuple[Event, ...]) -> Event:
         """Enqueue a copy between a non-empty part and contiguous host memory."""
