@@ -16,10 +16,10 @@ ORDER = {
     "claret.programs": """__init__ types scalars source messages compiler builds launches _kernel _program
         _variants python""",
     "claret.array": """_codegen _algorithms _engine _semantics _object+_array _functions
-        random+fft+linalg __init__""",
+        random+fft+linalg+lib+emath+testing _dispatch _methods _missing __init__""",
 }
-# `device.context`, `context.queue` and `kernel.program` have the types of what is above them.
-TYPES_FROM_ABOVE = {"claret.runtime.devices._device", "claret.programs._kernel"}
+# `device.context`, `context.queue`, `kernel.program` and `array.sum` have the types of what is above them.
+TYPES_FROM_ABOVE = {"claret.runtime.devices._device", "claret.programs._kernel", "claret.array._array"}
 MOST_MODULES = 16
 # One module for each chapter of NumPy.
 LISTS_OF_PEERS = {"claret.array._functions"}

@@ -20,7 +20,6 @@ SAMPLE = Path(__file__).parent / "samples" / "array-v1.pickle"
 def test_the_namespace_shows_nothing_else():
     assert {name for name in vars(xp) if not name.startswith("_")} == {n for n in xp.__all__ if n[0] != "_"}
     assert all(getattr(xp, name).__doc__ for name in xp.__all__ if callable(getattr(xp, name)))
-    assert not hasattr(xp, "linalg") and not hasattr(xp, "fft")
 
 
 def test_claret_does_not_import_it_and_it_opens_no_driver():

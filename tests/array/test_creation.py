@@ -80,7 +80,7 @@ def test_copy_argument(quick_device):
         (lambda: xp.arange(0, 1, 0), ValueError, "zero"),
         (lambda: xp.arange(0, np.inf), ValueError, "no end"),
         (lambda: xp.arange(300, dtype=xp.uint8), OverflowError, "299"),
-        (lambda: xp.concatenate, AttributeError, "calls it 'concat'"),
+        (lambda: xp.datetime64, AttributeError, "hold no dates. Use numpy.datetime64"),
     ],
 )
 def test_mistakes(quick_device, mistake, error, message):

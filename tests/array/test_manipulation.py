@@ -65,7 +65,7 @@ def test_copies_are_copies_even_when_nothing_changes(quick_device, name):
     [
         lambda x: x.reshape(4, -1),
         lambda x: x.reshape(-1, -1),
-        lambda x: x.copy(order="F"),
+        lambda x: x.copy(order="X"),
         lambda x: xp.reshape(x.T, (6,), copy=False),
         lambda x: xp.concat([x, x.T]),
         lambda x: xp.concat([]),

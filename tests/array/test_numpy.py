@@ -128,12 +128,9 @@ def test_operands_from_the_host_go_where_the_array_is(device):
 @pytest.mark.parametrize(
     "function",
     [
-        np.median,
+        np.isnat,
+        np.datetime_as_string,
         np.linalg.inv,
-        np.spacing,
-        np.hypot.reduce,
-        lambda x: np.sum(x, initial=1),
-        lambda x: np.sort(x, order="mass"),
         lambda x: np.linalg.norm(x[:, None], 2),
     ],
 )

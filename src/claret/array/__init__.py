@@ -1,86 +1,149 @@
-"""Arrays on any OpenCL device, as a namespace of the Python Array API standard: `import claret.array as xp`.
+"""NumPy's namespace and the Array API standard's, on any OpenCL device: `import claret.array as xp`.
 
-They have NumPy's dtypes, views, mutation and type promotion. Element-wise work is recorded, and each
+They have NumPy's dtypes, views, mutation and type promotion. Element-wise work is deferred, and each
 expression runs as one kernel when its result is needed.
 """
 
 # The lists of names are packed, not one to a line.
 # ruff: noqa: I001, RUF022
-from math import e, inf, nan, pi
+import sys as _sys
 
+# What has nothing to do with data on a device is NumPy's own.
 from numpy import (
-    bool, int8, int16, int32, int64, uint8, uint16, uint32, uint64, float32, float64, complex64,
-    complex128,
+    False_, ScalarType, True_, base_repr, binary_repr, bool, bool_, byte, cdouble, character, complex64,
+    complex128, complexfloating, csingle, double, dtype, dtypes, e, errstate, euler_gamma, exceptions,
+    flexible, float32, float64, floating, format_float_positional, format_float_scientific, generic,
+    get_printoptions, getbufsize, geterr, geterrcall, index_exp, inexact, inf, int8, int16, int32, int64, int_,
+    intc, integer, intp, issubdtype, iterable, little_endian, long, longlong, mintypecode, nan, ndindex,
+    newaxis, number, pi, printoptions, promote_types, s_, sctypeDict, set_printoptions, setbufsize, seterr,
+    seterrcall, short, signedinteger, single, typecodes, typename, ubyte, uint, uint8, uint16, uint32, uint64,
+    uintc, uintp, ulong, ulonglong, unsignedinteger, ushort, void,
 )  # fmt: skip
 
 from claret._public_paths import publish as _publish
-from claret.array import random
+from claret.array import linalg, random
 from claret.array._array import Array
+from claret.array._functions._calculus import diff, ediff1d, gradient, trapezoid, unwrap
 from claret.array._functions._control import clear_pool, evaluate, pool_stats
-from claret.array._functions._conversion import asarray, astype, from_dlpack
+from claret.array._functions._conversion import (
+    array, asanyarray, asarray, asarray_chkfinite, ascontiguousarray, asfortranarray, asnumpy, astype, copy,
+    from_dlpack, require,
+)  # fmt: skip
 from claret.array._functions._creation import (
-    arange, empty, empty_like, eye, full, full_like, linspace, meshgrid, ones, ones_like, tril, triu,
-    zeros, zeros_like,
+    arange, empty, empty_like, eye, full, full_like, identity, ones, ones_like, tri, tril, triu, zeros,
+    zeros_like,
 )  # fmt: skip
 from claret.array._functions._custom import elementwise, reduce, scan
-from claret.array._functions._data_types import can_cast, finfo, iinfo, isdtype, result_type
+from claret.array._functions._data_types import (
+    can_cast, common_type, finfo, iinfo, iscomplexobj, isdtype, isrealobj, min_scalar_type, result_type,
+)  # fmt: skip
 from claret.array._functions._elementwise import (
-    abs, acos, acosh, add, asin, asinh, atan, atan2, atanh, bitwise_and, bitwise_invert,
-    bitwise_left_shift, bitwise_or, bitwise_right_shift, bitwise_xor, ceil, clip, conj, copysign, cos,
-    cosh, divide, equal, exp, expm1, floor, floor_divide, greater, greater_equal, hypot, imag, isfinite,
-    isinf, isnan, less, less_equal, log, log10, log1p, log2, logaddexp, logical_and, logical_not,
-    logical_or, logical_xor, maximum, minimum, multiply, negative, nextafter, not_equal, positive, pow,
-    real, reciprocal, remainder, round, sign, signbit, sin, sinh, sqrt, square, subtract, tan, tanh,
-    trunc,
+    abs, absolute, acos, acosh, add, arccos, arccosh, arcsin, arcsinh, arctan, arctan2, arctanh, asin, asinh,
+    atan, atan2, atanh, bitwise_and, bitwise_count, bitwise_invert, bitwise_left_shift, bitwise_not,
+    bitwise_or, bitwise_right_shift, bitwise_xor, cbrt, ceil, conj, conjugate, copysign, cos, cosh, deg2rad,
+    degrees, divide, divmod, equal, exp, exp2, expm1, fabs, float_power, floor, floor_divide, fmax, fmin,
+    fmod, frexp, gcd, greater, greater_equal, heaviside, hypot, invert, isfinite, isinf, isnan, lcm, ldexp,
+    left_shift, less, less_equal, log, log10, log1p, log2, logaddexp, logaddexp2, logical_and, logical_not,
+    logical_or, logical_xor, maximum, minimum, mod, modf, multiply, negative, nextafter, not_equal, positive,
+    pow, power, rad2deg, radians, reciprocal, remainder, right_shift, rint, sign, signbit, sin, sinh, spacing,
+    sqrt, square, subtract, tan, tanh, true_divide, trunc,
 )  # fmt: skip
-from claret.array._functions._indexing import take, take_along_axis
+from claret.array._functions._grids import fromfunction, geomspace, indices, ix_, linspace, logspace, meshgrid
+from claret.array._functions._index_arrays import (
+    diag, diag_indices, diag_indices_from, diagflat, mask_indices, ravel_multi_index, tril_indices,
+    tril_indices_from, triu_indices, triu_indices_from, unravel_index,
+)  # fmt: skip
+from claret.array._functions._indexing import (
+    choose, compress, copyto, extract, fill_diagonal, piecewise, place, put, put_along_axis, putmask, select,
+    take, take_along_axis,
+)  # fmt: skip
 from claret.array._functions._inspection import __array_namespace_info__
-from claret.array._functions._linear_algebra import matmul, matrix_transpose, tensordot, vecdot
+from claret.array._functions._linear_algebra import dot, matmul, matrix_transpose, outer, tensordot, vecdot
 from claret.array._functions._manipulation import (
-    broadcast_arrays, broadcast_shapes, broadcast_to, concat, expand_dims, flip, moveaxis, permute_dims,
-    repeat, reshape, roll, squeeze, stack, tile, unstack,
+    append, block, column_stack, concat, concatenate, delete, dstack, hstack, insert, repeat, resize, roll,
+    row_stack, stack, tile, trim_zeros, vstack,
 )  # fmt: skip
-from claret.array._functions._searching import argmax, argmin, count_nonzero, nonzero, searchsorted, where
-from claret.array._functions._sets import isin, unique_all, unique_counts, unique_inverse, unique_values
-from claret.array._functions._sorting import argsort, sort
+from claret.array._functions._numbers import (
+    angle, around, clip, fix, imag, iscomplex, isneginf, isposinf, isreal, nan_to_num, real, real_if_close,
+    round, sinc,
+)  # fmt: skip
+from claret.array._functions._searching import (
+    argmax, argmin, argwhere, count_nonzero, digitize, flatnonzero, nonzero, searchsorted, where,
+)  # fmt: skip
+from claret.array._functions._sets import (
+    intersect1d, isin, setdiff1d, setxor1d, union1d, unique, unique_all, unique_counts, unique_inverse,
+    unique_values,
+)  # fmt: skip
+from claret.array._functions._shapes import (
+    array_split, atleast_1d, atleast_2d, atleast_3d, broadcast_arrays, broadcast_shapes, broadcast_to,
+    diagonal, dsplit, expand_dims, flip, fliplr, flipud, hsplit, moveaxis, ndim, permute_dims, ravel, reshape,
+    rollaxis, rot90, shape, size, split, squeeze, swapaxes, transpose, unstack, vsplit,
+)  # fmt: skip
+from claret.array._functions._sorting import argpartition, argsort, lexsort, partition, sort, sort_complex
 from claret.array._functions._statistics import (
-    cumulative_prod, cumulative_sum, max, mean, min, prod, std, sum, var,
+    amax, amin, average, cumprod, cumsum, cumulative_prod, cumulative_sum, max, mean, min, prod, ptp, std,
+    sum, trace, var,
 )  # fmt: skip
-from claret.array._functions._utilities import all, any, diff
-from claret.array._object._numpy_functions import RENAMED as _RENAMED
+from claret.array._functions._ufunc import ufunc
+from claret.array._functions._utilities import all, allclose, any, array_equal, array_equiv, isclose
+from claret.array._functions._without_nan import (
+    nanargmax, nanargmin, nancumprod, nancumsum, nanmax, nanmean, nanmin, nanprod, nanstd, nansum, nanvar,
+)  # fmt: skip
+from claret.array._missing import explain as _explain
+from claret.array._methods import attach as _attach
 
 __array_api_version__ = "2025.12"
-newaxis = None
+ndarray = Array
 
 __all__ = [
-    "Array", "__array_api_version__", "__array_namespace_info__", "abs", "acos", "acosh", "add", "all",
-    "any", "arange", "argmax", "argmin", "argsort", "asarray", "asin", "asinh", "astype", "atan", "atan2",
-    "atanh", "bitwise_and", "bitwise_invert", "bitwise_left_shift", "bitwise_or", "bitwise_right_shift",
-    "bitwise_xor", "bool", "broadcast_arrays", "broadcast_shapes", "broadcast_to", "can_cast", "ceil",
-    "clear_pool", "clip", "complex128", "complex64", "concat", "conj", "copysign", "cos", "cosh",
-    "count_nonzero", "cumulative_prod", "cumulative_sum", "diff", "divide", "e", "elementwise", "empty",
-    "empty_like", "equal", "evaluate", "exp", "expand_dims", "expm1", "eye", "finfo", "flip", "float32",
-    "float64", "floor", "floor_divide", "from_dlpack", "full", "full_like", "greater", "greater_equal",
-    "hypot", "iinfo", "imag", "inf", "int16", "int32", "int64", "int8", "isdtype", "isfinite", "isin",
-    "isinf", "isnan", "less", "less_equal", "linspace", "log", "log10", "log1p", "log2", "logaddexp",
-    "logical_and", "logical_not", "logical_or", "logical_xor", "matmul", "matrix_transpose", "max",
-    "maximum", "mean", "meshgrid", "min", "minimum", "moveaxis", "multiply", "nan", "negative", "newaxis",
-    "nextafter", "nonzero", "not_equal", "ones", "ones_like", "permute_dims", "pi", "pool_stats",
-    "positive", "pow", "prod", "random", "real", "reciprocal", "reduce", "remainder", "repeat", "reshape",
-    "result_type", "roll", "round", "scan", "searchsorted", "sign", "signbit", "sin", "sinh", "sort",
-    "sqrt", "square", "squeeze", "stack", "std", "subtract", "sum", "take", "take_along_axis", "tan",
-    "tanh", "tensordot", "tile", "tril", "triu", "trunc", "uint16", "uint32", "uint64", "uint8",
-    "unique_all", "unique_counts", "unique_inverse", "unique_values", "unstack", "var", "vecdot", "where",
-    "zeros", "zeros_like",
+    "Array", "False_", "ScalarType", "True_", "__array_api_version__", "__array_namespace_info__", "abs",
+    "absolute", "acos", "acosh", "add", "all", "allclose", "amax", "amin", "angle", "any", "append", "arange",
+    "arccos", "arccosh", "arcsin", "arcsinh", "arctan", "arctan2", "arctanh", "argmax", "argmin",
+    "argpartition", "argsort", "argwhere", "around", "array", "array_equal", "array_equiv", "array_split",
+    "asanyarray", "asarray", "asarray_chkfinite", "ascontiguousarray", "asfortranarray", "asin", "asinh",
+    "asnumpy", "astype", "atan", "atan2", "atanh", "atleast_1d", "atleast_2d", "atleast_3d", "average",
+    "base_repr", "binary_repr", "bitwise_and", "bitwise_count", "bitwise_invert", "bitwise_left_shift",
+    "bitwise_not", "bitwise_or", "bitwise_right_shift", "bitwise_xor", "block", "bool", "bool_",
+    "broadcast_arrays", "broadcast_shapes", "broadcast_to", "byte", "can_cast", "cbrt", "cdouble", "ceil",
+    "character", "choose", "clear_pool", "clip", "column_stack", "common_type", "complex128", "complex64",
+    "complexfloating", "compress", "concat", "concatenate", "conj", "conjugate", "copy", "copysign", "copyto",
+    "cos", "cosh", "count_nonzero", "csingle", "cumprod", "cumsum", "cumulative_prod", "cumulative_sum",
+    "deg2rad", "degrees", "delete", "diag", "diag_indices", "diag_indices_from", "diagflat", "diagonal",
+    "diff", "digitize", "divide", "divmod", "dot", "double", "dsplit", "dstack", "dtype", "dtypes", "e",
+    "ediff1d", "elementwise", "empty", "empty_like", "equal", "errstate", "euler_gamma", "evaluate",
+    "exceptions", "exp", "exp2", "expand_dims", "expm1", "extract", "eye", "fabs", "fill_diagonal", "finfo",
+    "fix", "flatnonzero", "flexible", "flip", "fliplr", "flipud", "float32", "float64", "float_power",
+    "floating", "floor", "floor_divide", "fmax", "fmin", "fmod", "format_float_positional",
+    "format_float_scientific", "frexp", "from_dlpack", "fromfunction", "full", "full_like", "gcd", "generic",
+    "geomspace", "get_printoptions", "getbufsize", "geterr", "geterrcall", "gradient", "greater",
+    "greater_equal", "heaviside", "hsplit", "hstack", "hypot", "identity", "iinfo", "imag", "index_exp",
+    "indices", "inexact", "inf", "insert", "int16", "int32", "int64", "int8", "int_", "intc", "integer",
+    "intersect1d", "intp", "invert", "isclose", "iscomplex", "iscomplexobj", "isdtype", "isfinite", "isin",
+    "isinf", "isnan", "isneginf", "isposinf", "isreal", "isrealobj", "issubdtype", "iterable", "ix_", "lcm",
+    "ldexp", "left_shift", "less", "less_equal", "lexsort", "linalg", "linspace", "little_endian", "log",
+    "log10", "log1p", "log2", "logaddexp", "logaddexp2", "logical_and", "logical_not", "logical_or",
+    "logical_xor", "logspace", "long", "longlong", "mask_indices", "matmul", "matrix_transpose", "max",
+    "maximum", "mean", "meshgrid", "min", "min_scalar_type", "minimum", "mintypecode", "mod", "modf",
+    "moveaxis", "multiply", "nan", "nan_to_num", "nanargmax", "nanargmin", "nancumprod", "nancumsum",
+    "nanmax", "nanmean", "nanmin", "nanprod", "nanstd", "nansum", "nanvar", "ndarray", "ndim", "ndindex",
+    "negative", "newaxis", "nextafter", "nonzero", "not_equal", "number", "ones", "ones_like", "outer",
+    "partition", "permute_dims", "pi", "piecewise", "place", "pool_stats", "positive", "pow", "power",
+    "printoptions", "prod", "promote_types", "ptp", "put", "put_along_axis", "putmask", "rad2deg", "radians",
+    "random", "ravel", "ravel_multi_index", "real", "real_if_close", "reciprocal", "reduce", "remainder",
+    "repeat", "require", "reshape", "resize", "result_type", "right_shift", "rint", "roll", "rollaxis",
+    "rot90", "round", "row_stack", "s_", "scan", "sctypeDict", "searchsorted", "select", "set_printoptions",
+    "setbufsize", "setdiff1d", "seterr", "seterrcall", "setxor1d", "shape", "short", "sign", "signbit",
+    "signedinteger", "sin", "sinc", "single", "sinh", "size", "sort", "sort_complex", "spacing", "split",
+    "sqrt", "square", "squeeze", "stack", "std", "subtract", "sum", "swapaxes", "take", "take_along_axis",
+    "tan", "tanh", "tensordot", "tile", "trace", "transpose", "trapezoid", "tri", "tril", "tril_indices",
+    "tril_indices_from", "trim_zeros", "triu", "triu_indices", "triu_indices_from", "true_divide", "trunc",
+    "typecodes", "typename", "ubyte", "ufunc", "uint", "uint16", "uint32", "uint64", "uint8", "uintc",
+    "uintp", "ulong", "ulonglong", "union1d", "unique", "unique_all", "unique_counts", "unique_inverse",
+    "unique_values", "unravel_index", "unsignedinteger", "unstack", "unwrap", "ushort", "var", "vecdot",
+    "void", "vsplit", "vstack", "where", "zeros", "zeros_like",
 ]  # fmt: skip
 
-
-def _explain_missing(name: str) -> object:
-    hint = f": the Array API standard calls it {_RENAMED[name]!r}" if name in _RENAMED else ""
-    raise AttributeError(f"module 'claret.array' has no attribute {name!r}{hint}")
-
-
+_attach(_sys.modules[__name__])
 # Out of a type checker's sight, which would otherwise accept any name.
-globals()["__getattr__"] = _explain_missing
-
+globals()["__getattr__"] = _explain
 _publish(__name__, globals())

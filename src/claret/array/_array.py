@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -11,17 +11,21 @@ from numpy.typing import DTypeLike, NDArray
 from claret.array._engine._host import upload
 from claret.array._engine._memory import download
 from claret.array._engine._workspace import workspace_for
-from claret.array._object import _lending, _numpy
-from claret.array._object._methods import Methods
+from claret.array._object import _lending
+from claret.array._object._attributes import Attributes
 from claret.array._object._printing import elements_text
 from claret.errors import NoDeviceError
 from claret.programs.types._dtypes import DType
 
 if TYPE_CHECKING:
+    from claret.array._methods import Methods
     from claret.runtime.commands._context import Context
     from claret.runtime.commands._queue import Queue
     from claret.runtime.devices._device import Device
     from claret.runtime.memory._buffer import Buffer
+else:
+    # The methods are the namespace's functions, which need this class. So they are added once those exist.
+    Methods = Attributes
 
 _PICKLE_VERSION = 1
 _DLPACK_HOST = 1
@@ -51,13 +55,6 @@ class Array(Methods):
         """
         return _lending.export(self)
 
-    def to_device(self, device: Device | str, /, *, stream: None = None) -> Self:
-        """The array on a device of any platform: itself if it is there, and otherwise a copy."""
-        if stream is not None:
-            raise ValueError("arrays take no stream: choose a queue by entering `with queue:`")
-        moved: Self = self.__array_namespace__().asarray(self, device=device)
-        return moved
-
     @property
     def _context(self) -> Context:
         return self._layout.workspace.context
@@ -73,12 +70,6 @@ class Array(Methods):
         if copy is False:
             raise ValueError("an array on a device cannot reach the host without a copy")
         return np.asarray(self._to_host(), dtype)
-
-    def __array_ufunc__(self, ufunc: np.ufunc, method: str, /, *inputs: Any, **options: Any) -> Any:
-        return _numpy.call_ufunc(self, ufunc, method, inputs, options)
-
-    def __array_function__(self, function: Any, types: Any, arguments: Any, options: Any) -> Any:
-        return _numpy.call_function(self, function, types, arguments, options)
 
     def __dlpack_device__(self, /) -> tuple[int, int]:
         """The host, which is where the data of `__dlpack__` is."""
@@ -104,10 +95,10 @@ class Array(Methods):
     def __reduce__(self) -> tuple[Any, ...]:
         return _restore_array, (_PICKLE_VERSION, self._to_host())
 
-    def __copy__(self) -> Self:
+    def __copy__(self) -> Array:
         return self.copy()
 
-    def __deepcopy__(self, memo: object) -> Self:
+    def __deepcopy__(self, memo: object) -> Array:
         return self.copy()
 
     def __repr__(self) -> str:
@@ -127,7 +118,7 @@ class Array(Methods):
         return download(self)
 
 
-class _Stranded(Array):
+class _WithoutDevice(Array):
     """An array that was unpickled where there is no device, as on a scheduler that only passes it on."""
 
     __slots__ = ("_error", "_host")
@@ -172,5 +163,5 @@ def _restore_array(version: int, *state: Any) -> Array:
     try:
         workspace = workspace_for()
     except NoDeviceError as error:
-        return _Stranded(host, error)
+        return _WithoutDevice(host, error)
     return Array(upload(host, workspace))

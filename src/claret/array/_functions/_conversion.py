@@ -2,36 +2,43 @@
 
 from __future__ import annotations
 
+import itertools
 from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from claret.array._array import Array
-from claret.array._engine._deferring import common_workspace
+from claret.array._engine._deferring import common_workspace, defer
 from claret.array._engine._host import upload
 from claret.array._engine._memory import download
-from claret.array._engine._storage import Foreign, allocate
+from claret.array._engine._storage import Foreign
 from claret.array._engine._workspace import Placement, Workspace, workspace_for
-from claret.array._engine._writing import assign
+from claret.array._functions._arguments import Order, in_order, is_by_columns
+from claret.array._semantics import _views
+from claret.array._semantics._joining import join
 from claret.array._semantics._subscripts import converted, warn_if_imaginary_lost
-from claret.programs.scalars._operation import copy_as, promoted
-from claret.programs.types._dtypes import DType, as_dtype
+from claret.programs.scalars._operation import promoted
+from claret.programs.scalars._operations import ISFINITE
+from claret.programs.types._dtypes import FLOAT64, DType, as_dtype
 from claret.runtime.commands._context import Context
 from claret.runtime.devices import _selection
 from claret.runtime.memory._buffer import Buffer
 
-Operand = Array | NDArray[Any] | np.generic | complex
-"""An array, or a number or NumPy array, which is copied at the call."""
+Operand = Array | ArrayLike
+"""An array, or a number, a NumPy array or nested sequences, which are copied at the call."""
+
+_MOST_AXES = 64
 
 
 def asarray(
-    obj: Any,
-    /,
-    *,
+    a: Any,
     dtype: DTypeLike | None = None,
+    order: Order = None,
+    *,
     device: Placement = None,
     copy: bool | None = None,
+    like: Any = None,
     context: Context | None = None,
 ) -> Array:
     """An array from an array, a `Buffer`, a NumPy array, a number or nested sequences.
@@ -40,27 +47,86 @@ def asarray(
     conversion, unless `copy` is true. With `copy=False`, needing a copy raises `ValueError`.
     """
     wanted = None if dtype is None else as_dtype(dtype)
-    if isinstance(obj, Buffer):
-        obj = _from_buffer(obj)
-    if not isinstance(obj, Array):
+    if isinstance(a, Buffer):
+        a = _from_buffer(a)
+    if not isinstance(a, Array):
         if copy is False:
             raise ValueError("data on the host cannot reach a device without a copy")
-        first = _first_item(obj)
-        if isinstance(first, Array):
-            return _from_nested(obj, wanted, workspace_of(first, device, context))
-        return Array(upload(obj, workspace_for(device, context), wanted))
+        inner = _array_within(a)
+        workspace = workspace_of(like if inner is None else inner, device, context)
+        result = Array(upload(a, workspace, wanted)) if inner is None else _from_nested(a, wanted, workspace)
+        return result if order is None else in_order(result, order)
 
-    workspace = workspace_of(obj, device, context)
-    wanted = obj.dtype if wanted is None else wanted
-    is_there = workspace is obj._layout.workspace
-    if is_there and wanted == obj.dtype and not copy:
-        return obj
+    workspace = workspace_of(a, device, context)
+    wanted = a.dtype if wanted is None else wanted
+    is_there = workspace is a._layout.workspace
+    if is_there and wanted == a.dtype and not copy and (order is None or in_order(a, order) is a):
+        return a
     if copy is False:
-        raise ValueError("converting an array to another dtype or device takes a copy, but copy=False")
+        raise ValueError("converting an array to another dtype, order or device takes a copy, but copy=False")
     if not is_there:
-        return Array(upload(download(obj), workspace, wanted))
-    warn_if_imaginary_lost(obj.dtype, wanted)
-    return converted(obj, wanted)
+        return in_order(Array(upload(download(a), workspace, wanted)), order, a)
+    warn_if_imaginary_lost(a.dtype, wanted)
+    return in_order(converted(a, wanted), order, a)
+
+
+asanyarray = asarray
+
+
+def array(
+    object: Any,
+    dtype: DTypeLike | None = None,
+    *,
+    copy: bool | None = True,
+    order: Order = "K",
+    subok: bool = False,
+    ndmin: int = 0,
+    like: Any = None,
+    device: Placement = None,
+    context: Context | None = None,
+) -> Array:
+    """`asarray`, but a copy by default, with leading axes added until there are `ndmin`."""
+    x = asarray(object, dtype, order, device=device, copy=copy, like=like, context=context)
+    return _views.reshape(x, (1,) * (ndmin - x.ndim) + x.shape) if ndmin > x.ndim else x
+
+
+def ascontiguousarray(a: Any, dtype: DTypeLike | None = None, *, like: Any = None) -> Array:
+    """An array in C order, with at least one axis."""
+    return array(a, dtype, copy=None, order="C", ndmin=1, like=like)
+
+
+def asfortranarray(a: Any, dtype: DTypeLike | None = None, *, like: Any = None) -> Array:
+    """An array in Fortran order, with at least one axis."""
+    return array(a, dtype, copy=None, order="F", ndmin=1, like=like)
+
+
+def asarray_chkfinite(a: Any, dtype: DTypeLike | None = None, order: Order = None) -> Array:
+    """`asarray`, but an infinity or NaN raises `ValueError`. Waits for the device."""
+    x = asarray(a, dtype, order)
+    if x.dtype.kind in "fc" and not Array(defer(ISFINITE, (x,))).all():
+        raise ValueError("array must not contain infs or NaNs")
+    return x
+
+
+def require(a: Any, dtype: DTypeLike | None = None, requirements: Any = None, *, like: Any = None) -> Array:
+    """An array that has the flags named in `requirements`, such as "C", "F", "W" and "O"."""
+    letters = {word[0].upper() for word in requirements or ()}
+    if letters - set("CFAWOE") or letters >= set("CF"):
+        raise ValueError(f"{requirements!r} are not flags that an array can have together")
+    x = asarray(a, dtype, next(iter(letters & set("CF")), None), like=like)
+    lacks_one = any(not x.flags[letter] for letter in letters & set("WO"))
+    return x.copy("A") if lacks_one else x
+
+
+def copy(a: Operand, order: Order = "K", subok: bool = False) -> Array:
+    """A copy. It is in C order, unless `order` asks for Fortran's."""
+    a = as_array(a)
+    return _views.copy(a.T).T if order != "K" and is_by_columns(order, a) else _views.copy(a)
+
+
+def asnumpy(a: Any, order: Order = "C") -> NDArray[Any]:
+    """A NumPy array with the same elements, as in CuPy."""
+    return np.asarray(a, order="F" if is_by_columns(order) else "C")
 
 
 def from_dlpack(x: Any, /, *, device: Placement = None, copy: bool | None = None) -> Array:
@@ -75,9 +141,9 @@ def from_dlpack(x: Any, /, *, device: Placement = None, copy: bool | None = None
     return asarray(x, device=device, copy=copy)
 
 
-def astype(x: Array, dtype: DTypeLike, /, *, copy: bool = True, device: Placement = None) -> Array:
+def astype(x: Operand, dtype: DTypeLike, /, *, copy: bool = True, device: Placement = None) -> Array:
     """A copy with another dtype. Without `copy`, the array itself if it has that dtype."""
-    return asarray(x, dtype=as_dtype(dtype), device=device, copy=copy or None)
+    return asarray(x, as_dtype(dtype), device=device, copy=copy or None)
 
 
 def as_array(x: Any) -> Array:
@@ -91,10 +157,27 @@ def as_arrays(*items: Any) -> list[Array]:
     return [item if isinstance(item, Array) else asarray(item, context=context) for item in items]
 
 
-def workspace_of(array: Array, device: Placement, context: Context | None = None) -> Workspace:
-    """The array's own, unless another place is named."""
-    if context is None and (device is None or _selection.device(device) == array.device):
-        return array._layout.workspace
+def beside(x: Array, data: Any, dtype: DTypeLike | None = None) -> Array:
+    """`data` as an array in the context of `x`."""
+    return asarray(data, dtype, context=x._context)
+
+
+def default_float(x: Array) -> DType:
+    """What NumPy's float64 is on the device of `x`."""
+    return x._layout.workspace.default(FLOAT64)
+
+
+def as_floats(x: Array) -> Array:
+    """`x`, with booleans and integers converted to the default float."""
+    return _views.copy(x, default_float(x)) if x.dtype.kind in "biu" else x
+
+
+def workspace_of(model: Any, device: Placement, context: Context | None = None) -> Workspace:
+    """That of `model` if it is an array, unless another place is named."""
+    if isinstance(model, Array) and context is None:
+        workspace = model._layout.workspace
+        if device is None or _selection.device(device) == workspace.device:
+            return workspace
     return workspace_for(device, context)
 
 
@@ -105,26 +188,34 @@ def _from_buffer(buffer: Buffer) -> Array:
     return Array(Foreign(layout, buffer._window(0, buffer.shape, buffer.dtype)))
 
 
-def _first_item(data: Any) -> Any:
-    # NumPy refuses anything deeper, a list that contains itself included.
-    for _ in range(64):
-        if isinstance(data, list | tuple) and data:
-            data = data[0]
-    return data
+def _array_within(data: Any) -> Array | None:
+    """An array among nested sequences, if there is one."""
+    first, depth = data, 0
+    while isinstance(first, list | tuple) and first:
+        first, depth = first[0], depth + 1
+        if depth > _MOST_AXES:
+            return None  # NumPy refuses it, as it does a list that contains itself.
+    level = [data]
+    for _ in range(depth):
+        level = list(itertools.chain.from_iterable(level))
+        kinds = set(map(type, level))
+        if Array in kinds:
+            return next(item for item in level if isinstance(item, Array))
+        if not kinds <= {list, tuple}:
+            level = (
+                [item for item in level if isinstance(item, list | tuple)] if kinds & {list, tuple} else []
+            )
+    return None
 
 
 def _from_nested(items: Any, dtype: DType | None, workspace: Workspace) -> Array:
-    arrays = [asarray(item, dtype=dtype, context=workspace.context) for item in items]
-    if len(shapes := {array.shape for array in arrays}) > 1:
+    arrays = [asarray(item, dtype, context=workspace.context) for item in items]
+    if len(shapes := {each.shape for each in arrays}) > 1:
         raise ValueError(f"the items of a sequence must have one shape, but these have {sorted(shapes)}")
-    dtype = common_dtype(arrays)
-    result = Array(allocate(workspace.layout(dtype, (len(arrays), *arrays[0].shape))))
-    for number, array in enumerate(arrays):
-        assign(result[number, ...], copy_as(dtype), (array,))
-    return result
+    return join([_views.reshape(each, (1, *each.shape)) for each in arrays], 0, common_dtype(arrays))
 
 
 def common_dtype(arrays: list[Array]) -> DType:
     """NumPy's promotion, except that it does not bring in double precision on a device without it."""
-    dtypes = {array.dtype for array in arrays}
+    dtypes = {each.dtype for each in arrays}
     return dtypes.pop() if len(dtypes) == 1 else arrays[0]._layout.workspace.default(promoted((*dtypes,)))

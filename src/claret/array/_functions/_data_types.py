@@ -21,6 +21,13 @@ class FloatInfo(NamedTuple):
     smallest_normal: float
     dtype: DType
 
+    def __getattr__(self, name: str) -> Any:
+        """NumPy's other attributes, such as `tiny` and `resolution`."""
+        if name.startswith("_"):
+            raise AttributeError(f"'FloatInfo' object has no attribute {name!r}")
+        value = getattr(np.finfo(self.dtype), name)
+        return value.item() if isinstance(value, np.generic) else value
+
 
 def finfo(type: DTypeLike | Array, /) -> FloatInfo:
     """The limits of a floating-point dtype, or of the parts of a complex one."""
@@ -40,11 +47,11 @@ def isdtype(dtype: DTypeLike, kind: Any) -> bool:
     return np.isdtype(np.dtype(dtype), kind)
 
 
-def can_cast(from_: DTypeLike | Array, to: DTypeLike, /) -> bool:
+def can_cast(from_: DTypeLike | Array, to: DTypeLike, casting: Any = "safe") -> bool:
     """Whether promotion leads from one dtype to the other. An array's device has to have that dtype."""
     if isinstance(from_, Array) and from_._layout.workspace.default(as_dtype(to)) != as_dtype(to):
         return False
-    return bool(np.can_cast(_dtype_of(from_), as_dtype(to)))
+    return bool(np.can_cast(_dtype_of(from_), as_dtype(to), casting))
 
 
 def result_type(*arrays_and_dtypes: Array | DTypeLike | complex) -> DType:
@@ -58,6 +65,26 @@ def result_type(*arrays_and_dtypes: Array | DTypeLike | complex) -> DType:
         if isinstance(each, Array) and not is_asked_for:
             return each._layout.workspace.default(promoted)
     return promoted
+
+
+def iscomplexobj(x: Any) -> bool:
+    """Whether its dtype is complex."""
+    return x.dtype.kind == "c" if isinstance(x, Array) else np.iscomplexobj(x)
+
+
+def isrealobj(x: Any) -> bool:
+    """Whether its dtype is not complex."""
+    return not iscomplexobj(x)
+
+
+def common_type(*arrays: Any) -> Any:
+    """The float or complex scalar type that holds them all."""
+    return np.common_type(*(np.empty(0, each.dtype) for each in arrays))
+
+
+def min_scalar_type(a: Any, /) -> DType:
+    """The smallest dtype that holds a number. For an array with axes, its dtype."""
+    return a.dtype if isinstance(a, Array) and a.ndim else np.min_scalar_type(np.asarray(a))
 
 
 def _dtype_of(value: Any) -> DType:

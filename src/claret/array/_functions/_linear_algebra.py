@@ -76,7 +76,7 @@ def matrix_transpose(x: Array, /) -> Array:
     return _views.move_axis(x, x.ndim - 1, -2)
 
 
-def tensordot(x1: Array, x2: Array, /, *, axes: int | tuple[Sequence[int], Sequence[int]] = 2) -> Array:
+def tensordot(x1: Array, x2: Array, /, axes: int | tuple[Sequence[int], Sequence[int]] = 2) -> Array:
     """The sum of products over pairs of axes. A number pairs the last axes of `x1` with the first of `x2`."""
     x1, x2 = as_arrays(x1, x2)
     if not isinstance(axes, Sequence):
@@ -100,3 +100,15 @@ def vecdot(x1: Array, x2: Array, /, *, axis: int = -1) -> Array:
         raise ValueError(f"vectors of lengths {x1.shape[-1]} and {x2.shape[-1]} have no dot product")
     products = (x1.conj() if x1.dtype.kind == "c" else x1) * x2
     return sum(products, axis=-1, dtype=products.dtype)
+
+
+def dot(a: Array, b: Array) -> Array:
+    """The sum of products over the last axis of `a` and the last but one of `b`, or the only one."""
+    a, b = as_arrays(a, b)
+    return tensordot(a, b, ([-1], [-min(b.ndim, 2)])) if a.ndim and b.ndim else a * b
+
+
+def outer(a: Array, b: Array) -> Array:
+    """The product of each element of `a` with each of `b`, as a matrix."""
+    a, b = as_arrays(a, b)
+    return a.reshape(-1, 1) * b.reshape(-1)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from typing import Literal
+import operator
+from typing import Any, overload
 
 import numpy as np
 
@@ -12,13 +13,14 @@ from claret.array._codegen._formula import Reducer
 from claret.array._engine._deferring import defer
 from claret.array._engine._memory import packed
 from claret.array._engine._reducing import reduce
-from claret.array._engine._samples import watch
 from claret.array._engine._storage import View, positions, table
 from claret.array._engine._workspace import dense_strides
+from claret.array._functions._arguments import deliver
 from claret.array._functions._conversion import Operand, as_array, as_arrays, common_dtype
+from claret.array._functions._folding import check_not_empty, reduced_axes
 from claret.array._functions._indexing import take
-from claret.array._functions._statistics import check_not_empty
 from claret.array._semantics import _gathering, _views
+from claret.array._semantics._joining import join
 from claret.array._semantics._views import Axes
 from claret.programs.scalars import _operations as ops
 from claret.programs.scalars._operation import fixed
@@ -29,18 +31,18 @@ _HIGHEST = Reducer("arg", "a > b ? a : b", "0")
 _LOW_HALF = fixed("index", "(uint)~{0}", (UINT64,), INT64)
 
 
-def argmax(x: Array, /, *, axis: int | None = None, keepdims: bool = False) -> Array:
+def argmax(a: Operand, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> Array:
     """The index of the first maximum, or of the first NaN. Without an axis, in the flattened array."""
-    return _find(as_array(x), "max", axis, keepdims)
+    return deliver(_find(as_array(a), "max", axis, keepdims), out)
 
 
-def argmin(x: Array, /, *, axis: int | None = None, keepdims: bool = False) -> Array:
+def argmin(a: Operand, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> Array:
     """The index of the first minimum, or of the first NaN. Without an axis, in the flattened array."""
-    return _find(as_array(x), "min", axis, keepdims)
+    return deliver(_find(as_array(a), "min", axis, keepdims), out)
 
 
 def _find(x: Array, extreme: str, axis: int | None, keepdims: bool) -> Array:
-    axes = tuple(range(x.ndim)) if axis is None else (_views.as_axis(axis, x.ndim),)
+    axes = reduced_axes(axis if axis is None else operator.index(axis), x)
     check_not_empty(x, axes, f"arg{extreme}")
     if x.dtype.kind == "V":
         raise TypeError(f"arg{extreme} is not defined for records")
@@ -69,41 +71,76 @@ def _rank(dtype: DType, extreme: str, word: str) -> str:
     return f"({{0}} != {{0}} ? U{word.upper()}_MAX : {'~' * (extreme == 'min')}{rank})"
 
 
-def count_nonzero(x: Array, /, *, axis: Axes = None, keepdims: bool = False) -> Array:
+def count_nonzero(a: Operand, axis: Axes = None, *, keepdims: bool = False) -> Array:
     """How many elements are not zero."""
-    return as_array(x).astype(BOOL, copy=False).sum(axis, keepdims=keepdims)
+    return as_array(a).astype(BOOL, copy=False).sum(axis, keepdims=keepdims)
 
 
-def nonzero(x: Array, /) -> tuple[Array, ...]:
+def nonzero(a: Operand) -> tuple[Array, ...]:
     """The indices of the elements that are not zero, an array for each axis. Waits for the device."""
-    x = as_array(x)
+    x = as_array(a)
     if not x.ndim:
         raise ValueError("nonzero needs an array with at least one axis")
     found = _gathering.true_positions(x.astype(BOOL, copy=False))
     return tuple(Array(indices._storage) for indices in _gathering.unravel(found, x.shape))
 
 
-def searchsorted(
-    x1: Array, x2: Operand, /, *, side: Literal["left", "right"] = "left", sorter: Array | None = None
-) -> Array:
-    """Where each of `x2` would go in `x1`, which is sorted, or is when taken in the order of `sorter`."""
+def flatnonzero(a: Operand) -> Array:
+    """`nonzero` of the flattened array."""
+    return nonzero(_views.flat(as_array(a)))[0]
+
+
+def argwhere(a: Operand) -> Array:
+    """The indices of the elements that are not zero, a row for each. Waits for the device."""
+    a = as_array(a)
+    columns = [indices[:, None] for indices in nonzero(a if a.ndim else a[None])]
+    return join(columns, 1, INT64) if a.ndim else columns[0][:, :0]
+
+
+def searchsorted(a: Operand, v: Operand, side: str = "left", sorter: Operand | None = None) -> Array:
+    """Where each of `v` would go in `a`, which is sorted, or is when taken in the order of `sorter`."""
     if side not in ("left", "right"):
         raise ValueError(f"side is 'left' or 'right', not {side!r}")
-    x1, values = as_arrays(x1, x2)
+    x1, values = as_arrays(a, v)
     if x1.ndim != 1 or (sorter is not None and np.shape(sorter) != x1.shape):
         raise ValueError(
             f"searchsorted needs one axis, and a sorter of the same length, but the shape is {x1.shape}"
         )
+    if {x1.dtype.kind, values.dtype.kind} == {"i", "u"} and UINT64 in (x1.dtype, values.dtype):
+        # Their common dtype is a float, which would round. Values beyond the dtype of `a` go to its ends.
+        limits = np.iinfo(x1.dtype)
+        inside = searchsorted(x1, values.astype(x1.dtype), side, sorter)
+        return where(values < limits.min, 0, where(values > limits.max, x1.size, inside))
     dtype = common_dtype([x1, values])
     if dtype.kind == "V":
         raise TypeError("searchsorted is not defined for records")
     ordered = View(packed(x1 if sorter is None else take(x1, sorter), dtype))._view((), None, 0, dtype)
-    watch(ordered._storage)
     template = f"{'complex_' * (dtype.kind == 'c')}search_{real_type(dtype)}({{0}}, {{1}}, {{2}}, {{3}})"
     search = fixed("search", template, (dtype, INT64, dtype, INT32), INT64, costly=True)
     return Array(defer(search, (table(ordered, 0), x1.size, values, side == "right")))
 
 
-def where(condition: Array, x1: Operand, x2: Operand, /) -> Array:
-    """`x1` where the condition holds, and `x2` elsewhere."""
-    return Array(defer(ops.WHERE, (condition, x1, x2)))
+def digitize(x: Operand, bins: Operand, right: bool = False) -> Array:
+    """The bin of each value, between edges that rise or fall. Checking them waits for the device."""
+    x, bins = as_arrays(x, bins)
+    if "c" in (x.dtype.kind, bins.dtype.kind):
+        raise TypeError("complex numbers cannot be put into bins")
+    side = "left" if right else "right"
+    if bins.ndim != 1 or not (bins[1:] < bins[:-1]).any():
+        return searchsorted(bins, x, side)
+    if (bins[1:] > bins[:-1]).any():
+        raise ValueError("bins must be monotonically increasing or decreasing")
+    return bins.size - searchsorted(bins[::-1], x, side)
+
+
+@overload
+def where(condition: Operand, /) -> tuple[Array, ...]: ...
+@overload
+def where(condition: Operand, x: Operand, y: Operand, /) -> Array: ...
+def where(condition: Operand, x: Any = None, y: Any = None, /) -> Any:
+    """`x` where the condition holds, and `y` elsewhere. With neither, `nonzero`."""
+    if x is None and y is None:
+        return nonzero(condition)
+    if x is None or y is None:
+        raise ValueError("either both or neither of x and y should be given")
+    return Array(defer(ops.WHERE, (condition, x, y)))

@@ -4,89 +4,225 @@ from __future__ import annotations
 
 import builtins
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from claret.array._array import Array
 from claret.array._engine._deferring import defer
-from claret.array._engine._storage import allocate
-from claret.array._engine._workspace import Shape
-from claret.array._functions._conversion import as_array
+from claret.array._functions._arguments import deliver
+from claret.array._functions._conversion import Operand, as_array, as_arrays, beside, default_float
+from claret.array._functions._elementwise import maximum, sqrt
+from claret.array._functions._folding import accumulate_by, as_mask, reduce_by, reduced_axes
+from claret.array._functions._shapes import along, diagonal
 from claret.array._semantics import _views
-from claret.array._semantics._folds import fold, reducer, scan
-from claret.array._semantics._subscripts import warn_if_imaginary_lost
+from claret.array._semantics._joining import padded
 from claret.array._semantics._views import Axes
-from claret.programs.scalars import _operations as ops
-from claret.programs.scalars._operation import Operation
-from claret.programs.types._dtypes import FLOAT64, INT64, UINT64, DType, as_dtype
+from claret.programs.scalars._operations import SQUARED_ABS
+from claret.programs.types._dtypes import DType, as_dtype, real_part
 
 
-def sum(x: Array, /, *, axis: Axes = None, dtype: DTypeLike | None = None, keepdims: bool = False) -> Array:
+def sum(
+    a: Operand,
+    axis: Axes = None,
+    dtype: DTypeLike | None = None,
+    out: Any = None,
+    keepdims: bool = False,
+    initial: Any = None,
+    where: Any = True,
+) -> Array:
     """The sum. Booleans and integers add up in 64 bits, and floats with compensation for rounding."""
-    x = as_array(x)
-    dtype = _total_dtype(x, dtype)
-    return Array(fold(x, reducer(ops.ADD, dtype, 0), dtype, axis, keepdims))
+    return reduce_by(np.add, a, axis, dtype, out, keepdims, initial, where)
 
 
-def prod(x: Array, /, *, axis: Axes = None, dtype: DTypeLike | None = None, keepdims: bool = False) -> Array:
+def prod(
+    a: Operand,
+    axis: Axes = None,
+    dtype: DTypeLike | None = None,
+    out: Any = None,
+    keepdims: bool = False,
+    initial: Any = None,
+    where: Any = True,
+) -> Array:
     """The product. Booleans and integers multiply in 64 bits."""
-    x = as_array(x)
-    dtype = _total_dtype(x, dtype)
-    return Array(fold(x, reducer(ops.MULTIPLY, dtype, 1), dtype, axis, keepdims))
+    return reduce_by(np.multiply, a, axis, dtype, out, keepdims, initial, where)
 
 
-def max(x: Array, /, *, axis: Axes = None, keepdims: bool = False) -> Array:
+def max(
+    a: Operand,
+    axis: Axes = None,
+    out: Any = None,
+    keepdims: bool = False,
+    initial: Any = None,
+    where: Any = True,
+) -> Array:
     """The largest element. NaN wins."""
-    return _extreme(as_array(x), ops.MAXIMUM, axis, keepdims)
+    return reduce_by(np.maximum, a, axis, None, out, keepdims, initial, where)
 
 
-def min(x: Array, /, *, axis: Axes = None, keepdims: bool = False) -> Array:
+def min(
+    a: Operand,
+    axis: Axes = None,
+    out: Any = None,
+    keepdims: bool = False,
+    initial: Any = None,
+    where: Any = True,
+) -> Array:
     """The smallest element. NaN wins."""
-    return _extreme(as_array(x), ops.MINIMUM, axis, keepdims)
+    return reduce_by(np.minimum, a, axis, None, out, keepdims, initial, where)
 
 
-def mean(x: Array, /, *, axis: Axes = None, keepdims: bool = False) -> Array:
+amax, amin = max, min
+
+
+def ptp(a: Operand, axis: Axes = None, out: Any = None, keepdims: bool = False) -> Array:
+    """The largest element less the smallest."""
+    a = as_array(a)
+    return deliver(max(a, axis, keepdims=keepdims) - min(a, axis, keepdims=keepdims), out)
+
+
+def trace(
+    a: Operand,
+    offset: int = 0,
+    axis1: int = 0,
+    axis2: int = 1,
+    dtype: DTypeLike | None = None,
+    out: Any = None,
+) -> Array:
+    """The sum along a diagonal."""
+    return sum(diagonal(a, offset, axis1, axis2), -1, dtype, out)
+
+
+def mean(
+    a: Operand,
+    axis: Axes = None,
+    dtype: DTypeLike | None = None,
+    out: Any = None,
+    keepdims: bool = False,
+    *,
+    where: Any = True,
+) -> Array:
     """The arithmetic mean. That of integers has the device's default float dtype."""
-    x = as_array(x)
-    dtype = x.dtype if x.dtype.kind in "fcV" else x._layout.workspace.default(FLOAT64)
-    return sum(x, axis=axis, dtype=dtype, keepdims=keepdims) / _count(x, axis)
+    a = as_array(a)
+    total = sum(a, axis, _summed_as(a, dtype, out), keepdims=keepdims, where=where)
+    return deliver(_quotient(total, _count(a, axis, keepdims, where)), out)
 
 
-def var(x: Array, /, *, axis: Axes = None, correction: float = 0.0, keepdims: bool = False) -> Array:
-    """The variance, from the deviations from the mean. The divisor is their number less `correction`."""
-    x = as_array(x)
-    weight, was_pending = x._storage.weight, x._storage.operands is not None
-    centre = mean(x, axis=axis, keepdims=True)
-    if was_pending and x._storage.operands is not None:
-        # Both passes belong to one use, so the second is no reason to store the input.
-        x._storage.weight = weight
-    squares = Array(defer(ops.SQUARED_ABS, (x - centre,)))
-    return sum(squares, axis=axis, keepdims=keepdims) / builtins.max(_count(x, axis) - float(correction), 0.0)
+def var(
+    a: Operand,
+    axis: Axes = None,
+    dtype: DTypeLike | None = None,
+    out: Any = None,
+    ddof: float = 0,
+    keepdims: bool = False,
+    *,
+    where: Any = True,
+    mean: Operand | None = None,
+    correction: float | None = None,
+) -> Array:
+    """The variance, from the deviations from the mean. The divisor is their number less `ddof` or `correction`."""
+    if correction is not None and ddof != 0:
+        raise ValueError("ddof and correction are two names for one thing: give only one")
+    a, lost = as_array(a), float(ddof if correction is None else correction)
+    if mean is None:
+        total = sum(a, axis, _summed_as(a, dtype), keepdims=True, where=where)
+        mean = _quotient(total, _count(a, axis, True, where))
+    deviations = a - mean
+    squares = Array(defer(SQUARED_ABS, (deviations,))) if deviations.dtype.kind in "fc" else deviations**2
+    total = sum(squares, axis, real_part(_summed_as(squares, dtype, out)), keepdims=keepdims, where=where)
+    count = _count(a, axis, keepdims, where) - lost
+    return deliver(_quotient(total, builtins.max(count, 0.0) if where is True else maximum(count, 0.0)), out)
 
 
-def std(x: Array, /, *, axis: Axes = None, correction: float = 0.0, keepdims: bool = False) -> Array:
+def std(
+    a: Operand,
+    axis: Axes = None,
+    dtype: DTypeLike | None = None,
+    out: Any = None,
+    ddof: float = 0,
+    keepdims: bool = False,
+    *,
+    where: Any = True,
+    mean: Operand | None = None,
+    correction: float | None = None,
+) -> Array:
     """The square root of `var`."""
-    return Array(defer(ops.SQRT, (var(x, axis=axis, correction=correction, keepdims=keepdims),)))
+    variance = var(a, axis, dtype, None, ddof, keepdims, where=where, mean=mean, correction=correction)
+    return deliver(sqrt(variance).astype(variance.dtype, copy=False), out)
+
+
+def average(
+    a: Operand,
+    axis: Axes = None,
+    weights: Operand | None = None,
+    returned: bool = False,
+    *,
+    keepdims: bool = False,
+) -> Any:
+    """The weighted mean, and if `returned`, the sum of the weights too. Checking that sum waits for the device."""
+    if weights is None:
+        a = as_array(a)
+        result = mean(a, axis, keepdims=keepdims)
+        scale = beside(a, _count(a, axis, keepdims, True), result.dtype) if returned else result
+    else:
+        a, weights = as_arrays(a, weights)
+        weights = weights_along(a, weights, axis)
+        dtype = a._layout.workspace.default(np.result_type(_summed_as(a, None), weights.dtype))
+        scale = sum(weights, axis, dtype, keepdims=keepdims)
+        if (scale == 0).any():
+            raise ZeroDivisionError("the weights sum to zero, so they cannot be normalised")
+        result = sum(a.astype(dtype, copy=False) * weights, axis, keepdims=keepdims) / scale
+    return (result, _views.broadcast(scale, result.shape).copy()) if returned else result
+
+
+def weights_along(a: Array, weights: Array, axis: Axes) -> Array:
+    """Weights in the shape of `a`, or in that of these axes, as a view that broadcasts against `a`."""
+    if weights.shape == a.shape:
+        return weights
+    if axis is None:
+        raise TypeError(f"weights of shape {weights.shape} need an axis, in an array of shape {a.shape}")
+    axes = _views.as_axes(axis, a.ndim)
+    if weights.shape != tuple(a.shape[number] for number in axes):
+        raise ValueError(f"weights of shape {weights.shape} do not match axis {axis} of shape {a.shape}")
+    ordered = _views.permute(weights, sorted(range(len(axes)), key=axes.__getitem__))
+    return _views.reshape(ordered, tuple(n if number in axes else 1 for number, n in enumerate(a.shape)))
+
+
+def cumsum(a: Operand, axis: int | None = None, dtype: DTypeLike | None = None, out: Any = None) -> Array:
+    """Running sums along an axis. Without one, the array is flattened."""
+    return deliver(accumulate_by(np.add, *along(a, axis), dtype, out), out)
 
 
 def cumulative_sum(
-    x: Array, /, *, axis: int | None = None, dtype: DTypeLike | None = None, include_initial: bool = False
+    x: Operand,
+    /,
+    *,
+    axis: int | None = None,
+    dtype: DTypeLike | None = None,
+    out: Any = None,
+    include_initial: bool = False,
 ) -> Array:
     """Running sums along an axis, which a vector need not name. `include_initial` starts at 0."""
-    return _running(as_array(x), ops.ADD, 0, axis, dtype, include_initial)
+    return _running(np.add, as_array(x), axis, dtype, out, include_initial)
+
+
+def cumprod(a: Operand, axis: int | None = None, dtype: DTypeLike | None = None, out: Any = None) -> Array:
+    """Running products along an axis. Without one, the array is flattened."""
+    return deliver(accumulate_by(np.multiply, *along(a, axis), dtype, out), out)
 
 
 def cumulative_prod(
-    x: Array, /, *, axis: int | None = None, dtype: DTypeLike | None = None, include_initial: bool = False
+    x: Operand,
+    /,
+    *,
+    axis: int | None = None,
+    dtype: DTypeLike | None = None,
+    out: Any = None,
+    include_initial: bool = False,
 ) -> Array:
     """Running products along an axis, which a vector need not name. `include_initial` starts at 1."""
-    return _running(as_array(x), ops.MULTIPLY, 1, axis, dtype, include_initial)
-
-
-def check_not_empty(x: Array, axes: Shape, function: str) -> None:
-    if any(x.shape[axis] == 0 for axis in axes):
-        raise ValueError(f"there is no {function} of no elements: the shape is {x.shape}")
+    return _running(np.multiply, as_array(x), axis, dtype, out, include_initial)
 
 
 def scanned_axis(x: Array, axis: int | None) -> int:
@@ -95,44 +231,31 @@ def scanned_axis(x: Array, axis: int | None) -> int:
     return _views.as_axis(axis or 0, x.ndim)
 
 
-def _total_dtype(x: Array, dtype: DTypeLike | None) -> DType:
-    if dtype is None:
-        return {"b": INT64, "i": INT64, "u": UINT64}.get(x.dtype.kind, x.dtype)
-    warn_if_imaginary_lost(x.dtype, as_dtype(dtype))
-    return as_dtype(dtype)
-
-
-def _count(x: Array, axis: Axes) -> int:
-    return math.prod(x.shape[number] for number in _views.as_axes(axis, x.ndim))
-
-
-def _extreme(x: Array, operation: Operation, axis: Axes, keepdims: bool) -> Array:
-    check_not_empty(x, _views.as_axes(axis, x.ndim), operation.name)
-    limits: tuple[complex, complex] = (-math.inf, math.inf)
-    if x.dtype.kind in "biu":
-        limits = (False, True) if x.dtype.kind == "b" else (np.iinfo(x.dtype).min, np.iinfo(x.dtype).max)
-    identity = limits[operation is ops.MINIMUM]
-    if x.dtype.kind == "c":
-        identity = complex(identity, identity)
-    return Array(fold(x, reducer(operation, x.dtype, identity), x.dtype, axis, keepdims))
-
-
 def _running(
-    x: Array,
-    operation: Operation,
-    identity: int,
-    axis: int | None,
-    dtype: DTypeLike | None,
-    include_initial: bool,
+    ufunc: np.ufunc, x: Array, axis: int | None, dtype: DTypeLike | None, out: Any, include_initial: bool
 ) -> Array:
     x = x if x.ndim else _views.flat(x)
-    axis, dtype = scanned_axis(x, axis), _total_dtype(x, dtype)
-    totals = Array(scan(x, reducer(operation, dtype, identity), dtype, axis))
-    if not include_initial:
-        return totals
-    result = Array(
-        allocate(x._layout.workspace.layout(dtype, _views.replaced(x.shape, axis, x.shape[axis] + 1)))
-    )
-    _views.part(result, axis, 0, 1).fill(identity)
-    _views.part(result, axis, 1, None).fill(totals)
-    return result
+    axis = scanned_axis(x, axis)
+    totals = accumulate_by(ufunc, x, axis, dtype, out)
+    if include_initial:
+        totals = padded(totals, [(int(n == axis), 0) for n in range(x.ndim)], "constant", ufunc.identity)
+    return deliver(totals, out)
+
+
+def _summed_as(a: Array, dtype: DTypeLike | None, out: Any = None) -> DType:
+    if dtype is not None:
+        return as_dtype(dtype)
+    own = default_float(a) if a.dtype.kind in "biu" else a.dtype
+    return own if out is None else a._layout.workspace.default(np.result_type(own, out.dtype))
+
+
+def _count(a: Array, axis: Axes, keepdims: bool, where: Any) -> Any:
+    if where is True:
+        return math.prod(a.shape[number] for number in reduced_axes(axis, a))
+    return sum(as_mask(where, a), axis, keepdims=keepdims)
+
+
+def _quotient(total: Array, count: Any) -> Array:
+    """In the dtype of `total`."""
+    quotient: Array = total / count
+    return quotient if quotient.dtype == total.dtype else quotient.astype(total.dtype)

@@ -1,40 +1,62 @@
-"""Truth over axes, and differences along one."""
+"""Truth over axes, and comparisons of whole arrays."""
 
 from __future__ import annotations
 
+from typing import Any
+
+import numpy as np
+
 from claret.array._array import Array
-from claret.array._functions._conversion import Operand, as_array, as_arrays
-from claret.array._functions._manipulation import concat
-from claret.array._semantics import _views
-from claret.array._semantics._folds import fold, reducer
+from claret.array._functions._conversion import Operand, as_arrays, as_floats
+from claret.array._functions._elementwise import equal, isfinite, isnan, subtract
+from claret.array._functions._folding import reduce_by
 from claret.array._semantics._views import Axes
-from claret.programs.scalars import _operations as ops
-from claret.programs.types._dtypes import BOOL
 
 
-def all(x: Array, /, *, axis: Axes = None, keepdims: bool = False) -> Array:
-    """Whether no element is zero."""
-    return Array(fold(as_array(x), reducer(ops.LOGICAL_AND, BOOL, True), BOOL, axis, keepdims))
-
-
-def any(x: Array, /, *, axis: Axes = None, keepdims: bool = False) -> Array:
-    """Whether some element is not zero."""
-    return Array(fold(as_array(x), reducer(ops.LOGICAL_OR, BOOL, False), BOOL, axis, keepdims))
-
-
-def diff(
-    x: Array, /, *, axis: int = -1, n: int = 1, prepend: Operand | None = None, append: Operand | None = None
+def all(
+    a: Operand, axis: Axes = None, out: Any = None, keepdims: bool = False, *, where: Any = True
 ) -> Array:
-    """Each element less the one before it, `n` times over, after joining `prepend` and `append` on."""
-    x = as_array(x)
-    axis = _views.as_axis(axis, x.ndim)
-    if n < 0:
-        raise ValueError(f"the order of a difference cannot be {n}")
-    if n and (prepend is not None or append is not None):
-        parts = as_arrays(*(each for each in (prepend, x, append) if each is not None))
-        edge = _views.replaced(x.shape, axis, 1)
-        x = concat([each if each.ndim else _views.broadcast(each, edge) for each in parts], axis=axis)
-    for _ in range(min(n, x.shape[axis])):
-        later, earlier = _views.part(x, axis, 1, None), _views.part(x, axis, 0, -1)
-        x = later != earlier if x.dtype == BOOL else later - earlier
-    return x
+    """Whether no element is zero."""
+    return reduce_by(np.logical_and, a, axis, bool, out, keepdims, None, where)
+
+
+def any(
+    a: Operand, axis: Axes = None, out: Any = None, keepdims: bool = False, *, where: Any = True
+) -> Array:
+    """Whether some element is not zero."""
+    return reduce_by(np.logical_or, a, axis, bool, out, keepdims, None, where)
+
+
+def isclose(a: Operand, b: Operand, rtol: Any = 1e-5, atol: Any = 1e-8, equal_nan: bool = False) -> Array:
+    """True where `a` is within `atol + rtol * abs(b)` of `b`."""
+    # As floats, so that the difference of integers cannot wrap.
+    if type(b) in (int, float, complex):
+        other: Any = b * 1.0  # type: ignore[operator]
+        is_finite, is_nan = np.isfinite(other), np.isnan(other)
+    else:
+        other = as_floats(as_arrays(b, a)[0] if isinstance(a, Array) else as_arrays(b)[0])
+        is_finite, is_nan = isfinite(other), isnan(other)
+    if type(a) not in (int, float, complex):
+        a = as_arrays(a, other)[0] if isinstance(other, Array) else as_arrays(a)[0]
+    close: Array = (abs(subtract(a, other)) <= atol + rtol * abs(other)) & is_finite | equal(a, other)
+    return close | (np.isnan(a) & is_nan) if equal_nan else close
+
+
+def allclose(a: Operand, b: Operand, rtol: Any = 1e-5, atol: Any = 1e-8, equal_nan: bool = False) -> bool:
+    """Whether `isclose` holds everywhere. Waits for the device."""
+    return bool(all(isclose(a, b, rtol, atol, equal_nan)))
+
+
+def array_equal(a1: Operand, a2: Operand, equal_nan: bool = False) -> bool:
+    """Whether they have the same shape and elements. Waits for the device."""
+    if a1 is None or a2 is None:
+        return a1 is a2
+    a1, a2 = as_arrays(a1, a2)
+    return a1.shape == a2.shape and bool(all((a1 == a2) | (isnan(a1) & isnan(a2)) if equal_nan else a1 == a2))
+
+
+def array_equiv(a1: Operand, a2: Operand) -> bool:
+    """Whether they broadcast to the same elements. Waits for the device."""
+    a1, a2 = as_arrays(a1, a2)
+    pairs = zip(a1.shape[::-1], a2.shape[::-1], strict=False)
+    return not [pair for pair in pairs if 1 not in pair and pair[0] != pair[1]] and bool(all(a1 == a2))

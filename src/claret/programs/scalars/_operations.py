@@ -16,7 +16,7 @@ BY_UFUNC: dict[np.ufunc, Operation] = {}
 def _typing_of(ufunc: np.ufunc) -> Typing:
     def resolve(kinds: tuple[Kind, ...]) -> tuple[Any, ...]:
         try:
-            return ufunc.resolve_dtypes((*kinds, None))
+            return ufunc.resolve_dtypes((*kinds, *[None] * ufunc.nout))
         except TypeError:
             names = " and ".join(getattr(kind, "__name__", None) or str(kind) for kind in kinds)
             raise TypeError(f"{ufunc.__name__} is not defined for {names}") from None
@@ -98,6 +98,20 @@ def _extreme(ufunc: np.ufunc, symbol: str, complex_keeps_first: str) -> Operatio
         f=f"{{0}} {symbol} {{1}} || {{0}} != {{0}} ? {{0}} : {{1}}",
         c=f"complex_isnan_T({{0}}) || (!complex_isnan_T({{1}}) && {complex_keeps_first}) ? {{0}} : {{1}}",
     )
+
+
+def _unless_nan(complex_takes_second: str) -> str:
+    return f"!complex_isnan_T({{1}}) && (complex_isnan_T({{0}}) || {complex_takes_second}) ? {{1}} : {{0}}"
+
+
+def _result_of(ufunc: np.ufunc, number: int, template: str) -> Operation:
+    """One result of a function of one float that has two."""
+
+    def typing(kinds: tuple[Kind, ...]) -> tuple[Any, ...]:
+        operand, *results = _typing_of(ufunc)(kinds)
+        return operand, results[number]
+
+    return Operation(ufunc.__name__, typing, {"f": template})
 
 
 def _rounding(ufunc: np.ufunc) -> Operation:
@@ -198,13 +212,24 @@ ATANH = _mathematical(np.arctanh, "atanh")
 ATAN2 = _like(np.arctan2, costly=True, f="atan2({0}, {1})")
 HYPOT = _like(np.hypot, costly=True, f="hypot({0}, {1})")
 LOGADDEXP = _like(np.logaddexp, costly=True, f="real_logaddexp_T({0}, {1})")
+FRACTION = _result_of(np.modf, 0, "copysign(isinf({0}) ? 0 : {0} - trunc({0}), {0})")
+WHOLE_PART = _result_of(np.modf, 1, "trunc({0})")
+MANTISSA = _result_of(np.frexp, 0, "ldexp({0}, -real_exponent_T({0}))")
+EXPONENT = _result_of(np.frexp, 1, "real_exponent_T({0})")
 
-# The standard has no name for these. They are reached through NumPy's ufuncs.
+# These are only reached through BY_UFUNC.
 _like(np.fabs, f="fabs({0})")
 _like(np.cbrt, costly=True, f="cbrt({0})")
 _like(np.exp2, costly=True, f="exp2({0})", c="complex_exp_T({0} * LN2)")
-_like(np.fmax, biu="max({0}, {1})", f="fmax({0}, {1})")
-_like(np.fmin, biu="min({0}, {1})", f="fmin({0}, {1})")
+_like(np.fmax, biu="max({0}, {1})", f="fmax({0}, {1})", c=_unless_nan("complex_less_T({0}, {1})"))
+_like(np.fmin, biu="min({0}, {1})", f="fmin({0}, {1})", c=_unless_nan("complex_less_T({1}, {0})"))
+_like(np.float_power, costly=True, f="pow({0}, {1})", c="complex_pow_T({0}, {1})")
+_like(np.logaddexp2, costly=True, f="real_logaddexp2_T({0}, {1})")
+_like(np.gcd, costly=True, iu="integer_gcd_T({0}, {1})")
+_like(np.lcm, costly=True, iu="integer_lcm_T({0}, {1})")
+_like(np.bitwise_count, iu="popcount(abs({0}))")
+_like(np.ldexp, i="ldexp({0}, (int)clamp((long){1}, -9999L, 9999L))")
+_like(np.spacing, f="isinf({0}) ? NAN : nextafter({0}, (T)({0} < 0 ? -INFINITY : INFINITY)) - {0}")
 _like(np.fmod, costly=True, i="signed_fmod_T({0}, {1})", u="{0} % max({1}, (T)1)", f="fmod({0}, {1})")
 _like(np.heaviside, f="{0} != {0} ? {0} : {0} == 0 ? {1} : {0} > 0")
 BY_UFUNC[np.radians] = _like(np.deg2rad, f="{0} * (PI / 180)")

@@ -26,3 +26,17 @@ static T integer_pow_T(T a, T b) {
     }
     return power;
 }
+
+static WORD integer_gcd_T(T a, T b) {
+    WORD larger = abs(a), smaller = abs(b);
+    while (smaller != 0) {
+        const WORD rest = larger % smaller;
+        larger = smaller;
+        smaller = rest;
+    }
+    return larger;
+}
+
+static WORD integer_lcm_T(T a, T b) {
+    return abs(a) / max(integer_gcd_T(a, b), (WORD)1) * abs(b);
+}

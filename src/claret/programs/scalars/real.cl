@@ -21,3 +21,13 @@ static T real_logaddexp_T(T a, T b) {
     const T difference = a - b;
     return (difference > 0 ? a : b) + log1p(exp(-fabs(difference)));
 }
+
+static T real_logaddexp2_T(T a, T b) {
+    if (a == b) return a + 1;
+    const T difference = a - b;
+    return (difference > 0 ? a : b) + log1p(exp2(-fabs(difference))) / LN2;
+}
+
+static int real_exponent_T(T a) {
+    return a == 0 || !isfinite(a) ? 0 : ilogb(a) + 1;
+}
