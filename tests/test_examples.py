@@ -8,6 +8,7 @@ import numpy as np
 import PIL.Image
 import pytest
 
+from tests.runtime.opengl import egl
 from tests.support import ROOT, driver_device, need
 
 
@@ -54,6 +55,24 @@ def test_nbody(run):
         velocity += 0.01 * np.einsum("j,ij,ijk->ik", mass, ((apart**2).sum(-1) + 0.01) ** -1.5, apart)
         position += 0.01 * velocity
     np.testing.assert_allclose(example["result"]["velocity"], velocity, atol=1e-4)
+
+
+def test_particles(run):
+    pytest.importorskip("moderngl")
+    with egl.context():  # It skips where there is no OpenGL.
+        example = run("particles")
+        result = np.frombuffer(example["vertices"].read(), np.float32).reshape(-1, 2, 2)
+        example["gl"].release()
+    position, velocity = example["start"][:, :2].astype(float), example["start"][:, 2:].astype(float)
+    for _ in range(240):
+        velocity -= 0.005 * position * ((position**2).sum(1, keepdims=True) + 0.05) ** -1.5
+        position += 0.05 * velocity
+    np.testing.assert_allclose(result[:, 0], position, atol=1e-3)
+    animation = PIL.Image.open("particles.gif")
+    animation.seek(59)
+    lit = np.asarray(animation.convert("L"))[::-1] > 0
+    column, row = ((position[np.abs(position).max(1) < 0.99] + 1) * 200).astype(int).T
+    assert lit[row, column].mean() > 0.99 and lit.mean() < 0.2
 
 
 def test_overlap(run):
