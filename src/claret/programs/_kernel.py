@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import inspect
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, NoReturn
 
 from claret._native import core
@@ -16,16 +17,13 @@ from claret.programs.launches._launch import Launch
 from claret.programs.launches._plan import Plan
 from claret.programs.source._kernel_names import authors_name
 from claret.runtime.base._queries import query
-from claret.runtime.base._resource import address_of
-from claret.runtime.commands._context import Context, resolve_context
+from claret.runtime.commands._context import Context, Foreign, resolve_context
 from claret.runtime.commands._event import After
 from claret.runtime.commands._queue import Queue
 from claret.runtime.devices import _selection
-from claret.runtime.devices._device import Device, owner_of
+from claret.runtime.devices._device import Device
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
     from claret.programs._program import Program
 
 _PICKLE_VERSION = 1
@@ -97,15 +95,11 @@ class Kernel(core.KernelBase):
     @staticmethod
     def from_int_ptr(int_ptr: int, /, *, retain: bool = True) -> Kernel:
         """The same kernel of another library's program. Arguments that were set there do not carry over."""
-        address = address_of(int_ptr, "Kernel")
-        api = owner_of(address)._api
-        program, symbol = (
-            query(api, "clGetKernelInfo", (address,), name)
-            for name in ("CL_KERNEL_PROGRAM", "CL_KERNEL_FUNCTION_NAME")
-        )
-        kernel = Kernel._program_class.from_int_ptr(program)[authors_name(symbol)]
+        foreign = Foreign(int_ptr, "clGetKernelInfo", "Kernel")
+        program = Kernel._program_class.from_int_ptr(foreign.info("program"))
+        kernel = program[authors_name(foreign.info("function_name"))]
         if not retain:
-            api.clReleaseKernel(address)
+            foreign.api.clReleaseKernel(foreign.address)
         return kernel
 
     def work_group_info(

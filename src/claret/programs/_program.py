@@ -8,9 +8,10 @@ import threading
 import weakref
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from claret import errors
 from claret.programs._kernel import Kernel
@@ -22,12 +23,8 @@ from claret.programs.source._settings import Folders, Options, make_settings, sp
 from claret.programs.source._sources import Source, read_unit
 from claret.programs.types._builtin_types import padded
 from claret.runtime.commands._context import Context, resolve_context
+from claret.runtime.devices._device import Device
 from claret.runtime.devices._selection import device as select_device
-
-if TYPE_CHECKING:
-    from numpy.typing import DTypeLike
-
-    from claret.runtime.devices._device import Device
 
 _KEPT_AFTER_UNPICKLING = 64
 # A worker is sent the same program with every task. This spares it a build each time.

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, NoReturn
+from typing import Any, Literal, NoReturn
 
+from claret._native.core import Handle
 from claret.errors import BuildError
 from claret.errors._base import did_you_mean
 from claret.loader._exported import exported
@@ -15,11 +16,8 @@ from claret.programs.builds._precompiled import ForeignOrigin
 from claret.programs.compiler._discovery import Signature
 from claret.programs.source._outline import outline
 from claret.programs.types._signature import Parameter
-
-if TYPE_CHECKING:
-    from claret._native.core import Handle
-    from claret.runtime.commands._context import Context
-    from claret.runtime.devices._device import Device
+from claret.runtime.commands._context import Context
+from claret.runtime.devices._device import Device
 
 
 class Build:

@@ -7,7 +7,6 @@ import re
 import threading
 import weakref
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from claret import errors
 from claret.errors._base import did_you_mean, warn
@@ -17,11 +16,9 @@ from claret.programs.compiler._discovery import resolve
 from claret.programs.source._outline import outline
 from claret.programs.types._builtin_types import builtin_type
 from claret.programs.types._signature import CType
+from claret.runtime.commands._context import Context
 from claret.runtime.commands._profile import span
-
-if TYPE_CHECKING:
-    from claret.runtime.commands._context import Context
-    from claret.runtime.devices._device import Device
+from claret.runtime.devices._device import Device
 
 _POLL_SECONDS = 0.05
 

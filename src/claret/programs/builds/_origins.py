@@ -6,18 +6,16 @@ import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from claret import errors
+from claret._native.core import Handle
 from claret.programs.builds import _cache, _container
 from claret.programs.compiler._compiler import Compiler
 from claret.programs.compiler._discovery import Description, describe
 from claret.programs.source._kernel_names import rename_kernels
 from claret.programs.source._sources import Unit, with_header
-
-if TYPE_CHECKING:
-    from claret._native.core import Handle
-    from claret.runtime.commands._context import Context
+from claret.runtime.commands._context import Context
 
 _MAX_LEARNED_HEADERS = 64
 _SMALL_SOURCE = 32 << 10

@@ -17,11 +17,7 @@ VERSION = 1
 def state_of(origin: Origin) -> dict[str, Any]:
     """Text, bytes and containers of them: no handle, no device, and no file that has to exist."""
     if isinstance(origin, SourceOrigin):
-        return {
-            "kind": "source",
-            "units": [_unit_state(u) for u in origin.units],
-            "link": origin.link_options,
-        }
+        return {"kind": "source", "units": list(map(_unit_state, origin.units)), "link": origin.link_options}
     if isinstance(origin, BinaryOrigin):
         return {"kind": "binary", "data": origin.data, "options": origin.options}
     if isinstance(origin, ILOrigin):

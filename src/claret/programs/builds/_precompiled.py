@@ -8,10 +8,7 @@ from claret.programs.builds import _container
 from claret.programs.builds._origins import Built, Origin, digest, explain, loaded
 from claret.programs.compiler._compiler import ARGUMENT_INFO, Compiler
 from claret.programs.compiler._discovery import describe
-from claret.runtime.base._queries import query
-from claret.runtime.base._resource import address_of
-from claret.runtime.commands._context import Context
-from claret.runtime.devices._device import owner_of
+from claret.runtime.commands._context import Context, Foreign
 
 
 class _Precompiled(Origin):
@@ -125,12 +122,9 @@ class ForeignOrigin(_Precompiled):
     home: Context
 
     def __init__(self, int_ptr: int, retain: bool) -> None:
-        address = address_of(int_ptr, "Build")
-        api = owner_of(address)._api
-        self.home = Context.from_int_ptr(query(api, "clGetProgramInfo", (address,), c.CL_PROGRAM_CONTEXT))
-        if retain:
-            api.clRetainProgram(address)
-        self.handle = self.home._own(address, "clReleaseProgram")
+        foreign = Foreign(int_ptr, "clGetProgramInfo", "Build")
+        self.home = foreign.context
+        self.handle = self.home._own(foreign.take(retain, "Program"), "clReleaseProgram")
 
     def contents(self) -> object:
         return self.handle.address

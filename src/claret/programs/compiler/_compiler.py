@@ -5,9 +5,10 @@ from __future__ import annotations
 import ctypes
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from claret import errors
+from claret._native.core import Handle
 from claret._registry import constants as c
 from claret.loader._quirks.building import build_quirks
 from claret.loader._signals import preserved_signals
@@ -15,11 +16,8 @@ from claret.programs.source._joining import staged
 from claret.programs.source._kernel_names import with_a_parameter_each
 from claret.programs.source._sources import Unit
 from claret.runtime.base._queries import query
-
-if TYPE_CHECKING:
-    from claret._native.core import Handle
-    from claret.runtime.commands._context import Context
-    from claret.runtime.devices._device import Device
+from claret.runtime.commands._context import Context
+from claret.runtime.devices._device import Device
 
 ARGUMENT_INFO = "-cl-kernel-arg-info"
 _REJECTIONS = (

@@ -6,9 +6,10 @@ import math
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from claret import errors
+from claret._native.core import Handle
 from claret._registry import constants as c
 from claret.programs.compiler._compiler import Compiler
 from claret.programs.source._kernel_names import authors_name, rename_kernels, with_a_parameter_each
@@ -17,9 +18,6 @@ from claret.programs.source._sources import Unit
 from claret.programs.types._builtin_types import QUALIFIERS, builtin_type
 from claret.programs.types._signature import CType, Parameter
 from claret.programs.types._typedefs import declared_type
-
-if TYPE_CHECKING:
-    from claret._native.core import Handle
 
 _POINTER_KINDS: dict[int, Any] = {
     c.CL_KERNEL_ARG_ADDRESS_GLOBAL: "global",

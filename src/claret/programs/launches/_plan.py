@@ -6,7 +6,7 @@ import contextlib
 import functools
 import keyword
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from claret._native import core
 from claret.errors import (
@@ -16,13 +16,11 @@ from claret.errors import (
     PerformanceWarning,
 )
 from claret.errors._base import warn
+from claret.programs.builds._build import Build
 from claret.programs.launches import _arguments, _geometry, _tuning_store
 from claret.programs.launches._geometry import Sizes
 from claret.runtime.base._queries import query
 from claret.runtime.commands._queue import Queue
-
-if TYPE_CHECKING:
-    from claret.programs.builds._build import Build
 
 _REMEMBERED_GRIDS = 1024
 _SMALL_GROUP = 8

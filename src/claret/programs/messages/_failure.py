@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from claret._registry import constants as c
 from claret.errors import BuildError
@@ -14,9 +13,7 @@ from claret.programs.source._settings import Settings
 from claret.programs.source._sources import Unit
 from claret.programs.source._text import identifiers, without_comments
 from claret.runtime.base._pressure import format_bytes
-
-if TYPE_CHECKING:
-    from claret.runtime.devices._device import Device
+from claret.runtime.devices._device import Device
 
 _BAD_OPTIONS = (c.CL_INVALID_BUILD_OPTIONS, c.CL_INVALID_COMPILER_OPTIONS, c.CL_INVALID_LINKER_OPTIONS)
 _UNDEFINED_FUNCTION = (

@@ -185,9 +185,8 @@ class _Gatherer:
             self.files.append(file._replace(includes=dict(file.includes)))
             self._labels.add(file.label)
             if file.folder:
-                self._indices[os.path.realpath(os.path.join(file.folder, os.path.basename(file.path)))] = (
-                    index
-                )
+                path = os.path.join(file.folder, os.path.basename(file.path))
+                self._indices[os.path.realpath(path)] = index
 
     def add(self, label: str, path: str, folder: str, text: str) -> int:
         self._size += len(text)

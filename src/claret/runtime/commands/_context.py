@@ -270,6 +270,21 @@ class Context(core.ContextBase, Resource, _scope.Scoped):
         return "\n".join(messages) or None
 
 
+class Foreign:
+    """Another library's handle, looked at before a reference to it is taken. `function` answers its queries."""
+
+    def __init__(self, int_ptr: int, function: str, *kinds: str) -> None:
+        self.address = address_of(int_ptr, *kinds)
+        self.api = owner_of(self.address)._api
+        self.info = functools.partial(query, self.api, function, (self.address,))
+        self.context = Context.from_int_ptr(self.info("context"))
+
+    def take(self, retain: bool, c_name: str) -> int:
+        if retain:
+            getattr(self.api, f"clRetain{c_name}")(self.address)
+        return self.address
+
+
 def property_list(platform: Platform, properties: Mapping[int, int]) -> ctypes.Array[ctypes.c_ssize_t]:
     pairs = {c.CL_CONTEXT_PLATFORM: platform.int_ptr, **properties}
     if not all(isinstance(item, int) for pair in pairs.items() for item in pair):

@@ -17,9 +17,9 @@ from claret.errors import Error, ReleasedError, UnsupportedError, _from_code
 from claret.loader._exported import exported
 from claret.runtime.base import _callbacks
 from claret.runtime.base._queries import query
-from claret.runtime.base._resource import Resource, address_of
-from claret.runtime.commands._context import Context, resolve_context
-from claret.runtime.devices._device import Device, owner_of
+from claret.runtime.base._resource import Resource
+from claret.runtime.commands._context import Context, Foreign, resolve_context
+from claret.runtime.devices._device import Device
 
 
 class EventStatus(enum.IntEnum):
@@ -53,17 +53,12 @@ class Event(core.EventBase):
     @staticmethod
     def from_int_ptr(int_ptr: int, /, *, retain: bool = True) -> Event:
         """Another library's event. With `retain=False`, the caller's reference is taken over."""
-        address = address_of(int_ptr, "Event")
-        api = owner_of(address)._api
-        context = Context.from_int_ptr(query(api, "clGetEventInfo", (address,), "CL_EVENT_CONTEXT"))
-        if retain:
-            api.clRetainEvent(address)
-        event = Event.__new__(Event)
-        event._own(context, address)
+        foreign, event = Foreign(int_ptr, "clGetEventInfo", "Event"), Event.__new__(Event)
+        event._own(foreign.context, foreign.take(retain, "Event"))
         if event._poll(False) > 0:
-            _expect_failures(context)
+            _expect_failures(foreign.context)
             if queue := event.info("CL_EVENT_COMMAND_QUEUE"):
-                api.clFlush(queue)
+                foreign.api.clFlush(queue)
         return event
 
     @property

@@ -15,12 +15,11 @@ from claret._native import core
 from claret._registry import constants as c
 from claret.errors import Error, UnsupportedError
 from claret.runtime.base import _callbacks, _scope
-from claret.runtime.base._queries import query
-from claret.runtime.base._resource import Resource, address_of
-from claret.runtime.commands._context import Context, keys, resolve_context
+from claret.runtime.base._resource import Resource
+from claret.runtime.commands._context import Context, Foreign, keys, resolve_context
 from claret.runtime.commands._event import After, Event, UserEvent, as_events
 from claret.runtime.devices import _selection
-from claret.runtime.devices._device import Device, owner_of
+from claret.runtime.devices._device import Device
 
 # A checkpoint comes every 1,024 commands or 128 MiB allocated; the host stays this many ahead at most.
 _CHECKPOINTS_AHEAD = 8
@@ -81,17 +80,10 @@ class Queue(core.QueueBase, Resource, _scope.Scoped):
     @classmethod
     def from_int_ptr(cls, int_ptr: int, /, *, retain: bool = True) -> Queue:
         """Another library's queue. With `retain=False`, the caller's reference is taken over."""
-        address = address_of(int_ptr, "Queue")
-        api = owner_of(address)._api
-        owner, device, properties = (
-            query(api, cls._INFO_FUNCTION, (address,), f"CL_QUEUE_{name}")
-            for name in ("CONTEXT", "DEVICE", "PROPERTIES")
-        )
-        context = Context.from_int_ptr(owner)
-        if retain:
-            api.clRetainCommandQueue(address)
-        queue = cls.__new__(cls)
-        queue._take(context, Device._wrap(api, device), _own(context, address, properties), properties)
+        foreign, queue = Foreign(int_ptr, cls._INFO_FUNCTION, "Queue"), cls.__new__(cls)
+        device, properties = Device._wrap(foreign.api, foreign.info("device")), foreign.info("properties")
+        handle = _own(foreign.context, foreign.take(retain, "CommandQueue"), properties)
+        queue._take(foreign.context, device, handle, properties)
         queue._shared = True
         return queue
 
@@ -192,6 +184,12 @@ class Queue(core.QueueBase, Resource, _scope.Scoped):
 
         event: Event = self._submit(enqueue, reads, writes, after, "transfer", name, nbytes)
         return event
+
+    def _copy(
+        self, function: str, given: tuple[Any, ...], source: Any, to: Any, after: tuple[Event, ...], size: int
+    ) -> Event:
+        use: dict[str, Any] = {"reads": (source,), "writes": (to,)}
+        return self._command(function, *given, **use, after=after, name="copy", nbytes=size)
 
     def _no_work(self, after: tuple[Event, ...]) -> Event:
         """The event of a command that has nothing to do."""

@@ -16,7 +16,7 @@ from claret.errors import UnsupportedError
 from claret.loader._structs import struct_type
 from claret.runtime.base._flags import MemFlags
 from claret.runtime.base._queries import query
-from claret.runtime.commands._context import Context, resolve_context
+from claret.runtime.commands._context import Context, Foreign, resolve_context
 from claret.runtime.commands._event import After, Event, UserEvent
 from claret.runtime.commands._profile import span
 from claret.runtime.commands._queue import Queue
@@ -26,7 +26,7 @@ from claret.runtime.images._image_format import KINDS, ImageFormat, ImageKind
 from claret.runtime.memory import _regions, _values
 from claret.runtime.memory._buffer import Buffer
 from claret.runtime.memory._linear import request
-from claret.runtime.memory._mem_object import Foreign, MemObject, checked_flags
+from claret.runtime.memory._mem_object import MemObject, checked_flags, take_memory
 from claret.runtime.memory._regions import Box, Region, Triple
 from claret.runtime.memory._values import HostArray
 
@@ -56,16 +56,8 @@ class Image(MemObject):
             raise ValueError(
                 "an Image cannot use host memory: make it with Image.from_buffer, over a Buffer that does"
             )
-        self._create(
-            resolve_context(device, context),
-            pixels.shape,
-            pixels.dtype,
-            kind,
-            normalized,
-            format,
-            flags,
-            pixels,
-        )
+        context = resolve_context(device, context)
+        self._create(context, pixels.shape, pixels.dtype, kind, normalized, format, flags, pixels)
 
     @classmethod
     def empty(
@@ -107,7 +99,7 @@ class Image(MemObject):
     @classmethod
     def from_int_ptr(cls, int_ptr: int, /, *, retain: bool = True) -> Self:
         """Another library's image. With `retain=False`, the caller's reference is taken over."""
-        foreign = Foreign(int_ptr)
+        foreign = Foreign(int_ptr, cls._INFO_FUNCTION, "Buffer", "Image")
         kind = next((name for name, kind in KINDS.items() if kind.code == foreign.info("CL_MEM_TYPE")), None)
         if kind is None:
             raise TypeError("this cl_mem is no image: for a buffer, use cl.Buffer.from_int_ptr")
@@ -117,11 +109,13 @@ class Image(MemObject):
         if (format := _image_format.decode(*codes.tolist())) is None:
             raise UnsupportedError("this image has a vendor's format, which only claret.raw can use")
         dtype, channels = _image_format.pixel(format)
-        size = [foreign.info(f"CL_IMAGE_{field.upper()}") for field in KINDS[kind].fields]
+        size = [
+            query(foreign.api, "clGetImageInfo", (foreign.address,), field) for field in KINDS[kind].fields
+        ]
         image = cls.__new__(cls)
         shape = (*size[::-1], *[channels] * (channels > 1))
         image._describe(kind, format, shape, foreign.info("CL_MEM_FLAGS"))
-        image._take(foreign.context, *foreign.take(retain), shape, dtype)
+        image._setup(foreign.context, *take_memory(foreign, retain), shape, dtype)
         return image
 
     @staticmethod
@@ -225,26 +219,14 @@ class Image(MemObject):
             )
             return self._copy_with_buffer(stored, _regions.box(stored.shape), part, True, chosen, (filled,))
         arguments = source._handle, self._handle, there, here, extent
-        return chosen._command(
-            "clEnqueueCopyImage", *arguments, reads=(source,), writes=(self,), after=events, name="copy"
-        )
+        return chosen._copy("clEnqueueCopyImage", arguments, source, self, events, 0)
 
     def _describe(self, kind: str, format: ImageFormat, shape: tuple[int, ...], flags: int) -> None:
         axes = len(KINDS[kind].fields)
         self._kind, self._format, self._size = kind, format, shape[:axes][::-1]
         self._channels, self._stored_channels = math.prod(shape[axes:]), _image_format.pixel(format)[1]
         self._access = flags & (c.CL_MEM_READ_ONLY | c.CL_MEM_WRITE_ONLY)
-
-    def _take(
-        self,
-        context: Context,
-        handle: core.Handle,
-        usage: core.Usage,
-        shape: tuple[int, ...],
-        dtype: np.dtype[Any],
-    ) -> None:
-        self._setup(context, handle, usage, shape, dtype)
-        self._brand = sys.intern(f"{self._kind} {self._access} {self._format.data_type}")
+        self._brand = sys.intern(f"{kind} {self._access} {format.data_type}")
 
     def _create(
         self,
@@ -278,7 +260,7 @@ class Image(MemObject):
                 pointer = self._create_handle(context, flags | copying, host, None)
             usage, handle = None, context._own(pointer, "clReleaseMemObject")
             handle.count(context._tally, nbytes)
-        self._take(context, handle, usage or core.Usage(), shape, dtype)
+        self._setup(context, handle, usage or core.Usage(), shape, dtype)
 
     def _create_handle(
         self, context: Context, flags: int, host: HostArray | None, buffer: core.Handle | None
@@ -373,16 +355,10 @@ class Image(MemObject):
         if rows > 1:
             raise ValueError("the Buffer's region must be contiguous to be copied to or from an Image")
         source, target = (buffer, self) if write else (self, buffer)
-        return queue._command(
-            "clEnqueueCopyBufferToImage" if write else "clEnqueueCopyImageToBuffer",
-            *(source._handle, target._handle),
-            *((side.offset, origin, extent) if write else (origin, extent, side.offset)),
-            reads=(source,),
-            writes=(target,),
-            after=after,
-            name="copy",
-            nbytes=count * self._dtype.itemsize,
-        )
+        function = "clEnqueueCopyBufferToImage" if write else "clEnqueueCopyImageToBuffer"
+        place = (side.offset, origin, extent) if write else (origin, extent, side.offset)
+        arguments = source._handle, target._handle, *place
+        return queue._copy(function, arguments, source, target, after, count * self._dtype.itemsize)
 
     def _check_parameter(self, kind: str, type_name: str, writable: bool, what: str) -> None:
         own = f"image{self._kind}_t"

@@ -6,10 +6,8 @@ import ctypes
 from typing import Literal, Self
 
 from claret._registry import constants as c
-from claret.runtime.base._queries import query
-from claret.runtime.base._resource import address_of
-from claret.runtime.commands._context import Context, resolve_context
-from claret.runtime.devices._device import Device, owner_of
+from claret.runtime.commands._context import Context, Foreign, resolve_context
+from claret.runtime.devices._device import Device
 from claret.runtime.images._image_format import require_images
 from claret.runtime.memory._memory import Argument
 
@@ -59,13 +57,8 @@ class Sampler(Argument):
     @classmethod
     def from_int_ptr(cls, int_ptr: int, /, *, retain: bool = True) -> Self:
         """Another library's sampler. With `retain=False`, the caller's reference is taken over."""
-        address = address_of(int_ptr, "Sampler")
-        api = owner_of(address)._api
-        context = Context.from_int_ptr(query(api, cls._INFO_FUNCTION, (address,), "CL_SAMPLER_CONTEXT"))
-        if retain:
-            api.clRetainSampler(address)
-        sampler = cls.__new__(cls)
-        sampler._take(context, address)
+        foreign, sampler = Foreign(int_ptr, cls._INFO_FUNCTION, "Sampler"), cls.__new__(cls)
+        sampler._take(foreign.context, foreign.take(retain, "Sampler"))
         return sampler
 
     @property

@@ -14,14 +14,14 @@ from claret._native import core
 from claret._registry import constants as c
 from claret.errors import InvalidBufferSizeError
 from claret.runtime.base._flags import MemFlags
-from claret.runtime.commands._context import Context, resolve_context
+from claret.runtime.commands._context import Context, Foreign, resolve_context
 from claret.runtime.commands._event import After, Event
 from claret.runtime.commands._profile import span
 from claret.runtime.commands._queue import Queue
 from claret.runtime.devices._device import Device
 from claret.runtime.memory import _regions, _transfers, _values
 from claret.runtime.memory._linear import LinearMemory, request, too_large
-from claret.runtime.memory._mem_object import Foreign, MemObject, checked_flags, on_destruction
+from claret.runtime.memory._mem_object import MemObject, checked_flags, on_destruction, take_memory
 from claret.runtime.memory._memory import Memory
 from claret.runtime.memory._regions import Box, Region, Triple
 from claret.runtime.memory._values import HostArray
@@ -107,8 +107,8 @@ class Buffer(LinearMemory, MemObject):
         retain: bool = True,
     ) -> Self:
         """Another library's buffer, by default flat. With `retain=False`, the caller's reference is taken over."""
-        foreign = Foreign(int_ptr)
-        if not foreign.is_buffer:
+        foreign = Foreign(int_ptr, cls._INFO_FUNCTION, "Buffer", "Image")
+        if foreign.info("CL_MEM_TYPE") != c.CL_MEM_OBJECT_BUFFER:
             raise TypeError("this cl_mem is no buffer: for an image, use cl.Image.from_int_ptr")
         nbytes, element = foreign.info("CL_MEM_SIZE"), _values.device_dtype(dtype)
         sizes, element = _values.layout(nbytes // element.itemsize if shape is None else shape, element)
@@ -117,8 +117,11 @@ class Buffer(LinearMemory, MemObject):
         parent, offset = foreign.info("CL_MEM_ASSOCIATED_MEMOBJECT"), foreign.info("CL_MEM_OFFSET")
         buffer = cls.__new__(cls)
         if parent:
-            buffer._root, buffer._offset = Foreign(parent).take(True)[0], offset
-        buffer._setup(foreign.context, *foreign.take(retain), sizes, element)
+            buffer._root, buffer._offset = (
+                take_memory(Foreign(parent, cls._INFO_FUNCTION, "Buffer"), True)[0],
+                offset,
+            )
+        buffer._setup(foreign.context, *take_memory(foreign, retain), sizes, element)
         return buffer
 
     def _allocate(
@@ -195,22 +198,10 @@ class Buffer(LinearMemory, MemObject):
             if extent[1] == 1:
                 event = self._copy_bytes(source, there.offset, here.offset, extent[0], queue, after)
             else:
-                event = queue._command(
-                    "clEnqueueCopyBufferRect",
-                    *(
-                        source._handle,
-                        self._handle,
-                        there.origin,
-                        here.origin,
-                        Triple(*extent),
-                        *there[1:],
-                        *here[1:],
-                    ),
-                    reads=(source,),
-                    writes=(self,),
-                    after=after,
-                    name="copy",
-                    nbytes=math.prod(extent),
+                place = there.origin, here.origin, Triple(*extent), *there[1:], *here[1:]
+                arguments = source._handle, self._handle, *place
+                event = queue._copy(
+                    "clEnqueueCopyBufferRect", arguments, source, self, after, math.prod(extent)
                 )
             after = (event,)
         return event
@@ -219,15 +210,7 @@ class Buffer(LinearMemory, MemObject):
         self, source: Buffer, source_start: int, start: int, size: int, queue: Queue, after: tuple[Event, ...]
     ) -> Event:
         arguments = source._handle, self._handle, source_start, start, size
-        return queue._command(
-            "clEnqueueCopyBuffer",
-            *arguments,
-            reads=(source,),
-            writes=(self,),
-            after=after,
-            name="copy",
-            nbytes=size,
-        )
+        return queue._copy("clEnqueueCopyBuffer", arguments, source, self, after, size)
 
     def _fill_bytes(
         self, pattern: bytes, start: int, size: int, queue: Queue, after: tuple[Event, ...]
@@ -307,18 +290,12 @@ class Buffer(LinearMemory, MemObject):
                 yield copy
             return
         view = self._host[self._offset : self._offset + self.nbytes].view(self._dtype).reshape(self._shape)
-        with self._mapped_in_place("clEnqueueMapBuffer", "clEnqueueUnmapMemObject", readonly, queue, after):
+        with self._mapped_in_place(readonly, queue, after):
             yield view
 
     @property
     def _address(self) -> int | None:
         return None if self._host is None else self._host.ctypes.data + self._offset
-
-    def _map_arguments(self, flags: int) -> tuple[object, ...]:
-        return self._handle, False, flags, 0, self.nbytes
-
-    def _unmap_arguments(self, pointer: int) -> tuple[object, ...]:
-        return self._handle, pointer
 
     def _close(self) -> None:
         self._root = self._host = None

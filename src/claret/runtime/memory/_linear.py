@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import math
 from collections.abc import Iterator
 from typing import Any, Self
@@ -126,9 +127,7 @@ class LinearMemory(Memory):
 
     def _note_address(self) -> None:
         if (self._address or 0) % _WIDEST_VECTOR:
-            self._brand = (
-                object()
-            )  # It may be too loosely aligned for a parameter that took this dtype before.
+            self._brand = object()  # Each parameter has to check its alignment anew.
 
     def _part_usage(self, offset: int, nbytes: int) -> core.Usage:
         start = self._offset + offset
@@ -138,32 +137,29 @@ class LinearMemory(Memory):
         return len(pattern) in _PATTERN_SIZES
 
     @contextlib.contextmanager
-    def _mapped_in_place(
-        self, map_function: str, unmap_function: str, readonly: bool, queue: Queue, after: tuple[Event, ...]
-    ) -> Iterator[None]:
+    def _mapped_in_place(self, readonly: bool, queue: Queue, after: tuple[Event, ...]) -> Iterator[None]:
         if not self.nbytes:
             yield
             return
         # A reference of its own, so that it can be unmapped after a release.
         own = self._window(0, self._shape, self._dtype)
         pointers: list[int] = []
-        arguments = own._map_arguments(c.CL_MAP_READ | (0 if readonly else c.CL_MAP_WRITE))
-        mapped = queue._command(
-            map_function, *arguments, writes=(own,), after=after, name="map", results=pointers
-        )
+        handle, flags = own._handle, c.CL_MAP_READ | (0 if readonly else c.CL_MAP_WRITE)
+        command = functools.partial(queue._command, writes=(own,), results=pointers)
+        if self._is_svm:
+            mapped = command("clEnqueueSVMMap", False, flags, handle, self.nbytes, after=after, name="map")
+        else:
+            mapped = command(
+                "clEnqueueMapBuffer", handle, False, flags, 0, self.nbytes, after=after, name="map"
+            )
         try:
             mapped.wait()
             yield
         finally:
-            if own._live is not None:
-                arguments = own._unmap_arguments(pointers[0])
-                queue._command(unmap_function, *arguments, writes=(own,), after=(mapped,), name="unmap")
-
-    def _map_arguments(self, flags: int) -> tuple[object, ...]:
-        raise NotImplementedError
-
-    def _unmap_arguments(self, pointer: int) -> tuple[object, ...]:
-        raise NotImplementedError
+            if own._live is not None and self._is_svm:
+                command("clEnqueueSVMUnmap", handle, after=(mapped,), name="unmap")
+            elif own._live is not None:
+                command("clEnqueueUnmapMemObject", handle, pointers[0], after=(mapped,), name="unmap")
 
     def _slice(self, offset: int, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Self:
         raise NotImplementedError

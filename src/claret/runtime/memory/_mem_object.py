@@ -12,12 +12,9 @@ from claret._registry import constants as c
 from claret.errors import Error
 from claret.runtime.base import _callbacks
 from claret.runtime.base._flags import MemFlags
-from claret.runtime.base._queries import query
-from claret.runtime.base._resource import address_of
-from claret.runtime.commands._context import Context
+from claret.runtime.commands._context import Context, Foreign
 from claret.runtime.commands._event import After, Event
 from claret.runtime.commands._queue import Queue
-from claret.runtime.devices._device import owner_of
 from claret.runtime.memory._memory import Memory
 from claret.runtime.memory._regions import Box
 
@@ -95,21 +92,7 @@ def checked_flags(flags: MemFlags | int, has_data: bool) -> int:
     return flags
 
 
-class Foreign:
-    """Another library's `cl_mem`, looked at before a reference to it is taken."""
-
-    def __init__(self, int_ptr: int) -> None:
-        self.address = address_of(int_ptr, "Buffer", "Image")
-        self.api = owner_of(self.address)._api
-        self.context = Context.from_int_ptr(self.info("CL_MEM_CONTEXT"))
-        self.is_buffer = self.info("CL_MEM_TYPE") == c.CL_MEM_OBJECT_BUFFER
-
-    def info(self, name: str) -> Any:
-        function = "clGetImageInfo" if name.startswith("CL_IMAGE") else "clGetMemObjectInfo"
-        return query(self.api, function, (self.address,), name)
-
-    def take(self, retain: bool) -> tuple[core.Handle, core.Usage]:
-        if retain:
-            self.api.clRetainMemObject(self.address)
-        known = _exported.get(self.address)
-        return self.context._own(self.address, "clReleaseMemObject"), (known and known._usage) or core.Usage()
+def take_memory(foreign: Foreign, retain: bool) -> tuple[core.Handle, core.Usage]:
+    known = _exported.get(foreign.address)
+    handle = foreign.context._own(foreign.take(retain, "MemObject"), "clReleaseMemObject")
+    return handle, (known and known._usage) or core.Usage()

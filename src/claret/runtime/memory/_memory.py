@@ -62,7 +62,7 @@ class Memory(Argument):
         dtype: np.dtype[Any],
     ) -> None:
         self._context, self._live, self._usage, self._shape = context, handle, usage, shape
-        self._dtype = self._brand = dtype
+        self._dtype, self._brand = dtype, dtype if self._brand is None else self._brand
         context._adopt(self)
 
     @property
@@ -175,11 +175,8 @@ class Memory(Argument):
         after: tuple[Event, ...],
         nbytes: int,
     ) -> Event:
-        if write:
-            return queue._command(
-                function, *arguments, writes=(self,), after=after, name="write", nbytes=nbytes
-            )
-        return queue._command(function, *arguments, reads=(self,), after=after, name="read", nbytes=nbytes)
+        use: dict[str, Any] = {"writes" if write else "reads": (self,), "name": "write" if write else "read"}
+        return queue._command(function, *arguments, after=after, nbytes=nbytes, **use)
 
     def _start(
         self, host: HostArray, part: Box, write: bool, queue: Queue, after: tuple[Event, ...]

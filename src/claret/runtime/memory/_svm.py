@@ -208,15 +208,7 @@ class SVM(LinearMemory):
         self, source: SVM, source_start: int, start: int, size: int, queue: Queue, after: tuple[Event, ...]
     ) -> Event:
         arguments = False, self._handle.address + start, source._handle.address + source_start, size
-        return queue._command(
-            "clEnqueueSVMMemcpy",
-            *arguments,
-            reads=(source,),
-            writes=(self,),
-            after=after,
-            name="copy",
-            nbytes=size,
-        )
+        return queue._copy("clEnqueueSVMMemcpy", arguments, source, self, after, size)
 
     def _move(self, host: HostArray, part: Box, write: bool, queue: Queue, after: tuple[Event, ...]) -> Event:
         # There is no rectangular copy for SVM, so each row is a command.
@@ -237,11 +229,5 @@ class SVM(LinearMemory):
 
     @contextlib.contextmanager
     def _mapping(self, readonly: bool, queue: Queue, after: tuple[Event, ...]) -> Iterator[HostArray]:
-        with self._mapped_in_place("clEnqueueSVMMap", "clEnqueueSVMUnmap", readonly, queue, after):
+        with self._mapped_in_place(readonly, queue, after):
             yield self._host_view()
-
-    def _map_arguments(self, flags: int) -> tuple[object, ...]:
-        return False, flags, self._handle, self.nbytes
-
-    def _unmap_arguments(self, pointer: int) -> tuple[object, ...]:
-        return (self._handle,)

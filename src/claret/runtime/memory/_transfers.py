@@ -7,6 +7,7 @@ import functools
 import os
 from collections import deque
 from collections.abc import Callable, Iterator
+from types import SimpleNamespace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -76,11 +77,6 @@ def _in_parallel(work: Callable[[int, Iterator[int]], None], nbytes: int) -> Non
         raise failure
 
 
-class _Mapped:
-    def __init__(self, address: int, nbytes: int) -> None:
-        self.__array_interface__ = byte_interface(address, nbytes)
-
-
 def _copy_mapped(buffer: Memory, data: HostArray, offset: int, write: bool, queue: Queue) -> None:
     """On a CPU, where mapping costs nothing."""
     handle, pointers = buffer._handle, list[int]()
@@ -96,7 +92,7 @@ def _copy_mapped(buffer: Memory, data: HostArray, offset: int, write: bool, queu
 
     try:
         mapped.wait()
-        there = np.asarray(_Mapped(pointers[0], data.size))
+        there = np.asarray(SimpleNamespace(__array_interface__=byte_interface(pointers[0], data.size)))
         target, source = (there, data) if write else (data, there)
         with span("transfer", "write" if write else "read", data.size):
             _in_parallel(copy, data.size)
