@@ -1,8 +1,6 @@
 """Waits end in the driver's own, a GPU reset raises, and commands start without a wait."""
 
 import asyncio
-import signal
-import threading
 import time
 
 import numpy as np
@@ -12,7 +10,7 @@ import claret as cl
 from claret import raw
 from tests.scripted import ScriptedDriver
 from tests.scripted.fake import answer, encode
-from tests.support import eventually
+from tests.support import eventually, run_python, selector
 
 ADD = cl.Program("kernel void add(global int *v) { v[get_global_id(0)] += 1; }")["add"].over(1)
 INTELS_RESET = -777
@@ -27,8 +25,8 @@ def gpu(fast_device):
 
 
 def hang(driver):
-    """Commands seem to run for good, until `reset` is set and somebody waits. So does Intel's GPU driver."""
-    reset, noticed = threading.Event(), set()
+    """Commands seem to run for good, until somebody waits for one. So does Intel's GPU driver."""
+    noticed = set()
 
     def status(real, event, query, *output):
         if query != raw.CL_EVENT_COMMAND_EXECUTION_STATUS:
@@ -37,13 +35,11 @@ def hang(driver):
 
     def wait(real, *arguments):
         real(*arguments)
-        reset.wait()
         noticed.add(True)
         return raw.CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
 
     driver.override("clGetEventInfo", status).override("clWaitForEvents", wait)
     driver.override("clSetEventCallback", lambda *_: 0)
-    return reset
 
 
 async def awaited(event):
@@ -63,43 +59,37 @@ WAITS = {
 def test_a_reset_raises_and_names_the_watchdog(gpu, wait):
     values = cl.Buffer(np.int32([0]))
     event = ADD(values)
-    hang(gpu).set()
+    hang(gpu)
     with pytest.raises(cl.Error, match=r"(?s)newest last: add.*watchdog") as caught:
         WAITS[wait](event, values)
     assert caught.value.code == INTELS_RESET
 
 
-def test_ctrl_c_ends_a_wait_while_the_drivers_own_goes_on(gpu):
-    events = [ADD(cl.Buffer(np.int32([0]))) for _ in range(5)]
-    reset = hang(gpu)
-    interrupted = threading.Event()
-
-    def on_signal(_, frame):
-        # Not inside the scripted driver, which is Python too.
-        if frame.f_code.co_name.startswith("test_") and not interrupted.is_set():
-            interrupted.set()
-            raise KeyboardInterrupt
-
-    def interrupt():
-        eventually(lambda: gpu.count("clWaitForEvents"))
-        while not interrupted.wait(0.01):
-            signal.raise_signal(signal.SIGINT)
-
-    previous, thread = signal.signal(signal.SIGINT, on_signal), threading.Thread(target=interrupt)
-    thread.start()
-    try:
-        assert not any(event.done for event in events)
-        with pytest.raises(KeyboardInterrupt):
+def test_ctrl_c_ends_a_wait_while_the_drivers_own_goes_on(device):
+    if device.platform._driver in ("nvidia", "oclgrind"):
+        pytest.skip("no thread waits in this driver")
+    # The queue is held up behind Claret's back, so to Claret its commands are just slow.
+    code = """
+        import _thread, signal, threading, time
+        import claret as cl, claret.raw
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        queue = cl.Queue()
+        gate = cl.raw.clCreateUserEvent(queue.context)
+        cl.raw.clEnqueueBarrierWithWaitList(queue.int_ptr, 1, [gate], None)
+        events = [queue.marker() for _ in range(5)]
+        [event.done for event in events]
+        threading.Timer(0.9, signal.raise_signal, (signal.SIGINT,)).start()
+        try:
             events[0].wait()
-        assert not any(event.done for event in events)
-        assert gpu.count("clWaitForEvents") == 1  # One thread for the queue, however many events are late.
-    finally:
-        interrupted.set()
-        thread.join()
-        signal.signal(signal.SIGINT, previous)
-        reset.set()
-    with pytest.raises(cl.Error, match="watchdog"):
-        events[0].wait(30)
+        except KeyboardInterrupt:
+            print(any(event.done for event in events))
+        time.sleep(0.1)
+        print(_thread._count() + 1 - threading.active_count())  # One for the queue, however many events are late.
+        cl.raw.clSetUserEventStatus(gate, 0)
+        cl.wait(events)
+    """
+    result = run_python(code, {"CLARET_DEVICE": selector(device)})
+    assert (result.stdout, result.stderr, result.returncode) == ("False\n1\n", "", 0)
 
 
 def test_a_command_is_waited_for_once_before_it_counts_as_done(gpu):

@@ -171,6 +171,8 @@ def test_buffers(fast_device, any_gl, storage):
 
 @pytest.mark.parametrize("format", FORMATS)
 def test_formats(fast_device, any_gl, format):
+    if "SNORM" in format and ("RGBA", "SNORM_INT8") not in cl.Image.supported_formats():
+        pytest.skip("the device has no signed normalised images")
     pixels = random_pixels((3, 5), format)
     texture = cl.gl.texture(new_texture(any_gl, pixels, format))
     if "SNORM" in format and is_embedded(any_gl):
