@@ -1,5 +1,6 @@
 import pytest
 
+from claret.programs.builds._origins import SourceOrigin
 from claret.programs.compiler._compiler import Compiler
 
 
@@ -10,6 +11,12 @@ def empty_cache(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("CLARET_CACHE_DIR", str(folder))
     monkeypatch.delenv("CLARET_CACHE_SIZE", raising=False)
     return folder / "programs"
+
+
+@pytest.fixture
+def cached_binaries(monkeypatch):
+    """Claret keeps PoCL's binaries too, as it does when PoCL's own cache is off."""
+    monkeypatch.setattr(SourceOrigin, "_is_binary_worthwhile", lambda *_: True)
 
 
 @pytest.fixture

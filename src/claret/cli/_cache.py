@@ -5,7 +5,7 @@ from __future__ import annotations
 import typer
 
 from claret.cli._common import console, printable
-from claret.programs.builds import _cache
+from claret.programs.compiler import _cache
 from claret.runtime.base._pressure import format_bytes
 
 

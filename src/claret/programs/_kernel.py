@@ -174,7 +174,8 @@ class Kernel(core.KernelBase):
 
     def _make_plan(self, queue: Queue) -> Plan:
         queue._handle  # noqa: B018  (raises if released)
-        plan = Plan(self._program._build_for(queue.context, queue.device), self._name, queue, self._plans)
+        build = self._program._build_for(queue.context, queue.device)
+        plan = Plan(build, self._name, queue, self._plans, self._program._check_types)
         first: Plan = self._plans.setdefault(queue._target, plan)
         return first
 

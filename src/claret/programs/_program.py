@@ -17,8 +17,9 @@ from claret import errors
 from claret.programs._kernel import Kernel
 from claret.programs.builds._build import Build
 from claret.programs.builds._executable import Executable
-from claret.programs.builds._origins import Origin, SourceOrigin, digest
+from claret.programs.builds._origins import Origin, SourceOrigin
 from claret.programs.builds._precompiled import BinaryOrigin, BuiltInOrigin, ForeignOrigin, ILOrigin
+from claret.programs.compiler._cache import digest
 from claret.programs.source._settings import Folders, Options, make_settings, split_options
 from claret.programs.source._sources import Source, read_unit
 from claret.programs.types._builtin_types import padded
@@ -45,6 +46,8 @@ class Program:
         types: Typedefs to declare ahead of the source, as NumPy dtypes. Structs keep their exact layout.
         options: For the compiler, as a list or one string.
         include_dirs: Where to look for headers, after the folder of the file that includes them.
+        check_types: If false, a pointer takes memory of any dtype and shape, as from a C host. Scalars are still
+            converted. The other constructors take it too.
     """
 
     def __init__(
@@ -55,11 +58,13 @@ class Program:
         types: Mapping[str, DTypeLike] | None = None,
         options: Options = None,
         include_dirs: Folders = None,
+        check_types: bool = True,
     ) -> None:
-        self._start(SourceOrigin([read_unit(source, make_settings(defines, types, options, include_dirs))]))
+        unit = read_unit(source, make_settings(defines, types, options, include_dirs))
+        self._start(SourceOrigin([unit]), check_types)
 
-    def _start(self, origin: Origin) -> Self:
-        self._origin = origin
+    def _start(self, origin: Origin, check_types: bool) -> Self:
+        self._origin, self._check_types = origin, bool(check_types)
         self._builds: dict[tuple[int, int], Build] = {}
         self._handed_out: weakref.WeakValueDictionary[Executable, Build] = weakref.WeakValueDictionary()
         self._kernels: dict[str, Kernel] = {}
@@ -67,13 +72,15 @@ class Program:
         return self
 
     @classmethod
-    def _from(cls, origin: Origin) -> Self:
-        return cls.__new__(cls)._start(origin)
+    def _from(cls, origin: Origin, check_types: bool) -> Self:
+        return cls.__new__(cls)._start(origin, check_types)
 
     @classmethod
-    def from_binary(cls, data: bytes | os.PathLike[str], *, options: Options = None) -> Self:
+    def from_binary(
+        cls, data: bytes | os.PathLike[str], *, options: Options = None, check_types: bool = True
+    ) -> Self:
         """A program from `build.binary`, signatures included, or from a driver's own binary."""
-        return cls._from(BinaryOrigin(_bytes_of(data), tuple(split_options(options))))
+        return cls._from(BinaryOrigin(_bytes_of(data), tuple(split_options(options))), check_types)
 
     @classmethod
     def from_il(
@@ -82,36 +89,41 @@ class Program:
         *,
         constants: Mapping[int, object] | None = None,
         options: Options = None,
+        check_types: bool = True,
     ) -> Self:
         """A program from a SPIR-V module. `constants` has its specialisation constants by their ids."""
         from claret.programs.compiler._spirv import specialization
 
         module = _bytes_of(spirv)
         return cls._from(
-            ILOrigin(module, specialization(module, constants or {}), tuple(split_options(options)))
+            ILOrigin(module, specialization(module, constants or {}), tuple(split_options(options))),
+            check_types,
         )
 
     @classmethod
-    def from_parts(cls, parts: Iterable[Program], *, options: Options = None) -> Self:
+    def from_parts(
+        cls, parts: Iterable[Program], *, options: Options = None, check_types: bool = True
+    ) -> Self:
         """Programs made from source, each compiled on its own and then linked with `options`."""
         parts = [parts] if isinstance(parts, Program) else list(parts)
         if not parts or not all(isinstance(part, Program) and part._origin.units for part in parts):
             raise TypeError("from_parts takes a list of one or more Programs that were made from source")
         units = [unit for part in parts for unit in part._origin.units]
-        return cls._from(SourceOrigin(units, tuple(split_options(options))))
+        check_types = check_types and all(part._check_types for part in parts)
+        return cls._from(SourceOrigin(units, tuple(split_options(options))), check_types)
 
     @classmethod
-    def from_built_in(cls, names: str | Iterable[str]) -> Self:
+    def from_built_in(cls, names: str | Iterable[str], *, check_types: bool = True) -> Self:
         """A program of kernels that a device has by itself, as listed in `device.built_in_kernels`."""
         kernels = tuple(names.split(";") if isinstance(names, str) else names)
         if not kernels or not all(isinstance(name, str) for name in kernels):
             raise TypeError("from_built_in takes the names of one or more kernels")
-        return cls._from(BuiltInOrigin(kernels))
+        return cls._from(BuiltInOrigin(kernels), check_types)
 
     @classmethod
-    def from_int_ptr(cls, int_ptr: int, *, retain: bool = True) -> Self:
+    def from_int_ptr(cls, int_ptr: int, *, retain: bool = True, check_types: bool = True) -> Self:
         """A program around another library's `cl_program`. It works in that program's context only."""
-        return cls._from(ForeignOrigin(int_ptr, retain))
+        return cls._from(ForeignOrigin(int_ptr, retain), check_types)
 
     def build(
         self, device: Device | str | None = None, *, context: Context | None = None, wait: bool = True
@@ -181,7 +193,7 @@ class Program:
     def __reduce__(self) -> tuple[Any, ...]:
         from claret.programs.builds._pickling import VERSION, state_of
 
-        return _restore_program, (VERSION, state_of(self._origin))
+        return _restore_program, (VERSION, {**state_of(self._origin), "check_types": self._check_types})
 
     def _target(self, device: Device | str | None, context: Context | None) -> tuple[Context, Device]:
         if isinstance(device, Context):
@@ -230,7 +242,9 @@ def _restore_program(version: int, state: dict[str, Any]) -> Program:
     from claret.programs.builds._pickling import origin_from
 
     key = digest(version, state)
-    program = _unpickled.pop(key, None) or Program._from(origin_from(version, state))
+    program = _unpickled.pop(key, None) or Program._from(
+        origin_from(version, state), state.get("check_types", True)
+    )
     if all(unit.complete for unit in program._origin.units):
         _unpickled[key] = program
     for stale in list(_unpickled)[:-_KEPT_AFTER_UNPICKLING]:

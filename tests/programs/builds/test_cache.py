@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 import claret as cl
-from claret.programs.builds import _cache, _container
+from claret.programs.builds import _container
+from claret.programs.compiler import _cache
 from tests.programs.building import ANSWER, answer, write
 from tests.scripted import ScriptedDriver
 from tests.support import driver_device, run_python, selector
@@ -19,6 +20,7 @@ def constant(value):
     return cl.Program(ANSWER, defines={"VALUE": value})
 
 
+@pytest.mark.usefixtures("cached_binaries")
 def test_the_second_time_nothing_is_compiled(device, compilations):
     source = (
         "typedef struct { short a; } S; typedef float real; kernel void k(global S *s, real r) { s->a = r; }"
@@ -31,19 +33,20 @@ def test_the_second_time_nothing_is_compiled(device, compilations):
     assert (record["a"][0], compilations) == (7, [])
 
 
-def test_of_a_large_program_pocl_keeps_the_code_and_we_the_signatures(empty_cache, compilations, monkeypatch):
-    source = f"// {'long ' * 9000}\ntypedef int whole; kernel void answer(global whole *x) {{ *x = 3; }}"
+def test_pocl_keeps_the_code_and_we_the_signatures(empty_cache, compilations, monkeypatch):
+    source = "typedef int whole; kernel void answer(global whole *x) { *x = 3; }"
     counts = []
     with driver_device("pocl"):
         for own_cache in ("1", "1", "0", "0"):
             monkeypatch.setenv("POCL_KERNEL_CACHE", own_cache)
             program = cl.Program(source)
             assert (answer(program), program.dtype("whole")) == (3, np.int32)
-            (entry,) = empty_cache.iterdir()
+            (entry,) = (path for path in empty_cache.iterdir() if _container.MAGIC in path.read_bytes())
             counts.append((len(compilations), bool(_container.unpack(entry.read_bytes(), entry.stem).binary)))
     assert counts == [(2, False), (3, False), (4, True), (4, True)]
 
 
+@pytest.mark.usefixtures("cached_binaries")
 def test_an_edited_header_is_rebuilt(device, tmp_path, compilations):
     main = write(tmp_path, {"main.cl": f'#include "a.h"\n{ANSWER}', "a.h": '#define B "b.h"\n#include B'})
     for value in (1, 2, 1):
@@ -60,6 +63,21 @@ def test_a_new_header_that_hides_another_is_seen(fast_device, tmp_path, empty_ca
     assert answer(cl.Program(main, include_dirs=tmp_path / "lib")) == 2
 
 
+def test_an_edit_inside_a_function_does_not_resolve_the_types_again(fast_device, empty_cache, compilations):
+    counts = []
+    for member, value in (("int", "1"), ("int", "\n  20 /* more */"), ("short", "3"), ("short", "4")):
+        if value == "4":
+            for path in empty_cache.iterdir():
+                path.write_bytes(path.read_bytes()[:-1] + b"\7")
+        program = cl.Program(
+            f"typedef struct {{ {member} a; }} S; kernel void k(global S *s) {{ s->a = {value}; }}"
+        )
+        record = np.zeros(1, program.dtype("S"))
+        program.k.over(1)(record)
+        counts.append((len(compilations), record.itemsize, record["a"][0]))
+    assert counts == [(2, 4, 1), (3, 4, 20), (5, 2, 3), (7, 2, 4)]
+
+
 def test_options_defines_and_types_are_in_the_key(fast_device, empty_cache):
     source = (
         "#ifdef __FAST_RELAXED_MATH__\n#define VALUE 9\n#else\n#define VALUE N * sizeof(T)\n#endif\n" + ANSWER
@@ -69,6 +87,7 @@ def test_options_defines_and_types_are_in_the_key(fast_device, empty_cache):
     assert [answer(program) for program in programs] == [1, 2, 4, 9]
 
 
+@pytest.mark.usefixtures("cached_binaries")
 def test_a_new_driver_is_rebuilt_for(compilations):
     counts = []
     for version in ("1.0", "1.0", "1.1"):
@@ -79,6 +98,7 @@ def test_a_new_driver_is_rebuilt_for(compilations):
     assert counts == [1, 1, 2]
 
 
+@pytest.mark.usefixtures("cached_binaries")
 def test_a_damaged_entry_costs_one_rebuild(device, empty_cache, compilations):
     constant(5).build()
     (entry,) = empty_cache.iterdir()
@@ -102,6 +122,7 @@ def test_an_entry_under_another_name_is_not_used(fast_device, empty_cache):
     assert answer(constant(2)) == 2
 
 
+@pytest.mark.usefixtures("cached_binaries")
 def test_a_binary_that_the_driver_refuses_costs_a_rebuild(empty_cache):
     with ScriptedDriver("pocl") as driver:
         constant(6).build()

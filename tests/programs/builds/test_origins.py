@@ -32,6 +32,7 @@ def test_our_binary_keeps_its_signatures(device, compilations, tmp_path):
         program.scale.over(1)(np.float64([2]), 3)
 
 
+@pytest.mark.filterwarnings("ignore:The element type of")
 def test_a_drivers_binary_takes_numpy_scalars_by_their_bytes(device):
     kernel = cl.Program.from_binary(cl.Program(SCALE).build().driver_binary).scale
     x = np.float32([2])
@@ -67,6 +68,7 @@ def test_a_version_1_binary_opens_and_names_its_device(fast_device):
         cl.Program.from_binary(SAMPLE).advance.over(1)(None, 1)
 
 
+@pytest.mark.usefixtures("cached_binaries")
 def test_parts_are_compiled_apart_and_linked(device, compilations):
     # Each part has its own idea of `number`, and its own macros.
     library = (
@@ -94,6 +96,7 @@ def test_an_error_in_a_part_is_shown_in_it(fast_device):
         cl.Program.from_parts([SCALE])
 
 
+@pytest.mark.filterwarnings("ignore:The element type of")
 def test_spirv_with_specialisation_constants(device):
     program = cl.Program.from_il(spirv.module(), constants={7: 5, 8: -1})
     if "SPIR-V" not in (device.il_version or ""):
@@ -128,6 +131,7 @@ def test_a_truncated_module_never_reaches_a_driver(length):
         cl.Program.from_il(spirv.module()[:length])
 
 
+@pytest.mark.filterwarnings("ignore:The element type of")
 def test_a_built_in_kernel_runs():
     """Debian's PoCL lists such kernels but lacks their file, so one from source stands in."""
     asked = []

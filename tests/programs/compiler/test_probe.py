@@ -140,6 +140,7 @@ def test_structs_that_macros_write(device, capfd):
     assert capfd.readouterr() == ("", "")
 
 
+@pytest.mark.filterwarnings("ignore:The element type of")
 def test_a_type_that_cannot_be_resolved_does_not_stop_the_kernel(device):
     source = """
     struct Opaque;
@@ -221,6 +222,7 @@ print("pycparser" in sys.modules)
     assert run_python(code).stdout.split() == ["False", "True"]
 
 
+@pytest.mark.filterwarnings("ignore:The element type of")
 def test_a_probe_that_the_driver_fails_is_neither_fatal_nor_kept(empty_cache):
     source = "typedef float real; kernel void k(global real *x, real value) { *x = value; }"
     with ScriptedDriver("pocl") as driver:

@@ -1,3 +1,6 @@
+import os
+import threading
+
 import numpy as np
 import pytest
 
@@ -38,11 +41,48 @@ def test_the_result_is_used_by_later_programs(fast_device, empty_cache):
 def test_a_damaged_file_is_ignored(fast_device, empty_cache):
     cl.Program(SOURCE).grow.over(64).tune(np.zeros(64, np.float32), 64)
     [path] = _tuning_store.cache_directory().glob("tuning/*.json")
-    for damage in (b"", b"[1]", VERSION_1[:40], VERSION_1.replace(b'"4096": [64]', b'"64": [7]')):
+    huge = VERSION_1.replace(b"[64]", b"[1e999]")
+    for damage in (
+        b"",
+        b"[1]",
+        b"[" * 5000,
+        huge,
+        VERSION_1[:40],
+        VERSION_1.replace(b'"4096": [64]', b'"64": [7]'),
+    ):
         path.write_bytes(damage)
         values = np.zeros(64, np.float32)
         cl.Program(SOURCE).grow.over(64)(values, 64)
         assert (values == 1).all()
+
+
+def test_saving_leaves_no_temporary_files(empty_cache, monkeypatch):
+    folder = empty_cache.parent / "tuning"
+    _tuning_store.save("key", "k", "8", (2,))
+    [path] = folder.iterdir()
+    old, recent = [folder / "tmpabcd1234", folder / f"{path.name}.0.tmp"], folder / f"{path.name}.1.tmp"
+    for left in (*old, recent):
+        left.touch()
+    for left in old:
+        os.utime(left, (0, 0))
+    monkeypatch.setattr(os, "replace", lambda *_: open(folder, "w").close())  # Raises an OSError.
+    _tuning_store.save("key", "k", "16", (2,))
+    assert set(folder.iterdir()) == {path, recent}
+    assert _tuning_store.load("key", "k") == {"8": (2,)}
+
+
+@pytest.mark.skipif(os.name != "posix", reason="there is no lock")
+def test_results_that_are_saved_at_once_are_all_kept(empty_cache):
+    def save(start):
+        for size in range(start, start + 30):
+            _tuning_store.save("key", "k", str(size), (1,))
+
+    save(0)
+    threads = [threading.Thread(target=save, args=(start,)) for start in (30, 60, 90)]
+    for step in (threading.Thread.start, threading.Thread.join):
+        for thread in threads:
+            step(thread)
+    assert len(_tuning_store.load("key", "k")) == 120
 
 
 def test_format_1_opens():

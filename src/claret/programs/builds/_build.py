@@ -108,6 +108,17 @@ class Build:
     def _tuning_key(self) -> str:
         return self._executable.origin.fingerprint(self._executable.compiler())
 
+    @cached_property
+    def _needs_uniform_groups(self) -> bool:
+        device, origin = self.device, self._executable.origin
+        given = [" ".join(unit.settings.options) for unit in origin.units] or [self.info("build_options")]
+        asked = all(
+            re.search(r"-cl-std=CL([23]|C\+\+)", options, re.I)
+            and "-cl-uniform-work-group-size" not in options
+            for options in given
+        )
+        return not (asked and (device.version.major == 2 or device.non_uniform_work_group_support))
+
     @property
     def _kernel_names(self) -> tuple[str, ...]:
         # Each driver lists them in an order of its own.

@@ -4,22 +4,24 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from claret import errors
 from claret._native.core import Handle
-from claret.programs.builds import _cache, _container
+from claret.programs.builds import _container
+from claret.programs.compiler import _cache
+from claret.programs.compiler._cache import digest
 from claret.programs.compiler._compiler import Compiler
 from claret.programs.compiler._discovery import Description, describe
+from claret.programs.source._joining import has_angle_includes
 from claret.programs.source._kernel_names import rename_kernels
-from claret.programs.source._sources import Unit, with_header
+from claret.programs.source._outline import outline
+from claret.programs.source._sources import Unit, is_computed, with_header
 from claret.runtime.commands._context import Context
 
 _MAX_LEARNED_HEADERS = 64
-_SMALL_SOURCE = 32 << 10
-_FEW_KERNELS = 12
 
 
 class Built(NamedTuple):
@@ -31,13 +33,6 @@ class Built(NamedTuple):
     description: Description
     binary: bytes | None = None
     """The driver's, if it has been fetched."""
-
-
-def digest(*parts: object) -> str:
-    """A hash of strings, bytes, numbers and containers of them that is the same in every process."""
-    import hashlib
-
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()
 
 
 def packed(compiler: Compiler, built: Built, key: str = "", *, with_binary: bool = True) -> bytes:
@@ -137,7 +132,8 @@ class SourceOrigin(Origin):
         return built
 
     def _cache_key(self, compiler: Compiler) -> str:
-        return digest(_cache.VERSION, self.fingerprint(compiler))
+        typed = [unit.settings.typed_defines for unit in self.units]
+        return digest(_cache.VERSION, self.fingerprint(compiler), typed)
 
     def _is_cacheable(self) -> bool:
         return all(unit.complete for unit in self.units) and _cache.size_limit() > 0
@@ -158,15 +154,17 @@ class SourceOrigin(Origin):
     def _is_binary_worthwhile(self, compiler: Compiler, built: Built) -> bool:
         """If not, only the signatures are kept, and the driver's own cache spares the compilation."""
         switch = compiler.quirks.own_cache_switch
-        size = sum(map(len, self.texts))
-        is_small = size <= _SMALL_SOURCE and len(built.description.kernels) <= _FEW_KERNELS
-        return not switch or is_small or built.binary is not None or os.environ.get(switch) == "0"
+        if not switch or built.binary is not None or os.environ.get(switch) == "0":
+            return True
+        # A temporary folder among the options makes the driver miss its own cache.
+        files = (file for unit in self.units for file in unit.files)
+        return any(any(map(is_computed, outline(f.text).directives)) for f in files if has_angle_includes(f))
 
     def _compile(self, compiler: Compiler, index: int, *, link: bool) -> tuple[Handle, str]:
         for attempt in range(_MAX_LEARNED_HEADERS + 1):
             unit = self.units[index]
             try:
-                return _compile_renamed(compiler, unit, link)
+                return _compile_first(compiler, unit, link)
             except errors.BuildError as rejection:
                 larger = _with_missing_header(unit, rejection.log)
                 if larger is None or attempt == _MAX_LEARNED_HEADERS:
@@ -175,16 +173,27 @@ class SourceOrigin(Origin):
         raise AssertionError("the last attempt returns or raises")
 
 
-def _compile_renamed(compiler: Compiler, unit: Unit, link: bool) -> tuple[Handle, str]:
-    renamed = unit.rewritten(rename_kernels)
-    try:
-        return compiler.compile(renamed, link=link)
-    except errors.BuildError:
-        # The new name is wrong for a kernel that another kernel calls.
-        if renamed.files != unit.files:
-            with suppress(errors.BuildError):
-                return compiler.compile(unit, link=link)
-        raise
+def _compile_first(compiler: Compiler, unit: Unit, link: bool) -> tuple[Handle, str]:
+    """Compile the first spelling of the unit that the compiler takes. It is nearly always the only one."""
+    rejections = []
+    tried: list[Unit] = []
+    for spelling in _spellings(unit):
+        if all(spelling.files != other.files for other in tried):
+            tried.append(spelling)
+            try:
+                return compiler.compile(spelling, link=link)
+            except errors.BuildError as rejection:
+                rejections.append(rejection)
+    raise min(rejections, key=lambda rejection: rejection.log.count("error"))
+
+
+def _spellings(unit: Unit) -> Iterator[Unit]:
+    macros = unit.macros()
+    # A number with a type cannot be pasted to a name, and can make a call such as `min(i, N)` ambiguous.
+    for defined in (unit.with_typed_defines(), unit):
+        yield defined.rewritten(lambda text: rename_kernels(text, macros))
+        yield defined.rewritten(rename_kernels)  # The macro may not be in force at the kernel.
+        yield defined  # The new name is wrong for a kernel that another kernel calls.
 
 
 def _with_missing_header(unit: Unit, log: str) -> Unit | None:

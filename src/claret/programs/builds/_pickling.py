@@ -45,6 +45,7 @@ def _unit_state(unit: Unit) -> dict[str, Any]:
         "files": [(file.label, file.path, file.folder, file.text, file.includes) for file in unit.files],
         "roots": unit.roots,
         "defines": settings.defines,
+        "typed_defines": settings.typed_defines,
         "types": {name: encode_dtype(dtype) for name, dtype in settings.types.items()},
         "options": settings.options,
         "include_dirs": settings.include_dirs,
@@ -55,6 +56,8 @@ def _unit_state(unit: Unit) -> dict[str, Any]:
 
 def _unit_from(state: dict[str, Any]) -> Unit:
     types = {name: decode_dtype(dtype) for name, dtype in state["types"].items()}
-    settings = Settings(state["defines"], types, state["options"], state["include_dirs"])
+    settings = Settings(
+        state["defines"], types, state["options"], state["include_dirs"], state.get("typed_defines", {})
+    )
     files = tuple(SourceFile(*file) for file in state["files"])
     return Unit(files, state["roots"], settings, state["folders"], state["complete"])

@@ -5,7 +5,8 @@ from __future__ import annotations
 from claret import errors
 from claret._registry import constants as c
 from claret.programs.builds import _container
-from claret.programs.builds._origins import Built, Origin, digest, explain, loaded
+from claret.programs.builds._origins import Built, Origin, explain, loaded
+from claret.programs.compiler._cache import digest
 from claret.programs.compiler._compiler import ARGUMENT_INFO, Compiler
 from claret.programs.compiler._discovery import describe
 from claret.runtime.commands._context import Context, Foreign

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import os
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,10 +12,13 @@ from claret import errors
 from claret._native.core import Handle
 from claret._registry import constants as c
 from claret.loader._quirks.building import build_quirks
-from claret.loader._signals import preserved_signals
+from claret.programs.compiler import _cache
+from claret.programs.compiler._long_calls import long_call
 from claret.programs.source._joining import staged
 from claret.programs.source._kernel_names import with_a_parameter_each
+from claret.programs.source._outline import outline
 from claret.programs.source._sources import Unit
+from claret.programs.source._text import LITERAL
 from claret.runtime.base._queries import query
 from claret.runtime.commands._context import Context
 from claret.runtime.devices._device import Device
@@ -135,8 +139,9 @@ class Compiler:
         status = ctypes.c_int32()
         link = self.context._api.unchecked("clLinkProgram")
         target = self.context._handle, 1, self.devices
-        with preserved_signals():
-            address = link(*target, _joined(flags), len(parts), inputs, None, None, ctypes.byref(status))
+        address = long_call(
+            link, *target, _joined(flags), len(parts), inputs, None, None, ctypes.byref(status), keep=parts
+        )
         program = self.context._own(address, "clReleaseProgram") if address else None
         if program is not None and status.value == c.CL_SUCCESS:
             return program
@@ -148,8 +153,9 @@ class Compiler:
         if self.quirks.silence_is_lasting:
             options = [option for option in options if option != "-w"]
         try:
-            with preserved_signals():
-                self.context._call(function, program, 1, self.devices, _joined(options), *headers, None, None)
+            long_call(
+                self.context._call, function, program, 1, self.devices, _joined(options), *headers, None, None
+            )
         except errors.Error as error:
             if error.code not in _REJECTIONS:
                 raise
@@ -173,14 +179,32 @@ class Compiler:
     def binary(self, program: Handle) -> bytes:
         """The driver's binary for this device; empty if it has none."""
         # PoCL only generates its machine code now.
-        with preserved_signals():
-            binaries: tuple[bytes, ...] = self.query("clGetProgramInfo", program, name=c.CL_PROGRAM_BINARIES)
+        binaries: tuple[bytes, ...] = long_call(
+            query, self.context._api, "clGetProgramInfo", (program,), c.CL_PROGRAM_BINARIES
+        )
         if len(binaries) <= 1:
             return b"".join(binaries)
         devices = self.query("clGetProgramInfo", program, name=c.CL_PROGRAM_DEVICES)
         return binaries[int(devices.index(self.device.int_ptr))]
 
-    def run_once(self, program: Handle, kernel_name: str, nbytes: int) -> bytes:
+    def output_of(self, unit: Unit, suffix: str, kernel_name: str, nbytes: int) -> bytes:
+        """What a kernel in `suffix` reports about the unit.
+
+        It is cached apart from the program. Such units have empty functions, so most edits do not change them.
+        """
+        texts = (re.sub(rf"({LITERAL})|\s+", _one_space, outline(file.text).code) for file in unit.files)
+        files = [(text, file.includes) for text, file in zip(texts, unit.files, strict=True)]
+        key = _cache.digest(_cache.VERSION, files, unit.roots, unit.settings.options, suffix, self.identity())
+        stored = (_cache.load(key) if unit.complete else None) or b""
+        data = stored[len(key) :]
+        if stored[: len(key)] != _cache.digest(key, data).encode():
+            program, _ = self.compile(unit, suffix=suffix)
+            data = long_call(self._run_once, program, kernel_name, nbytes).rstrip(b"\0")
+            if unit.complete:
+                _cache.store(key, _cache.digest(key, data).encode() + data)
+        return data.ljust(nbytes, b"\0")
+
+    def _run_once(self, program: Handle, kernel_name: str, nbytes: int) -> bytes:
         """What one work-item of a kernel writes to its only argument, a buffer of zeros.
 
         It has a queue of its own, so that it neither waits for the user's work nor shows in a profile.
@@ -193,10 +217,13 @@ class Compiler:
         kernel = self.create_kernel(program, kernel_name)
         argument, one = ctypes.c_void_p(buffer.address), (ctypes.c_size_t * 1)(1)
         call("clSetKernelArg", kernel, 0, ctypes.sizeof(argument), ctypes.byref(argument))
-        with preserved_signals():
-            call("clEnqueueNDRangeKernel", queue, kernel, 1, None, one, one, 0, None, None)
-            call("clEnqueueReadBuffer", queue, buffer, c.CL_TRUE, 0, nbytes, memory, 0, None, None)
+        call("clEnqueueNDRangeKernel", queue, kernel, 1, None, one, one, 0, None, None)
+        call("clEnqueueReadBuffer", queue, buffer, c.CL_TRUE, 0, nbytes, memory, 0, None, None)
         return memory.raw
+
+
+def _one_space(match: re.Match[str]) -> str:
+    return match[1] or ("\n" if "\n" in match[0] else " ")
 
 
 def _joined(options: Sequence[str]) -> bytes:

@@ -75,7 +75,7 @@ def _refined(
     if not wanted:
         return kernels
     samplers = _sampler_names(unit)
-    found = resolve(compiler, unit, sorted(wanted - samplers))
+    found = resolve(compiler, unit, sorted(wanted - samplers), expanded=True)
     types.update(found)
     return {
         name: Signature(symbol, tuple(_resolved(p, found, samplers) for p in parameters))
@@ -88,7 +88,9 @@ def _from_prototypes(compiler: Compiler, unit: Unit, kernels: dict[str, Signatur
 
     With empty functions, the unit builds without a linker.
     """
-    empty = unit.rewritten(lambda text: with_a_parameter_each(outline(rename_kernels(text)).without_bodies()))
+    macros = unit.macros()
+    renamed = unit.rewritten(lambda text: rename_kernels(text, macros))
+    empty = renamed.rewritten(lambda text: with_a_parameter_each(outline(text).without_bodies()))
     try:
         program, _ = compiler.compile(empty)
     except errors.BuildError:
@@ -100,8 +102,13 @@ def _from_prototypes(compiler: Compiler, unit: Unit, kernels: dict[str, Signatur
     }
 
 
-def resolve(compiler: Compiler, unit: Unit, names: Sequence[str]) -> dict[str, CType]:
-    """Those of the unit's types called `names` that can be worked out."""
+def resolve(
+    compiler: Compiler, unit: Unit, names: Sequence[str], *, expanded: bool = False
+) -> dict[str, CType]:
+    """Those of the unit's types called `names` that can be worked out.
+
+    Names that a driver reports are already `expanded`: a macro of that name came later, and does not count.
+    """
     declared = unit.settings.types
     known = {
         name: found for name in names if name in declared and (found := declared_type(name, declared[name]))
@@ -109,7 +116,7 @@ def resolve(compiler: Compiler, unit: Unit, names: Sequence[str]) -> dict[str, C
     if rest := [name for name in names if name not in known]:
         from claret.programs.compiler._probe import probe_types
 
-        known.update(probe_types(compiler, unit, rest))
+        known.update(probe_types(compiler, unit, rest, expanded))
     return known
 
 

@@ -36,8 +36,10 @@ def expanded_source(compiler: Compiler, unit: Unit) -> str:
     files = [file._replace(text=quoted(file.text)) for file in unit.files]
     files[0] = files[0]._replace(text=_HEAD + files[0].text)
     undefine = "".join(f"#undef {word}\n" for word in ("char", "int"))
-    program, _ = compiler.compile(unit._replace(files=tuple(files)), suffix=undefine + _TAIL % _MAX_BYTES)
-    text = compiler.run_once(program, "claret_expand", _MAX_BYTES).rstrip(b"\0").decode("utf-8", "replace")
+    unit, suffix = unit._replace(files=tuple(files)), undefine + _TAIL % _MAX_BYTES
+    text = (
+        compiler.output_of(unit, suffix, "claret_expand", _MAX_BYTES).rstrip(b"\0").decode("utf-8", "replace")
+    )
     return text.replace(_OPEN.strip(), " ").replace(_CLOSE.strip(), " ")
 
 

@@ -4,11 +4,24 @@
  * __builtin_choose_expr wherever an operation suits only some types. The host defines CLARET_BUILTIN(T)
  * and CLARET_RECORD(T), each the position of T in a list of its own, counted from 1, or 0.
  */
+#define CLARET_SIZE(T) sizeof(*__builtin_choose_expr(CLARET_IS(T, void), (char *)0, (T *)0))
+
+#ifdef __cplusplus
+/* C++ lacks C's built-in for comparing types, and its comma operator keeps an array an array. */
+template <class T> struct claret_enum { typedef __underlying_type(T) type; };
+template <class T, bool> struct claret_plain { typedef T type; };
+template <class T> struct claret_plain<T, true> : claret_enum<T> {};
+template <class T> struct claret_peel { typedef T type; enum { count = 0 }; };
+template <class T, unsigned long N> struct claret_peel<T[N]> { typedef T type; enum { count = N }; };
+#define CLARET_IS(T, U) __is_same(const volatile claret_plain<T, __is_enum(T)>::type *, const volatile U *)
+#define CLARET_PEEL(T, U, extent)       \
+    typedef claret_peel<T>::type U; \
+    extent = claret_peel<T>::count;
+#else
 #define CLARET_IS(T, U) __builtin_types_compatible_p(T, U)
 
 /* An object of type T, or a char where T is a built-in: half, void and the atomics cannot be loaded. */
 #define CLARET_LOADABLE(T) (*__builtin_choose_expr(CLARET_UNLOADABLE(T), (char *)0, (T *)0))
-#define CLARET_SIZE(T) sizeof(*__builtin_choose_expr(CLARET_IS(T, void), (char *)0, (T *)0))
 
 /* The comma operator turns an array into a pointer, and leaves every other type as it is. */
 #define CLARET_IS_ARRAY(T) (!CLARET_IS(__typeof__(CLARET_LOADABLE(T)), __typeof__((0, CLARET_LOADABLE(T)))))
@@ -17,6 +30,7 @@
 #define CLARET_PEEL(T, U, extent)                                                        \
     typedef __typeof__(*__builtin_choose_expr(CLARET_IS_ARRAY(T), *(T *)0, (T *)0)) U; \
     extent = CLARET_IS_ARRAY(T) ? CLARET_SIZE(T) / (CLARET_SIZE(U) + !CLARET_SIZE(U)) : 0;
+#endif
 
 /* The columns are those of `_Row` in _probe.py. */
 #define CLARET_ROW(row, offset, type)                          \

@@ -17,7 +17,7 @@ from claret.programs.source._kernel_names import authors_name, rename_kernels
 from claret.programs.source._outline import outline
 from claret.programs.source._sources import Unit
 from claret.programs.source._structs import Member, Record, Scanner
-from claret.programs.source._text import identifiers, macro_definition, replace_spans
+from claret.programs.source._text import identifiers, replace_spans
 from claret.programs.types._builtin_types import SCALARS, WIDTHS, builtin_type, padded
 from claret.programs.types._signature import CType
 from claret.programs.types._typedefs import PADDING
@@ -45,28 +45,31 @@ class _Answers(NamedTuple):
     """False if a struct was met whose members are not known."""
 
 
-def probe_types(compiler: Compiler, unit: Unit, names: Sequence[str]) -> dict[str, CType]:
+def probe_types(compiler: Compiler, unit: Unit, names: Sequence[str], expanded: bool) -> dict[str, CType]:
     """The types called `names`, as far as they can be found out. It normally takes one compilation."""
-    if any("clc++" in option.lower() for option in unit.settings.options):
-        return {}  # C++ lacks the built-ins that the probe is made of.
     options = tuple(option for option in unit.settings.options if option != "-Werror")
     unit = unit._replace(settings=unit.settings._replace(options=(*options, "-w")))
-    macros = _macros(unit)
+    macros = unit.macros()
     whole = [rename_kernels(file.text) for file in unit.files]
+    if expanded and (hiding := macros.keys() & {name.split()[-1] for name in names}):
+        whole[unit.roots - 1] += "".join(f"\n#undef {name}\n" for name in sorted(hiding))
     # Functions are left out, unless macros hide their braces so well that this breaks the source.
     for texts in ([outline(text).without_bodies() for text in whole], whole):
         scanner = Scanner(texts, macros)
-        marked = _with_texts(unit, _marked(texts, scanner.section_starts))
-        answers = _Probe(compiler, names, scanner.records(names), guarded=True).ask(marked, macros)
+        marked, records = _with_texts(unit, _marked(texts, scanner.section_starts)), scanner.records(names)
+        answers = _Probe(compiler, names, records, guarded=True).ask(marked, macros)
         if answers is not None and answers.complete:
             return answers.types
         plain = _with_texts(unit, texts)
         try:
-            expanded = expanded_source(compiler, plain)
+            code = expanded_source(compiler, plain)
         except BuildError:
-            expanded = ""
-        if expanded and (types := _probe_expanded(compiler, plain, names, expanded, macros)):
+            code = ""
+        if code and (types := _probe_expanded(compiler, plain, names, code, macros)):
             return types
+        if records and not unit.complete:
+            # The compiler may have read a header itself, and not the copy whose sections are marked.
+            answers = _Probe(compiler, names, records, guarded=False).ask(plain, macros) or answers
         if answers is not None:
             return answers.types
     return {}
@@ -89,15 +92,6 @@ def _probe_expanded(
         return together or {}
     # One type that has no size, such as a struct that is only declared, must not hide the others.
     return {name: ctype for one in names[:_MAX_PROBED_ALONE] for name, ctype in (ask([one]) or {}).items()}
-
-
-def _macros(unit: Unit) -> dict[str, list[str]]:
-    macros: dict[str, list[str]] = {}
-    for file in unit.files:
-        for directive in outline(file.text).directives:
-            if (definition := macro_definition(directive)) and definition[0] != definition[1]:
-                macros.setdefault(definition[0], []).append(definition[1])
-    return macros
 
 
 def _with_texts(unit: Unit, texts: Sequence[str]) -> Unit:
@@ -136,10 +130,10 @@ class _Probe:
     def ask(self, unit: Unit, macros: dict[str, list[str]]) -> _Answers | None:
         """Compile and run it. None if it does not compile."""
         try:
-            program, _ = self._compiler.compile(unit, suffix=self._source(macros))
+            nbytes = self._first_rows[-1] * _COLUMNS * 8
+            data = self._compiler.output_of(unit, self._source(macros), "claret_probe", nbytes)
         except BuildError:
             return None
-        data = self._compiler.run_once(program, "claret_probe", self._first_rows[-1] * _COLUMNS * 8)
         for row in np.frombuffer(data, np.int64).reshape(-1, _COLUMNS).tolist():
             self._rows.append(_Row(row[0], row[1], row[2], row[3], row[4], tuple(filter(None, row[5:]))))
         types = {name: self._type(name, row) for name, row in zip(self._names, self._rows, strict=False)}

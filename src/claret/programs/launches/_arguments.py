@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import operator
 from typing import Any
@@ -85,6 +86,14 @@ def pack_value(value: Any, ctype: CType, what: str) -> bytes:
         if isinstance(value, np.generic | np.ndarray) and not value.dtype.hasobject:
             return np.asarray(value, _values.device_dtype(value.dtype)).tobytes()
         raise TypeError(f"{what} got {_values.describe(value)}, but {_UNRESOLVED}")
+    if getattr(value, "shape", ())[:1] == (1,) and (math.prod(value.shape) == 1 or ctype.kind == "vector"):
+        value = np.asarray(value).reshape(-1 if math.prod(value.shape) > 1 else ())[
+            ()
+        ]  # PyOpenCL's hosts pass such arrays.
+    if ctype.kind == "struct" and isinstance(value, complex | np.complexfloating):
+        part, count = _components(ctype)
+        if count == 2 and part.kind == "f":
+            return _values.pack(value, np.dtype((part, (2,))), what)
     if ctype.kind == "vector" and getattr(getattr(value, "dtype", None), "names", None) and value.shape == ():
         value = value.item()[: ctype.width]  # Another library's vector, as a record with its padding.
     dtype = np.dtype((ctype.dtype, (ctype.width,))) if ctype.kind == "vector" else ctype.dtype
@@ -99,6 +108,9 @@ def element_dtype(ctype: CType, dtype: np.dtype[Any], on_host: bool, what: str) 
     if ctype.kind == "scalar" and wanted.itemsize == given.itemsize == 1:
         return given
     if ctype.kind == "struct":
+        scalar, count = _components(ctype)
+        if count and given == scalar:
+            return given
         if not _values.same_fields(given, wanted):
             problem = f"takes records {_fields(wanted)}, but got {_fields(given)}"
         elif on_host:
@@ -116,7 +128,8 @@ def element_dtype(ctype: CType, dtype: np.dtype[Any], on_host: bool, what: str) 
 
 
 def needs_shape_check(ctype: CType, dtype: np.dtype[Any]) -> bool:
-    return ctype.kind == "vector" and dtype.itemsize != ctype.size
+    is_split = ctype.kind == "vector" or (ctype.kind == "struct" and dtype.names is None)
+    return is_split and dtype.itemsize != ctype.size
 
 
 def check_shape(ctype: CType, dtype: np.dtype[Any], shape: tuple[int, ...], what: str) -> None:
@@ -129,10 +142,8 @@ def check_shape(ctype: CType, dtype: np.dtype[Any], shape: tuple[int, ...], what
                 f"{what} got shape {shape}, but a 3-vector is padded to 4 values: give it a last axis of 4, "
                 "as np.pad(array, ((0, 0), (0, 1))) does, or take a pointer to scalars and use vload3"
             )
-    elif last % ctype.width:
-        raise TypeError(
-            f"{what} needs a last axis that is a multiple of {ctype.width}, but got shape {shape}"
-        )
+    elif dtype.kind != "c" and last % (count := _components(ctype)[1]):
+        raise TypeError(f"{what} needs a last axis that is a multiple of {count}, but got shape {shape}")
 
 
 def check_alignment(ctype: CType, address: int, what: str) -> None:
@@ -148,7 +159,29 @@ def check_alignment(ctype: CType, address: int, what: str) -> None:
 
 
 def _is_complex_pair(ctype: CType, given: np.dtype[Any]) -> bool:
-    return ctype.width == 2 and given.kind == "c" and np.finfo(given).dtype == ctype.dtype
+    return given.kind == "c" and _components(ctype) == (np.finfo(given).dtype, 2)
+
+
+def _components(ctype: CType) -> tuple[np.dtype[Any], int]:
+    """The scalar type and count of a vector, or of a struct that is nothing but such scalars. Else the count is 0."""
+    assert ctype.dtype is not None
+    if ctype.kind != "struct":
+        return ctype.dtype, ctype.width
+    return _scalars_of(ctype.dtype)
+
+
+@functools.lru_cache(maxsize=256)
+def _scalars_of(dtype: np.dtype[Any]) -> tuple[np.dtype[Any], int]:
+    if dtype.base.fields is None:
+        return dtype.base, math.prod(dtype.shape)
+    fields = sorted(dtype.base.fields.values(), key=lambda field: field[1])
+    members = [(offset, field.itemsize, *_scalars_of(field)) for field, offset, *_ in fields]
+    end, scalar = 0, members[0][2] if members else dtype
+    for offset, size, part, count in members:  # Those of a union overlap.
+        if offset > end or part != scalar or not count:
+            return dtype, 0
+        end = max(end, offset + size)
+    return scalar, dtype.itemsize // scalar.itemsize if members and end == dtype.base.itemsize else 0
 
 
 def _is_vector_record(given: np.dtype[Any], component: np.dtype[Any]) -> bool:

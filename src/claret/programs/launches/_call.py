@@ -16,6 +16,7 @@ from claret.programs.launches._arguments import POINTER_KINDS, Local
 from claret.programs.launches._geometry import Sizes
 from claret.programs.launches._host_arrays import HostArgument
 from claret.programs.launches._plan import Plan
+from claret.programs.types._signature import Parameter
 from claret.runtime.commands._context import resolve_context
 from claret.runtime.commands._event import Event
 from claret.runtime.commands._queue import Queue
@@ -152,6 +153,8 @@ class Call:
         """The driver tells nothing of this parameter, so the argument has to say what it is."""
         if isinstance(value, Local):
             return self._local(index, value, what)
+        if isinstance(value, LinearMemory):
+            self.plan.warn_of_unchecked(what)
         if isinstance(value, Argument) or value is None:
             return value
         if hasattr(value, "_lend") or (isinstance(value, np.ndarray) and value.ndim):
@@ -180,11 +183,7 @@ class Call:
         elif not isinstance(value, LinearMemory):
             raise TypeError(f"{what} takes a Buffer or an array, not {_values.describe(value)}{_cure(value)}")
         on_host = isinstance(value, np.ndarray)
-        try:
-            dtype = _arguments.element_dtype(parameter.type, value.dtype, on_host, what)
-        except TypeError as error:
-            raise TypeError(f"{error}. {self.plan.build._type_hint(parameter)}".strip()) from None
-        _arguments.check_shape(parameter.type, dtype, value.shape, what)
+        dtype = self._element_dtype(parameter, value, what)
         constant = parameter.kind == "constant"
         if constant:
             nbytes, limit = math.prod(value.shape) * dtype.itemsize, self.plan.device.max_constant_buffer_size
@@ -196,13 +195,31 @@ class Call:
             return _host_arrays.gather(
                 self.hosts, HostArgument(value, dtype, self.plan.slots[index].writes, what)
             )
-        any_shape = not (constant or _arguments.needs_shape_check(parameter.type, dtype))
+        any_shape = not (
+            constant or (self.plan.check_types and _arguments.needs_shape_check(parameter.type, dtype))
+        )
         if isinstance(value, LinearMemory) and value._address:
             _arguments.check_alignment(parameter.type, value._address, what)
         self.plan.slots[index].approve(
             getattr(value, "_brand", value.dtype), None if any_shape else value.shape
         )
         return value
+
+    def _element_dtype(self, parameter: Parameter, memory: Any, what: str) -> np.dtype[Any]:
+        """The dtype in which the memory reaches the pointer."""
+        given = _values.device_dtype(memory.dtype)
+        if parameter.type.kind == "unknown":
+            self.plan.warn_of_unchecked(what)
+        try:
+            dtype = _arguments.element_dtype(parameter.type, given, isinstance(memory, np.ndarray), what)
+            _arguments.check_shape(parameter.type, dtype, memory.shape, what)
+        except TypeError as error:
+            if not self.plan.check_types:
+                return given
+            hint = self.plan.build._type_hint(parameter)
+            cure = "To pass any memory for any pointer, as a C host does, make the Program with check_types=False."
+            raise TypeError(" ".join(filter(None, (f"{error}.", hint, cure)))) from None
+        return dtype
 
 
 def _cure(value: object) -> str:

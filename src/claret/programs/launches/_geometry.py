@@ -21,6 +21,8 @@ class Limits(NamedTuple):
     per_axis: Sizes
     required: Sizes | None
     largest_id: int
+    uniform: bool = True
+    """Whether the local size has to divide the grid. If not, the last groups are smaller."""
 
 
 def plain_sizes(grid: Any, local: Any, offset: Any) -> tuple[Sizes, Sizes | None, Sizes | None]:
@@ -67,7 +69,11 @@ def fit(grid: Sizes, local: Sizes | None, pad: bool, limits: Limits) -> tuple[Si
         _check_local(local, limits)
         if pad:
             grid = tuple(-(-size // step) * step for size, step in zip(grid, local, strict=True))
-        elif 0 not in grid and any(size % step for size, step in zip(grid, local, strict=True)):
+        elif (
+            limits.uniform
+            and 0 not in grid
+            and any(size % step for size, step in zip(grid, local, strict=True))
+        ):
             raise ValueError(
                 f"{limits.kernel}: the local size {local} does not divide the grid {grid}. "
                 "If the kernel guards its index, pad=True rounds the grid up"

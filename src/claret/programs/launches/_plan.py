@@ -27,8 +27,11 @@ _SMALL_GROUP = 8
 
 
 class Plan(core.PlanBase):
-    def __init__(self, build: Build, name: str, queue: Queue, plans: dict[int, Any]) -> None:
+    def __init__(
+        self, build: Build, name: str, queue: Queue, plans: dict[int, Any], check_types: bool
+    ) -> None:
         self.build, self.device, self._plans = build, queue.device, plans
+        self.check_types = check_types
         self.parameters = build._parameters(name)
         handle = self._live = build._create_kernel(name)
         group = self.work_group_info("CL_KERNEL_WORK_GROUP_SIZE")
@@ -41,10 +44,16 @@ class Plan(core.PlanBase):
             self.device.max_work_group_size if queue.context._quirks.understates_work_group_size else group
         )
         self.limits = _geometry.Limits(
-            name, self.device.name, allowed, per_axis, required if any(required) else None, largest_id
+            name,
+            self.device.name,
+            allowed,
+            per_axis,
+            required if any(required) else None,
+            largest_id,
+            build._needs_uniform_groups,
         )
         self._fitted: dict[object, tuple[Sizes, Sizes | None]] = {}
-        self._warned = False
+        self._warned = self._warned_of_unchecked = False
         self._bind(
             handle,
             queue._target,
@@ -109,6 +118,14 @@ class Plan(core.PlanBase):
                 f"{self.name}: no local size over {best} divides the grid {grid}, which can make it run 100 times "
                 "slower. Guard the index in the kernel (`if (i >= n) return;`) and use pad=True.",
                 PerformanceWarning,
+            )
+
+    def warn_of_unchecked(self, what: str) -> None:
+        if self.check_types and not self._warned_of_unchecked:
+            self._warned_of_unchecked = True
+            warn(
+                f"The element type of {what} is not known, so the memory that it gets cannot be checked. "
+                "To accept that without a warning, make the Program with check_types=False."
             )
 
     @functools.cached_property

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
+import os
+import time
+from collections.abc import Iterator
 from pathlib import Path
 
-from claret.programs.builds._cache import cache_directory, write_atomically
+from claret.programs.compiler._cache import ABANDONED_AFTER_SECONDS, cache_directory, write_atomically
 from claret.programs.launches._geometry import Sizes
 
 VERSION = 1
@@ -25,7 +29,7 @@ def load(fingerprint: str, kernel: str) -> dict[str, Sizes | None]:
     """Nothing, if the file is missing or damaged: a launch is right with any local size."""
     try:
         return parse(_path(fingerprint, kernel).read_bytes())
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
         return {}
 
 
@@ -41,5 +45,27 @@ def parse(data: bytes) -> dict[str, Sizes | None]:
 def save(fingerprint: str, kernel: str, grid: str, local: Sizes | None) -> None:
     import json
 
-    stored = {"version": VERSION, "kernel": kernel, "local_sizes": {**load(fingerprint, kernel), grid: local}}
-    write_atomically(_path(fingerprint, kernel), json.dumps(stored).encode())
+    path = _path(fingerprint, kernel)
+    with _locked(path.parent):
+        sizes = {**load(fingerprint, kernel), grid: local}
+        write_atomically(
+            path, json.dumps({"version": VERSION, "kernel": kernel, "local_sizes": sizes}).encode()
+        )
+    # What a killed process left. Release 0.1.0 named these `tmp...`.
+    for temporary in (*path.parent.glob("*.json.*.tmp"), *path.parent.glob("tmp????????")):
+        with contextlib.suppress(OSError):
+            if temporary.stat().st_mtime < time.time() - ABANDONED_AFTER_SECONDS:
+                temporary.unlink()
+
+
+@contextlib.contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """Keep other processes from saving meanwhile, where the system can. At worst one of their results is lost."""
+    with contextlib.ExitStack() as stack:
+        with contextlib.suppress(OSError, ImportError):
+            import fcntl
+
+            descriptor = os.open(folder, os.O_RDONLY)
+            stack.callback(os.close, descriptor)
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 
@@ -19,6 +20,17 @@ _BAD_OPTIONS = (c.CL_INVALID_BUILD_OPTIONS, c.CL_INVALID_COMPILER_OPTIONS, c.CL_
 _UNDEFINED_FUNCTION = (
     r'Symbols not found: \[ |(?:Cannot find|external) symbol |external reference to "|extern function \''
 )
+_CPP = (
+    r"\b(template\s*<|namespace\s+\w|class\s+\w+\s*[{:]|using\s+\w+\s*=|constexpr\s|static_cast\s*<)|\w::\w"
+)
+_OPENCL_C_2 = (
+    r"\b(work_group_(all|any|barrier|broadcast|reduce|scan)\w*|(get_)?sub_group_\w+|memory_(order|scope)\w*"
+    r"|atomic_(u?int|u?long|float|double|flag|init|load|store|exchange|compare_exchange|fetch|work_item)\w*"
+    r"|get_(global|local)_linear_id|get_enqueued_local_size|to_(global|local|private)|ctz|(__)?read_write"
+    r"|enqueue_kernel|get_default_queue|queue_t|ndrange_t|(read|write)_pipe|__generic)\b"
+    r"|'(generic|pipe)'|OpenCL (C )?(version )?(1\.\d does not|2\.0)|must reside in constant address space"
+    r"|changes address space of pointer"
+)
 _MAX_VALUE = 80
 
 
@@ -30,7 +42,7 @@ def explained(
     diagnostics = parse_log(rejection.log)
     located = any(diagnostic.severity == "error" for diagnostic in diagnostics)
     report = render(diagnostics, unit.files if unit else ()) if located else render_log(rejection.log)
-    settings = unit.settings if unit else Settings({}, {}, tuple(options), ())
+    settings = unit.settings if unit else Settings({}, {}, tuple(options), (), {})
     lines = [f"{name} does not build for {device.name}", report, *_in_force(settings)]
     unlinked = [] if located else _undefined_functions(rejection, units)
     advice = dict.fromkeys(filter(None, [*unlinked, *_advice(rejection, diagnostics, device, unit)]))
@@ -77,7 +89,13 @@ def _advice(
         )
     if unit is None:
         return
-    for _, header in missing_headers(rejection.log):
+    for label, header in missing_headers(rejection.log):
+        homes = [file.folder for file in unit.files if file.label == label and file.folder]
+        if found := next(
+            filter(None, (_in_other_case(folder, header) for folder in (*homes, *unit.folders))), None
+        ):
+            yield f"{header!r} differs in letter case from {found!r}. On this system, case matters."
+            continue
         folders = render_log(", ".join(unit.folders))
         yield f"{header!r} is not beside its includer or in: {folders}. Add its folder to include_dirs=."
     conditions = Conditions(unit)
@@ -90,6 +108,7 @@ def _advice(
             yield undefined_macro_advice(
                 "This #error", conditions.behind_line(diagnostic.label, diagnostic.line)
             )
+        yield _missing_standard(f"{diagnostic.message}\n{line}", unit.settings.options)
         yield _missing_precision(f"{diagnostic.message}\n{line if is_directive else ''}", device)
         if unknown := re.search(r"(?:undeclared identifier|unknown type name) '(\w+)'", diagnostic.message):
             yield _unknown_name(unknown[1], conditions)
@@ -116,6 +135,29 @@ def _unknown_name(name: str, conditions: Conditions) -> str:
         return undefined_macro_advice(f"The definition of {name}", macros)
     if len(name) > 1 and name.isupper():
         return f'If {name} is meant to come from the host, pass Program(..., defines={{"{name}": value}}).'
+    return ""
+
+
+def _in_other_case(folder: str, header: str) -> str | None:
+    """The file that a system which ignores letter case would have found."""
+    for part in re.split(r"[/\\]+", header):
+        try:
+            names = [name for name in os.listdir(folder) if name.casefold() == part.casefold()]
+        except OSError:
+            return None
+        folder = os.path.join(folder, min(names) if names and part not in names else part or os.sep)
+    return folder if os.path.isfile(folder) else None
+
+
+def _missing_standard(text: str, options: Sequence[str]) -> str:
+    chosen = " ".join(options).lower()
+    if "-cl-std=clc++" not in chosen and re.search(_CPP, text):
+        return 'This looks like C++ for OpenCL, which needs options="-cl-std=CLC++".'
+    if not re.search(r"-cl-std=cl[23c]", chosen) and re.search(_OPENCL_C_2, text):
+        return (
+            "This seems to need OpenCL C 2.0 or later, and a driver compiles 1.2 unless it is told otherwise: "
+            'try options="-cl-std=CL2.0" or "-cl-std=CL3.0".'
+        )
     return ""
 
 

@@ -78,7 +78,7 @@ def staged(unit: Unit, prefix: str, suffix: str) -> Iterator[Staged]:
             text, computed = _redirected(file, paths, absolute)
             if computed:
                 # Only if need be: a folder among the options makes PoCL miss its own cache.
-                if not unit.complete or any(spelling[0] == "<" for spelling in file.includes):
+                if not unit.complete or has_angle_includes(file):
                     folders.append(homes[index])
                 for spelling, header in file.includes.items():
                     if spelling not in absolute:
@@ -92,6 +92,10 @@ def staged(unit: Unit, prefix: str, suffix: str) -> Iterator[Staged]:
         source = "".join([*pieces, suffix, f"\n// {os.path.basename(root)}\n"])
         labels = {path: file.label for path, file in zip(paths, unit.files, strict=True)}
         yield Staged(source.encode("utf-8", "surrogateescape"), tuple(folders), labels)
+
+
+def has_angle_includes(file: SourceFile) -> bool:
+    return any(spelling[0] == "<" for spelling in file.includes)
 
 
 def _labelled(file: SourceFile, text: str) -> str:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
+
 from claret.programs.source._outline import outline
 from claret.programs.source._text import replace_spans
 
@@ -23,10 +25,12 @@ _BUILTIN_FUNCTIONS = frozenset(
 )
 
 
-def rename_kernels(text: str) -> str:
-    """The source with a suffix on each kernel that has a built-in function's name."""
+def rename_kernels(text: str, macros: Container[str] = ()) -> str:
+    """The source with a suffix on each kernel that has a built-in function's name, unless that is a macro."""
     ends = [
-        head.name_end for head in outline(text).heads if head.is_kernel and head.name in _BUILTIN_FUNCTIONS
+        head.name_end
+        for head in outline(text).heads
+        if head.is_kernel and head.name in _BUILTIN_FUNCTIONS and head.name not in macros
     ]
     return replace_spans(text, [(end, end, SUFFIX) for end in ends])
 

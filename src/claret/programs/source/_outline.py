@@ -80,7 +80,7 @@ class Outline:
             (start, _bare(self.code[start:end])) for start, end, body in self.declarations if body is None
         )
         # What comes before the keyword can only be qualifiers, or a macro that ends in no `;`.
-        pattern = r"\btypedef\b|\b(struct|union|enum)\b[^;={]*+\{"
+        pattern = r"\btypedef\b|\busing\s+\w+\s*=|\b(struct|union|enum)\b[^;={]*+\{"
         return [(at + m.start(), span[m.start() :]) for at, span in spans if (m := re.search(pattern, span))]
 
     @property
@@ -151,7 +151,7 @@ def _opens_body(head: str) -> bool:
 
 def declared_names(code: str) -> set[str]:
     """The tags that a declaration defines, and the names after its last brace or in its declarators."""
-    tags = re.findall(r"\b(?:struct|union|enum)\s+(\w+)\s*\{", code)
+    tags = re.findall(r"\b(?:struct|union|enum|using)\s+(\w+)\s*[{=]", code)
     tail = re.sub(r"\[[^][]*\]", "", code.rpartition("}")[2])
     return {*tags, *re.findall(rf"({IDENTIFIER})\s*[,;)]", tail)}
 

@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from claret.programs.source._text import normalize, without_comments
+from claret.programs.types._builtin_types import C_NAMES
 from claret.programs.types._typedefs import checked_dtype
 
 Options = str | Iterable[str | os.PathLike[str]] | None
@@ -34,6 +35,8 @@ class Settings(NamedTuple):
     types: dict[str, np.dtype[Any]]
     options: tuple[str, ...]
     include_dirs: tuple[str, ...]
+    typed_defines: dict[str, str]
+    """For the macros that hold NumPy integers, the text that keeps their types. `defines` has bare digits."""
 
 
 def make_settings(
@@ -65,11 +68,18 @@ def make_settings(
             name, equals, value = argument.partition("=")
             macros[name.strip()] = None if word[1] == "U" else value if equals else True
     macros.update(defines or {})
+    replacements = {name: _replacement(name, value) for name, value in macros.items()}
+    typed = {
+        name: _literal(name, value, typed=True)
+        for name, value in macros.items()
+        if isinstance(value, np.integer | np.ndarray | list | tuple)
+    }
     return Settings(
-        {name: _replacement(name, value) for name, value in macros.items()},
+        replacements,
         {name: checked_dtype(name, dtype) for name, dtype in (types or {}).items()},
         tuple(rest),
         tuple(os.path.abspath(os.path.expanduser(folder)) for folder in folders),
+        {name: text for name, text in typed.items() if text != replacements[name]},
     )
 
 
@@ -117,10 +127,12 @@ def _replacement(name: object, value: object) -> str | None:
     return text
 
 
-def _literal(name: str, value: object) -> str:
+def _literal(name: str, value: object, typed: bool = False) -> str:
     """A number, or nested sequences of them, as C spells it."""
     if isinstance(value, np.ndarray) and value.ndim == 0:
         value = value[()]
+    if typed and isinstance(value, np.integer):
+        return _typed_integer(value)
     if isinstance(value, int | np.integer | np.bool_):
         number = int(value)
         if not -(2**63) <= number < 2**64:
@@ -135,7 +147,22 @@ def _literal(name: str, value: object) -> str:
         return f"{np.float32(value)!s}f" if single else repr(float(value))
     if isinstance(value, list | tuple | np.ndarray):
         return (
-            "{" + ", ".join(item if isinstance(item, str) else _literal(name, item) for item in value) + "}"
+            "{"
+            + ", ".join(item if isinstance(item, str) else _literal(name, item, typed) for item in value)
+            + "}"
         )
     cure = "; a dtype goes in types=" if isinstance(value, type | np.dtype) else ""
     raise TypeError(f"the macro {name} must be text, a number, a bool or a sequence, not {value!r}{cure}")
+
+
+def _typed_integer(value: np.integer[Any]) -> str:
+    c_name = C_NAMES[f"{value.dtype.kind}{value.itemsize}"]
+    if value.itemsize < 4:
+        return f"(({c_name}){value})"
+    suffix = {"int": "", "uint": "U", "long": "L", "ulong": "UL"}[c_name]
+    # C has no negative literals, and the lowest number's magnitude does not fit its type.
+    return (
+        f"({value + 1}{suffix} - 1)"
+        if value < 0 and value == np.iinfo(value.dtype).min
+        else f"{value}{suffix}"
+    )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from claret.programs.source._outline import outline
@@ -70,6 +70,20 @@ class Unit(NamedTuple):
         """The unit with the text of each file changed."""
         return self._replace(files=tuple(file._replace(text=change(file.text)) for file in self.files))
 
+    def with_typed_defines(self) -> Unit:
+        text = _macros({**self.settings.defines, **self.settings.typed_defines})
+        files = (file._replace(text=text) if file.label == DEFINES_LABEL else file for file in self.files)
+        return self._replace(files=tuple(files)) if self.settings.typed_defines else self
+
+    def macros(self) -> dict[str, list[str]]:
+        """What follows the name in each definition of each macro, whichever branch of an `#if` it is in."""
+        macros: dict[str, list[str]] = {}
+        for file in self.files:
+            for directive in outline(file.text).directives:
+                if (definition := macro_definition(directive)) and definition[0] != definition[1]:
+                    macros.setdefault(definition[0], []).append(definition[1])
+        return macros
+
     def function_names(self, *, defined: bool) -> set[str]:
         return {name for file in self.files for name in outline(file.text).function_names(defined=defined)}
 
@@ -84,11 +98,7 @@ def read_unit(source: Source, settings: Settings) -> Unit:
     if not pieces:
         raise ValueError("a program needs at least one source")
     gatherer = _Gatherer(())
-    macros = [
-        f"#undef {name.partition('(')[0]}\n" + ("" if value is None else f"#define {name} {value}\n")
-        for name, value in settings.defines.items()
-    ]
-    for label, text in ((TYPES_LABEL, declare(settings.types)), (DEFINES_LABEL, "".join(macros))):
+    for label, text in ((TYPES_LABEL, declare(settings.types)), (DEFINES_LABEL, _macros(settings.defines))):
         if text:
             gatherer.add(label, label, "", text)
     for number, piece in enumerate(pieces, 1):
@@ -128,6 +138,13 @@ def with_header(unit: Unit, includer: str, name: str) -> Unit | None:
 def is_computed(directive: Directive) -> bool:
     """Whether it is an `#include` whose file a macro names."""
     return directive.name == "include" and not re.match(HEADER_NAME, directive.argument)
+
+
+def _macros(defines: Mapping[str, str | None]) -> str:
+    return "".join(
+        f"#undef {name.partition('(')[0]}\n" + ("" if value is None else f"#define {name} {value}\n")
+        for name, value in defines.items()
+    )
 
 
 def _working_folder() -> list[str]:

@@ -22,6 +22,9 @@ LITERAL = r""""(?:[^"\\\n]|\\[\s\S])*+"?|'(?:[^'\\\n]|\\[\s\S])*+'?"""
 IDENTIFIER = r"\b[^\W\d]\w*"
 _SPLICE = r"\\[ \t]*\n"
 _COMMENT = rf"//(?:{_SPLICE}|[^\n])*+|/\*[\s\S]*?(?:\*/|\Z)"
+# In Shift-JIS, Big5 and GBK a character's second byte can be that of a backslash. So in a line comment that is
+# not UTF-8, a last backslash that follows a byte above ASCII is part of the text, and joins no lines.
+_FALSE_SPLICE = rf"(//(?:.*(?<=[\0-\x7f]){_SPLICE})*(?=.*[\ud800-\udfff]).*[^\0-\x7f])\\(?=[ \t]*\n)"
 _ODD_SPACE = "[\xa0\u2000-\u200b\u202f\u2060\u3000]"
 
 
@@ -63,6 +66,7 @@ def normalize(text: str) -> str:
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     if not text.isascii():
+        text = re.sub(f"{_FALSE_SPLICE}|{_COMMENT}|{LITERAL}", lambda m: f"{m[1]}?" if m[1] else m[0], text)
         text = re.sub("[\ud800-\udfff]", lambda stray: chr(ord(stray[0]) & 0xFF), text.replace("\ufeff", ""))
         text = re.sub(f"({_COMMENT}|{LITERAL})|{_ODD_SPACE}", lambda match: match[1] or " ", text)
     # A driver would stop reading at a NUL.

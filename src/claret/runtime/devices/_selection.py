@@ -60,8 +60,8 @@ def device(selector: str | Device | None = None) -> Device:
     fastest that works: a discrete GPU before an integrated one, that before a CPU, and a simulator last.
 
     Args:
-        selector: "gpu", "cpu", "accelerator", "PLATFORM:DEVICE" by index, or part of the name of a device
-            or platform, in any letter case.
+        selector: "gpu", "cpu", "accelerator", "PLATFORM:DEVICE" by index, or part of the name of a device,
+            board or platform, in any letter case.
 
     Raises:
         NoDeviceError: No device fits. The message says what there is, and what was searched.
@@ -153,9 +153,14 @@ def _select(selector: str | None) -> list[Device]:
     return [
         one
         for one in found.values()
-        if any(word in " ".join(name.casefold().split()) for name in (one.name, one.platform.name))
+        if any(word in " ".join(name.casefold().split()) for name in _names(one))
         or word == one.platform._driver
     ]
+
+
+def _names(found: Device) -> tuple[str, ...]:
+    # AMD's drivers name a device after its chip, as in "gfx1030", and give the product's name apart.
+    return found.name, found.platform.name, found.board_name_amd or ""
 
 
 def _automatic_device() -> Device:

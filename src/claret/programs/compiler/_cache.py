@@ -1,4 +1,4 @@
-"""Built programs on disk, a file each.
+"""Built programs, and what was found out about their types, on disk, a file each.
 
 A file appears by being renamed into place and carries its own checksum, so processes need no lock. No
 failure here is ever passed on: the program is built again.
@@ -16,11 +16,11 @@ from typing import NamedTuple
 
 from claret.errors._base import warn
 
-VERSION = 2
+VERSION = 3
 """Part of every key. Raise it when a source would build, or be described, differently than before."""
 DEFAULT_LIMIT = 1 << 30
 _ENTRY_NAME = r"[0-9a-f]{64}\.bin(\.\w+\.tmp)?"
-_ABANDONED_AFTER_SECONDS = 3600
+ABANDONED_AFTER_SECONDS = 3600
 # Listing thousands of files costs more than a small build, so it is done after each sixteenth of the limit.
 _room_until_next_trim: dict[tuple[str, int], int] = {}
 
@@ -31,6 +31,13 @@ class Entry(NamedTuple):
     last_used: float
     size: int
     path: str
+
+
+def digest(*parts: object) -> str:
+    """A hash of strings, bytes, numbers and containers of them that is the same in every process."""
+    import hashlib
+
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()
 
 
 def cache_directory() -> Path:
@@ -143,7 +150,7 @@ def _trim(limit: int) -> int:
     found = entries()
     total = sum(entry.size for entry in found)
     for entry in found:
-        abandoned = entry.path.endswith(".tmp") and entry.last_used < time.time() - _ABANDONED_AFTER_SECONDS
+        abandoned = entry.path.endswith(".tmp") and entry.last_used < time.time() - ABANDONED_AFTER_SECONDS
         if total > limit or abandoned:
             with suppress(OSError):
                 os.unlink(entry.path)
