@@ -10,6 +10,12 @@ __version__ = "0.1.0"
 _SUBMODULES = ("array", "doctor", "errors", "gl", "loader", "raw")
 _sys.meta_path.insert(0, _public_paths.OldPathFinder())
 
+
+def load_ipython_extension(shell: object) -> None:
+    """What `%load_ext claret` calls. It adds the `%%opencl` cell."""
+    _importlib.import_module("claret._notebook").register(shell)
+
+
 if _typing.TYPE_CHECKING:
     from claret import array as array
     from claret import doctor as doctor

@@ -4,6 +4,7 @@ from claret._public_paths import publish as _publish
 from claret.errors import BuildError, Error, NoDeviceError
 from claret.programs._kernel import Kernel, SubGroupInfo, WorkGroupInfo
 from claret.programs._program import Program
+from claret.programs._variants import TuningResult, TuningVariant, tune
 from claret.programs.builds._build import Build
 from claret.programs.launches._arguments import Local
 from claret.programs.launches._launch import Launch
@@ -76,6 +77,8 @@ __all__ = [
     "SVMCapabilities",
     "Sampler",
     "SubGroupInfo",
+    "TuningResult",
+    "TuningVariant",
     "USMCapabilities",
     "UserEvent",
     "Version",
@@ -85,6 +88,7 @@ __all__ = [
     "pinned_empty",
     "platforms",
     "profile",
+    "tune",
     "wait",
 ]
 _publish("claret", globals())

@@ -68,7 +68,7 @@ def test_an_edit_inside_a_function_does_not_resolve_the_types_again(fast_device,
     for member, value in (("int", "1"), ("int", "\n  20 /* more */"), ("short", "3"), ("short", "4")):
         if value == "4":
             for path in empty_cache.iterdir():
-                path.write_bytes(path.read_bytes()[:-1] + b"\7")
+                path.write_bytes(path.read_bytes() + b"\7")
         program = cl.Program(
             f"typedef struct {{ {member} a; }} S; kernel void k(global S *s) {{ s->a = {value}; }}"
         )

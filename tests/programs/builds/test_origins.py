@@ -153,6 +153,7 @@ def test_an_absent_built_in_kernel_is_named(device):
         cl.Program.from_built_in(["nothing"]).build()
 
 
+@pytest.mark.filterwarnings("ignore:The element type of")
 def test_a_program_by_its_handle(device):
     build = cl.Program(ANSWER, defines={"VALUE": 8}).build(context=cl.Context(device))
     program, context = cl.Program.from_int_ptr(build.int_ptr), build.context

@@ -111,7 +111,7 @@ def test_floats_at_the_edges(fast_device):
 
 
 @pytest.mark.parametrize(
-    "bad", [2.0, np.float32(2), "2", None, [2], np.ones(1, np.int32), 2j, cl.Local(1), b"abcd"]
+    "bad", [2.0, np.float32(2), "2", None, [2], np.ones(2, np.int32), 2j, cl.Local(1), b"abcd"]
 )
 def test_an_integer_parameter_refuses(fast_device, bad):
     out = cl.Buffer.empty(1, np.int32)

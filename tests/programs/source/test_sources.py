@@ -12,6 +12,7 @@ MAIN = '// Größe in µm\n#include "value.h"\n' + ANSWER
 HEADER = "/* 20 °C */\n#define VALUE \\\n    42\n"
 
 
+@pytest.mark.usefixtures("cached_binaries")
 def test_files_saved_in_any_way_are_one_program(device, tmp_path, compilations):
     for encoding in ("utf-8-sig", "utf-8", "utf-16", "utf-16-le", "utf-16-be", "latin-1"):
         for newline in ("\r\n", "\n", "\r"):

@@ -63,7 +63,7 @@ def tune(call: Call, grid: Sizes, pad: bool, offset: Sizes | None, after: tuple[
         except ValueError:  # The driver refuses a size above the limit that it reported.
             others.remove(local)
             continue
-        if not all(map(_agree, results(), expected)):
+        if not all(map(agree, results(), expected)):
             raise ValueError(
                 f"{plan.name} gives other results with local={local} than with {default or 'the default'}, "
                 "so it cannot be tuned: it depends on the local size, or has a race"
@@ -109,9 +109,9 @@ def _scratch(memory: Any) -> Any:
     )
 
 
-def _agree(one: HostArray, other: HostArray) -> bool:
+def agree(one: HostArray, other: HostArray) -> bool:
     if one.dtype.names:
-        return all(_agree(one[name], other[name]) for name in one.dtype.names)
+        return all(agree(one[name], other[name]) for name in one.dtype.names)
     if one.dtype.kind not in "fc":
         return np.array_equal(one, other)
     # Vectorised code and atomics may round differently.

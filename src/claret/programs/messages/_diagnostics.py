@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from claret.programs.source._kernel_names import SUFFIX, rename_kernels
 from claret.programs.source._sources import SourceFile
+from claret.runtime.base._tables import printable
 
 _SEVERITY = r"(?:fatal )?(?P<severity>error|warning|note)"
 _PLACE = r"(?P<label>.{1,4096}?):(?P<line>\d{1,9}):(?P<column>\d{1,9})"
@@ -58,7 +59,7 @@ def render(diagnostics: Sequence[Diagnostic], files: Sequence[SourceFile]) -> st
 
 def render_log(log: str) -> str:
     """The end of a log that names no place, such as a linker's."""
-    lines = [_printable(line)[: 4 * _MAX_WIDTH] for line in log.splitlines() if line.strip()]
+    lines = [printable(line)[: 4 * _MAX_WIDTH] for line in log.splitlines() if line.strip()]
     return "\n".join(lines[-_MAX_LOG_LINES:])
 
 
@@ -78,7 +79,7 @@ def _render_one(diagnostic: Diagnostic, file: SourceFile | None) -> str:
         column = len(before) + 1
         excerpt = _excerpt(diagnostic.line, text.expandtabs(4), len(before.expandtabs(4)))
     place = f"{file.path if file else diagnostic.label}:{diagnostic.line}:{column}"
-    return _printable(f"{place}: {diagnostic.severity}: {diagnostic.message[: 8 * _MAX_WIDTH]}") + excerpt
+    return printable(f"{place}: {diagnostic.severity}: {diagnostic.message[: 8 * _MAX_WIDTH]}") + excerpt
 
 
 def _excerpt(number: int, text: str, caret: int) -> str:
@@ -88,8 +89,4 @@ def _excerpt(number: int, text: str, caret: int) -> str:
         start = max(caret - _MAX_WIDTH // 2, 0)
         text, caret = text[start : start + _MAX_WIDTH], caret - start
     width = sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text[:caret])
-    return f"\n{number:>5} | {_printable(text)}\n{'':>{max(len(str(number)), 5)}} | {' ' * width}^"
-
-
-def _printable(text: str) -> str:
-    return "".join(letter if letter.isprintable() else " " if letter.isspace() else "?" for letter in text)
+    return f"\n{number:>5} | {printable(text)}\n{'':>{max(len(str(number)), 5)}} | {' ' * width}^"

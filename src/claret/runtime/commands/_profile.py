@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from claret._native import core
 from claret.errors import Error
 from claret.runtime.base._pressure import format_bytes
+from claret.runtime.base._tables import Rows, as_html, as_text
 from claret.runtime.commands._event import Event
 from claret.runtime.commands._queue import Queue
 
@@ -75,18 +76,21 @@ class Profile:
             json.dump({"traceEvents": events, "otherData": {"format": "claret-trace", "version": 1}}, file)
 
     def __str__(self) -> str:
+        return as_text(self._rows(), "<<>>>>")
+
+    def _repr_html_(self) -> str:
+        return as_html(self._rows(), "<<>>>>")
+
+    def _rows(self) -> Rows:
         groups = defaultdict(list)
         for record in self.records:
             groups[record.kind, record.name].append(record)
         rows = [("kind", "name", "calls", "total ms", "mean ms", "bytes")]
         for (kind, name), group in sorted(groups.items(), key=lambda item: -sum(r.duration for r in item[1])):
             total, nbytes = 1e3 * sum(r.duration for r in group), sum(r.nbytes for r in group)
-            shown = "".join(letter if letter.isprintable() else "?" for letter in name)
             figures = str(len(group)), f"{total:.3f}", f"{total / len(group):.3f}"
-            rows.append((kind, shown, *figures, format_bytes(nbytes) if nbytes else ""))
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        template = "  ".join(f"{{:{align}{width}}}" for align, width in zip("<<>>>>", widths, strict=True))
-        return "\n".join(template.format(*row).rstrip() for row in rows)
+            rows.append((kind, name, *figures, format_bytes(nbytes) if nbytes else ""))
+        return rows
 
     def _record(
         self, kind: str, name: str, device: str, lane: object, start: float, nbytes: int

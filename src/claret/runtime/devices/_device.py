@@ -16,8 +16,10 @@ from claret.loader._capabilities import Capabilities
 from claret.loader._session import session
 from claret.loader._table import FunctionTable, has_extension
 from claret.runtime.base._flags import AffinityDomain
+from claret.runtime.base._pressure import format_bytes
 from claret.runtime.base._queries import query
 from claret.runtime.base._scope import Scoped
+from claret.runtime.base._tables import as_html
 from claret.runtime.devices._attributes import DeviceAttributes, PlatformAttributes
 from claret.runtime.devices._kind import Kind, kind_of
 from claret.runtime.devices._partition import create_sub_devices
@@ -145,6 +147,9 @@ class Device(DeviceAttributes, Scoped):
             return f"<Device of {self._api.name!r}, no longer loaded>"
         return f"<Device {self.name!r} ({self.type}, {self._api.name})>"
 
+    def _repr_html_(self) -> str | None:
+        return DeviceList([self])._repr_html_()
+
     @property
     def platform(self) -> Platform:
         """The platform that it belongs to."""
@@ -247,6 +252,23 @@ class Device(DeviceAttributes, Scoped):
         if version >= (2, 1):
             needed += [self.il_version, self.max_num_sub_groups]
         return all(needed)
+
+
+class DeviceList(list[Device]):
+    """A list that a notebook shows as a table."""
+
+    def _repr_html_(self) -> str | None:
+        if not self or not all(isinstance(one, Device) and not one._api.closed_error() for one in self):
+            return None
+        rows = [("device", "type", "platform", "OpenCL", "compute units", "memory", "float64")]
+        for one in self:
+            kind = "simulator" if one._kind.is_simulator else str(one.type).replace("DEFAULT|", "")
+            figures = str(one.max_compute_units), format_bytes(one.global_mem_size)
+            version = f"{one.version.major}.{one.version.minor}"
+            rows.append(
+                (one.name, kind, one.platform.name, version, *figures, "yes" if one.has_fp64 else "no")
+            )
+        return as_html(rows, "<<<<>><")
 
 
 def owner_of(handle: int) -> Platform:

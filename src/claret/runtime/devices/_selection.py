@@ -13,7 +13,7 @@ from claret.errors._base import warn
 from claret.loader._session import session
 from claret.runtime.base._flags import DeviceType
 from claret.runtime.base._scope import innermost
-from claret.runtime.devices._device import Device, Platform
+from claret.runtime.devices._device import Device, DeviceList, Platform
 
 _TYPES = {"gpu": DeviceType.GPU, "cpu": DeviceType.CPU, "accelerator": DeviceType.ACCELERATOR}
 _lock = threading.RLock()
@@ -44,13 +44,13 @@ def devices(
     ):
         raise TypeError(f"min_version is a tuple such as (2, 0), not {min_version!r}.")
     needed = set(extensions.split() if isinstance(extensions, str) else extensions)
-    return [
+    return DeviceList(
         found
         for found in _select(selector)
         if (*found.version, 0) >= tuple(min_version or ())
         and needed <= found.extensions
         and (where is None or where(found))
-    ]
+    )
 
 
 def device(selector: str | Device | None = None) -> Device:

@@ -12,7 +12,7 @@ import numpy as np
 
 from claret._native import core
 from claret._registry import constants as c
-from claret.errors import UnsupportedError
+from claret.errors import Error, UnsupportedError
 from claret.loader._structs import struct_type
 from claret.runtime.base._flags import MemFlags
 from claret.runtime.base._queries import query
@@ -23,6 +23,7 @@ from claret.runtime.commands._queue import Queue
 from claret.runtime.devices._device import Device
 from claret.runtime.images import _image_format
 from claret.runtime.images._image_format import KINDS, ImageFormat, ImageKind
+from claret.runtime.images._picture import as_png
 from claret.runtime.memory import _regions, _values
 from claret.runtime.memory._buffer import Buffer
 from claret.runtime.memory._linear import request
@@ -220,6 +221,15 @@ class Image(MemObject):
             return self._copy_with_buffer(stored, _regions.box(stored.shape), part, True, chosen, (filled,))
         arguments = source._handle, self._handle, there, here, extent
         return chosen._copy("clEnqueueCopyImage", arguments, source, self, events, 0)
+
+    def _repr_png_(self) -> bytes | None:
+        """Of layers or slices, the middle one."""
+        try:
+            pixels = self.read(region=self._shape[0] // 2 if len(self._size) == 3 else None)
+        except (Error, ValueError):  # It is released, mapped or closed to the host.
+            return None
+        rows = pixels.reshape(-1, self._size[0], self._channels)
+        return as_png(rows, self._format.order, _image_format.opaque(self._format))
 
     def _describe(self, kind: str, format: ImageFormat, shape: tuple[int, ...], flags: int) -> None:
         axes = len(KINDS[kind].fields)
