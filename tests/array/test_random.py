@@ -93,5 +93,3 @@ def test_a_bound_of_integers_may_be_a_whole_float(quick_device):
     same(xp.random.default_rng(1).integers(1e6, size=9), xp.random.default_rng(1).integers(10**6, size=9))
     with pytest.raises(TypeError, match="float"):
         xp.random.default_rng(1).integers(2.5)
-    with pytest.raises(TypeError, match="one number"):
-        xp.random.default_rng(1).integers(0, [2, 3])

@@ -15,6 +15,7 @@ from claret.array._functions import (
     _conversion,
     _elementwise,
     _indexing,
+    _iterating,
     _linear_algebra,
     _manipulation,
     _numbers,
@@ -26,7 +27,7 @@ from claret.array._functions import (
 )
 from claret.array._functions._arguments import Order, check_cast, deliver
 from claret.array._object._attributes import Attributes
-from claret.programs.types._dtypes import as_dtype
+from claret.programs.types._dtypes import as_dtype, real_part
 
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 
@@ -67,6 +68,15 @@ class Methods(Attributes):
     trace = _statistics.trace
     var = _statistics.var
 
+    @property
+    def flat(self: Any) -> _iterating.flatiter:
+        """The elements as if along one axis, to iterate over, read and write."""
+        return _iterating.flatiter(self)
+
+    @flat.setter
+    def flat(self: Any, values: Any) -> None:
+        _iterating.flatiter(self)[:] = values
+
     # NumPy gives these other parameters than the functions of the same name.
 
     def astype(
@@ -80,6 +90,12 @@ class Methods(Attributes):
         """A copy with another dtype. Without `copy`, the array itself if it has that dtype."""
         check_cast(self.dtype, as_dtype(dtype), casting)
         return _conversion.asarray(self, dtype, order, copy=copy or None)
+
+    def byteswap(self: Any, inplace: bool = False) -> Array:
+        """With the bytes of each number reversed."""
+        numbers = _conversion.copy(self)[..., None].view(real_part(self.dtype))
+        swapped = numbers[..., None].view(np.uint8)[..., ::-1].copy().reshape(*self.shape, self.itemsize)
+        return deliver(swapped.view(self.dtype)[..., 0], self if inplace else None)
 
     def compress(self: Any, condition: Any, axis: int | None = None, out: Any = None) -> Array:
         """See `compress`."""

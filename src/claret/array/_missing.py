@@ -16,7 +16,7 @@ ABSENT = {
     "the array class has no subclasses": (
         "asmatrix", "bmat", "ma", "matrix", "memmap", "rec", "recarray", "record",
     ),
-    "it works on the host's memory": ("ctypeslib", "nditer", "nested_iters"),
+    "it works on the host's memory": ("ctypeslib", "nditer", "nested_iters", "polynomial"),
     "it is about NumPy's own build": (
         "core", "f2py", "get_include", "info", "show_config", "show_runtime", "test",
     ),
@@ -26,6 +26,8 @@ ABSENT = {
 
 def explain(name: str) -> object:
     """The module's `__getattr__`."""
+    if name == "typing":
+        return np.typing
     message = f"module 'claret.array' has no attribute {name!r}"
     if name in np.__all__ and not name.startswith("_"):
         reason = next((why for why, names in ABSENT.items() if name in names), "it does not run on a device")

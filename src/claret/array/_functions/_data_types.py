@@ -29,17 +29,17 @@ class FloatInfo(NamedTuple):
         return value.item() if isinstance(value, np.generic) else value
 
 
-def finfo(type: DTypeLike | Array, /) -> FloatInfo:
+def finfo(dtype: DTypeLike | Array) -> FloatInfo:
     """The limits of a floating-point dtype, or of the parts of a complex one."""
-    found = np.finfo(_dtype_of(type))
+    found = np.finfo(_dtype_of(dtype))
     limits = (found.eps, found.max, found.min, found.smallest_normal)
     eps, largest, lowest, smallest_normal = map(float, limits)
     return FloatInfo(found.bits, eps, largest, lowest, smallest_normal, found.dtype)
 
 
-def iinfo(type: DTypeLike | Array, /) -> np.iinfo[Any]:
+def iinfo(int_type: DTypeLike | Array) -> np.iinfo[Any]:
     """The `bits`, `min`, `max` and `dtype` of an integer dtype."""
-    return np.iinfo(_dtype_of(type))
+    return np.iinfo(_dtype_of(int_type))
 
 
 def isdtype(dtype: DTypeLike, kind: Any) -> bool:

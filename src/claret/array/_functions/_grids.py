@@ -62,7 +62,7 @@ def linspace(
     values = moveaxis(values, 0, axis) if axis else values
     if not retstep:
         return values
-    return values, (step if count > bool(endpoint) else math.nan)
+    return values, asarray(step if count > bool(endpoint) else math.nan, natural, like=values)
 
 
 def logspace(

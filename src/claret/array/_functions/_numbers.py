@@ -88,7 +88,7 @@ def imag(val: Operand) -> Array:
 def angle(z: Operand, deg: bool = False) -> Array:
     """The argument of each complex number, in radians or degrees."""
     z = as_array(z)
-    radians = arctan2(z.imag, z.real)
+    radians = arctan2(z.imag if z.dtype.kind == "c" else 0, z.real)
     return radians * (180 / math.pi) if deg else radians
 
 

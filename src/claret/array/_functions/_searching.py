@@ -114,10 +114,15 @@ def searchsorted(a: Operand, v: Operand, side: str = "left", sorter: Operand | N
     dtype = common_dtype([x1, values])
     if dtype.kind == "V":
         raise TypeError("searchsorted is not defined for records")
-    ordered = View(packed(x1 if sorter is None else take(x1, sorter), dtype))._view((), None, 0, dtype)
+    ordered = as_table(x1 if sorter is None else take(x1, sorter), dtype)
     template = f"{'complex_' * (dtype.kind == 'c')}search_{real_type(dtype)}({{0}}, {{1}}, {{2}}, {{3}})"
     search = fixed("search", template, (dtype, INT64, dtype, INT32), INT64, costly=True)
-    return Array(defer(search, (table(ordered, 0), x1.size, values, side == "right")))
+    return Array(defer(search, (ordered, x1.size, values, side == "right")))
+
+
+def as_table(x: Array, dtype: DType) -> View:
+    """An operand that a step sees as a pointer to the elements."""
+    return table(View(packed(x, dtype))._view((), None, 0, dtype), 0)
 
 
 def digitize(x: Operand, bins: Operand, right: bool = False) -> Array:

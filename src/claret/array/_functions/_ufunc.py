@@ -14,10 +14,11 @@ from claret.array._engine._host import scalar_kind
 from claret.array._functions import _folding
 from claret.array._functions._arguments import Order, as_target, deliver, in_order
 from claret.array._functions._conversion import Operand, as_array, as_arrays, asarray, beside
-from claret.array._semantics import _views
+from claret.array._functions._scattering import apply_at
+from claret.array._semantics import _segments, _views
 from claret.array._semantics._views import Axes
 from claret.programs.scalars._operations import BY_UFUNC, WHERE
-from claret.programs.types._dtypes import as_dtype
+from claret.programs.types._dtypes import INT64, as_dtype
 
 
 class ufunc:
@@ -114,6 +115,38 @@ class ufunc:
         if not x.ndim:
             raise TypeError("cannot accumulate a 0-d array")
         return deliver(_folding.accumulate_by(self._model, x, _views.as_axis(axis, x.ndim), dtype, out), out)
+
+    def reduceat(
+        self, array: Operand, indices: Operand, axis: int = 0, dtype: DTypeLike | None = None, out: Any = None
+    ) -> Array:
+        """`reduce` of the slices from each index to the next. Checking the indices waits for the device."""
+        self._check_binary("reduceat")
+        x = asarray(array, like=indices)
+        axis, starts = (
+            _views.as_axis(axis, x.ndim),
+            beside(x, indices, None if hasattr(indices, "dtype") else INT64),
+        )
+        if starts.ndim != 1 or starts.dtype.kind not in "iu":
+            raise TypeError(
+                f"the indices are a vector of integers, not {starts.dtype} of shape {starts.shape}"
+            )
+        if ((starts < 0) | (starts >= x.shape[axis])).any():
+            raise IndexError(f"an index of reduceat is out of bounds for axis {axis} of shape {x.shape}")
+        x = x.astype(_folding.accumulator(self._model, x, dtype, out), copy=False)
+        return deliver(_segments.folded(BY_UFUNC[self._model], x, starts, axis), out)
+
+    def at(self, a: Array, indices: Any, b: Operand | None = None, /) -> None:
+        """`a[indices] = f(a[indices], b)` in place, where an index that repeats is applied each time."""
+        if self.nout != 1 or (b is None) != (self.nin == 1):
+            raise ValueError(
+                f"at needs a function with one result, and {'a' if self.nin > 1 else 'no'} second operand"
+            )
+        if isinstance(a, np.ndarray):
+            copy = asarray(a, like=b if isinstance(b, Array) else indices)
+            apply_at(self._model, copy, indices, b)
+            deliver(copy, a)
+        else:
+            apply_at(self._model, as_target(a, "the first operand"), indices, b)
 
     def outer(self, A: Operand, B: Operand, /, **options: Any) -> Any:
         """The function of each pair of an element of `A` and one of `B`."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import pickle
 from typing import Any, Self
 
 import numpy as np
@@ -98,6 +99,10 @@ class Attributes(Operators):
     def tofile(self, fid: Any, /, sep: str = "", format: str = "%s") -> None:
         """Write the elements to a file, as bytes or, with a `sep`, as text."""
         download(self).tofile(fid, sep, format)
+
+    def dumps(self) -> bytes:
+        """Its pickle."""
+        return pickle.dumps(self)
 
     def view(self, dtype: DTypeLike | None = None) -> Self:
         """The same memory, read as another dtype."""

@@ -23,7 +23,7 @@ def folded(operation: Operation, view: AnyView, starts: View, axis: int) -> AnyV
     source, firsts = packed(view), packed(starts, INT64)
     sizes = (starts.size, view.shape[axis], math.prod(shape[axis + 1 :]))
     arguments = (source.buffer, result.buffer, firsts.buffer, *sizes)
-    _run("fold_segments", operation, view, view.dtype, math.prod(shape), arguments)
+    _run("fold_segments", operation, view, (view.dtype,) * 2, math.prod(shape), arguments)
     return view.__class__(result)
 
 
@@ -32,28 +32,33 @@ def running(operation: Operation, view: AnyView, axis: int) -> AnyView:
     result, source = allocate(view._layout.workspace.layout(view.dtype, view.shape)), packed(view)
     length, inner = view.shape[axis], math.prod(view.shape[axis + 1 :])
     arguments = (source.buffer, result.buffer, length, inner)
-    _run("run_lines", operation, view, view.dtype, view.size // max(length, 1), arguments)
+    _run("run_lines", operation, view, (view.dtype,) * 2, view.size // max(length, 1), arguments)
     return view.__class__(result)
 
 
-def applied(operation: Operation, values: AnyView, operands: View, keys: View) -> AnyView:
+def applied(operation: Operation, arity: int, values: AnyView, operands: View, keys: View) -> AnyView:
     """At the start of each run of equal keys, that value after all the run's operands. All are vectors."""
     result = allocate(values._layout.workspace.layout(values.dtype, values.shape))
     sources = [packed(values), packed(operands), packed(keys, INT64)]
     arguments = (*(source.buffer for source in sources), result.buffer)
-    _run("fold_runs", operation, values, operands.dtype, values.size, arguments)
+    _run("fold_runs", operation, values, (values.dtype, operands.dtype)[:arity], values.size, arguments)
     return values.__class__(result)
 
 
 def _run(
-    kernel: str, operation: Operation, view: View, operand: DType, count: int, arguments: tuple[object, ...]
+    kernel: str,
+    operation: Operation,
+    view: View,
+    kinds: tuple[DType, ...],
+    count: int,
+    arguments: tuple[object, ...],
 ) -> None:
     workspace = view._layout.workspace
-    step = operation.step((view.dtype, operand), workspace)
+    step = operation.step(kinds, workspace)
     if count:
         queue = workspace.queue()
         group = 64 if _shapes.is_gpu_shaped(queue.device) or count > 1 << 12 else 1
-        variant = any_group(queue, _variant(step, view.dtype, operand, group), kernel)
+        variant = any_group(queue, _variant(step, view.dtype, kinds[-1], group), kernel)
         variant.run(queue, kernel, ceil_div(count, variant.group), *arguments, count)
 
 
@@ -69,4 +74,4 @@ def _variant(step: Step, dtype: DType, operand: DType, group: int) -> Variant:
     text = "\n".join(lines)
     preamble = "\n".join([read("prelude.cl"), helpers_for(text, ""), text])
     defines = (("T", c_type(dtype)), ("OPERAND", c_type(operand)))
-    return Variant(("segments.cl",), defines, group, preamble=preamble)
+    return Variant(("scans/segments.cl",), defines, group, preamble=preamble)

@@ -31,3 +31,14 @@ static T real_logaddexp2_T(T a, T b) {
 static int real_exponent_T(T a) {
     return a == 0 || !isfinite(a) ? 0 : ilogb(a) + 1;
 }
+
+// The modified Bessel function of order 0: by its power series, and far out by the asymptotic one.
+static T real_i0_T(T x) {
+    const T a = fabs(x);
+    T sum = 1, term = 1;
+    for (int k = 1; term > sum * EPSILON / 4 && k < 100; k++) {
+        term *= a < 25 ? a * a / (4 * k * k) : (2 * k - 1) * (2 * k - 1) / (8 * k * a);
+        sum += term;
+    }
+    return a < 25 ? sum : isinf(a) ? a : exp(a / 2) * (sum / sqrt(2 * PI * a)) * exp(a / 2);
+}

@@ -35,3 +35,27 @@ static T float_order_T(T bits) {
     const T magnitude = bits & (T)(~(WORD)0 >> 1);
     return bits < 0 ? -magnitude : magnitude;
 }
+
+// The bin of `value` among evenly spaced edges, or -1. The last bin includes its right edge.
+static int even_bin_T(global const T *edges, int bins, T value) {
+    if (!(value >= edges[0] && value <= edges[bins])) return -1;
+    int bin = clamp(convert_int_sat((value - edges[0]) / (edges[bins] - edges[0]) * bins), 0, bins - 1);
+    while (value < edges[bin]) bin--;
+    while (bin < bins - 1 && value >= edges[bin + 1]) bin++;
+    return bin;
+}
+
+// Linear interpolation through (xs, ys), where xs rises.
+static T interpolate_T(global const T *xs, global const T *ys, long length, T x, T left, T right) {
+    if (x != x && length > 1) return x;
+    if (x < xs[0]) return left;
+    if (x > xs[length - 1]) return right;
+    long i = 0;
+    for (long span = length; span > 1; span -= span / 2) i += xs[i + span / 2] <= x ? span / 2 : 0;
+    if (i == length - 1 || xs[i] == x) return ys[i];
+    const T slope = (ys[i + 1] - ys[i]) / (xs[i + 1] - xs[i]);
+    T y = slope * (x - xs[i]) + ys[i];
+    // An infinity at one end need not spoil the line from the other.
+    if (y != y) y = slope * (x - xs[i + 1]) + ys[i + 1];
+    return y != y && ys[i] == ys[i + 1] ? ys[i] : y;
+}

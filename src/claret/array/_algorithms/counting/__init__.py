@@ -1,0 +1,1 @@
+"""Sums by key, and the selection of order statistics, which counts digits."""

@@ -1,0 +1,1 @@
+"""What `Generator` and `RandomState` are made of."""

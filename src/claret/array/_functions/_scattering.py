@@ -1,0 +1,125 @@
+"""Updates at indices that may repeat: `ufunc.at`, and the sums by key that histograms rest on."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from claret.array._algorithms.counting import _tally
+from claret.array._array import Array
+from claret.array._engine._deferring import defer
+from claret.array._engine._host import scalar_kind
+from claret.array._engine._memory import packed
+from claret.array._engine._storage import View, allocate
+from claret.array._engine._writing import check_writable, scatter
+from claret.array._functions._arguments import check_cast
+from claret.array._functions._conversion import beside
+from claret.array._functions._creation import arange, zeros_like
+from claret.array._semantics import _folds, _gathering, _segments, _views
+from claret.array._semantics._joining import filled, padded
+from claret.programs.scalars._operation import Operation, fixed
+from claret.programs.scalars._operations import BY_UFUNC
+from claret.programs.types._dtypes import INT64, UINT32, DType, c_type
+
+_ADDERS = {"i4": "word", "u4": "word", "i8": "words", "u8": "words", "f4": "single", "f8": "double"}
+
+
+def sums_by_key(keys: Array, weights: Array | None, bins: int) -> Array:
+    """For each bin, the sum of the weights of its keys, or their number. Keys out of range are skipped.
+
+    `keys` is a vector. `weights` is as long, or is 0-d, and has a dtype of 32 or 64 bits.
+    """
+    if weights is not None and weights.dtype.kind == "c":
+        return sums_by_key(keys, weights.real, bins) + sums_by_key(keys, weights.imag, bins) * 1j
+    workspace = keys._layout.workspace
+    partial, dtype = (UINT32, INT64) if weights is None else (weights.dtype,) * 2
+    rows = _tally.rows_for(workspace.device, partial, keys.size, bins) if keys.size and bins else 0
+    if rows:
+        sums, source = Array(allocate(workspace.layout(partial, (rows, bins)))), packed(keys)
+        addends = None if weights is None else packed(weights)
+        stride = 0 if weights is None else weights.ndim
+        _tally.tally(
+            workspace.queue(),
+            source.buffer,
+            keys.dtype,
+            None if addends is None else addends.buffer,
+            stride,
+            sums._storage.buffer,
+            partial,
+            keys.size,
+            rows,
+            bins,
+        )
+        return sums.sum(0, dtype)
+    # One more bin takes what is out of range.
+    totals = zeros_like(keys, dtype, shape=bins + 1)
+    places = Array(defer(fixed("bin", "min((ulong){0}, (ulong){1})", (INT64, INT64), INT64), (keys, bins)))
+    _update(np.add, totals, places, beside(keys, 1) if weights is None else weights)
+    return totals[:bins]
+
+
+def apply_at(ufunc: np.ufunc, a: Array, indices: Any, b: Any) -> None:
+    check_writable(a)
+    if not a._layout.contiguous:
+        dense = a.copy()
+        apply_at(ufunc, dense, indices, b)
+        a[...] = dense
+        return
+    places, workspace = _flat_indices(a, indices), a._layout.workspace
+    operand = a if b is None else b if scalar_kind(b) else beside(a, b)
+    kinds = (a.dtype, operand.dtype if isinstance(operand, Array) else scalar_kind(operand))
+    step = BY_UFUNC[ufunc].step(kinds[: ufunc.nin], workspace)
+    assert step.output is not None
+    if step.output.kind == "c":
+        check_cast(step.output, a.dtype, "same_kind", "the result")
+    if b is None or not isinstance(operand, Array):
+        operand = Array(filled(workspace.layout(step.inputs[-1], ()), False if b is None else b))
+    if operand.ndim:
+        operand = _views.flat(_views.broadcast(operand, places.shape))
+    flat, places = _views.flat(a), _views.flat(places)
+    if ufunc is np.subtract and a.dtype.kind in "if" and step.output == a.dtype:
+        ufunc, operand = np.add, -operand.astype(a.dtype, copy=False)
+    if ufunc is np.add and step.output.kind == a.dtype.kind and a.dtype.str[1:] in _ADDERS:
+        operand = operand.astype(a.dtype, copy=False)
+        if 4 * a.size <= places.size and _tally.rows_for(workspace.device, a.dtype, places.size, a.size):
+            flat += sums_by_key(places, operand, a.size)
+            return
+    _update(ufunc, flat, places, operand)
+
+
+def _update(ufunc: np.ufunc, target: Array, places: Array, operand: Array) -> None:
+    """Of a contiguous vector, at valid indices."""
+    if not places.size:
+        return
+    if ufunc is np.add and operand.dtype == target.dtype and (adder := _atomic_adder(target)):
+        return scatter(target, adder, (places + target._offset, operand))
+    keys, order = _folds.sort(places, 0, values=True, indices=True)
+    operands = _gathering.take(operand, order) if operand.ndim else _views.broadcast(operand, keys.shape)
+    results = _segments.applied(BY_UFUNC[ufunc], ufunc.nin, _gathering.take(target, keys), operands, keys)
+    is_first = padded(keys[1:] != keys[:-1], [(1, 0)], "constant", True)
+    _gathering.put(target, keys + target._offset, results, is_first)
+
+
+def _atomic_adder(target: Array) -> Operation | None:
+    dtype: DType = target.dtype
+    name = _ADDERS.get(dtype.str[1:])
+    if name is None or (name == "double" and not _tally.has_wide_atomics(target.device)):
+        return None
+    return fixed("add_at", f"add_{name}_{c_type(dtype)}(out + {{0}}, {{1}})", (INT64, dtype), None)
+
+
+def _flat_indices(a: Array, indices: Any) -> Array:
+    """The index into the flattened array of each element of `a[indices]`."""
+    items = indices if isinstance(indices, tuple) else (indices,)
+    if not 0 < len(items) <= a.ndim or not all(
+        isinstance(item, Array) and item.dtype.kind in "iu" for item in items
+    ):
+        return arange(a.size, like=a).reshape(a.shape)[indices]
+    # The common case, which needs no array as large as `a`.
+    strides, count = a._layout.strides, len(items)
+    for axis, item in enumerate(items):
+        _gathering.check_indices(item, a.shape[axis], axis)
+    picks = [_gathering.Pick(*each) for each in zip(items, a.shape, strides, strict=False)]
+    rest: View = a._view(a.shape[count:], strides[count:], 0)
+    return Array(_views.copy(_gathering.Selection(rest, picks, 0, 0).locations())._storage)

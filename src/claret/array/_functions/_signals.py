@@ -1,0 +1,157 @@
+"""Convolution, interpolation and windows."""
+
+from __future__ import annotations
+
+import functools
+import math
+import operator
+from typing import Any
+
+import numpy as np
+
+from claret.array._array import Array
+from claret.array._engine._deferring import defer
+from claret.array._engine._storage import positions
+from claret.array._functions._conversion import (
+    Operand,
+    as_array,
+    as_arrays,
+    as_floats,
+    beside,
+    common_dtype,
+    default_float,
+)
+from claret.array._functions._creation import arange
+from claret.array._functions._elementwise import cos, sqrt
+from claret.array._functions._manipulation import concatenate
+from claret.array._functions._searching import as_table
+from claret.array._functions._shapes import at_least
+from claret.array._functions._sorting import argsort
+from claret.array._functions._strides import sliding_window_view
+from claret.array._semantics import _gathering, _views
+from claret.array._semantics._joining import padded
+from claret.programs.scalars._operation import fixed
+from claret.programs.types._dtypes import INT64, UINT64, c_type
+
+_MODES = ("valid", "same", "full")
+_FEW_TAPS = 8
+
+
+def convolve(a: Operand, v: Operand, mode: str = "full") -> Array:
+    """The discrete convolution of two vectors: all of it, the length of the longer, or where they overlap fully."""
+    a, v = _vectors(a, v)
+    a, v = (v, a) if v.size > a.size else (a, v)
+    return _slide(a, v[::-1], mode)
+
+
+def correlate(a: Operand, v: Operand, mode: str = "valid") -> Array:
+    """The sums of `a[n + k] * conj(v[n])`, in the modes of `convolve`."""
+    a, v = _vectors(a, v)
+    return _slide(v.conj(), a, mode)[::-1].copy() if v.size > a.size else _slide(a, v.conj(), mode)
+
+
+def _vectors(a: Operand, v: Operand) -> list[Array]:
+    vectors = [at_least(x, 1) for x in as_arrays(a, v)]
+    if any(x.ndim > 1 or not x.size for x in vectors):
+        raise ValueError(
+            f"two vectors that are not empty are needed, not the shapes {[x.shape for x in vectors]}"
+        )
+    return [x.astype(common_dtype(vectors), copy=False) for x in vectors]
+
+
+def _slide(signal: Array, taps: Array, mode: Any) -> Array:
+    """The dot product of the taps with each window of the signal, which is at least as long."""
+    mode = _MODES[mode] if mode in (0, 1, 2) else mode
+    if mode not in _MODES:
+        raise ValueError(f"mode is one of {_MODES}, not {mode!r}")
+    count = taps.size
+    widths = {"valid": (0, 0), "same": (count // 2, (count - 1) // 2), "full": (count - 1, count - 1)}[mode]
+    windows = sliding_window_view(padded(signal, [widths], "constant") if any(widths) else signal, count)
+    places = positions(signal._layout.workspace, windows.shape, (1, 1), -widths[0])
+    # The padding must add nothing, even where a tap is NaN or infinite.
+    inside = fixed(
+        "inside",
+        f"(ulong){{0}} < {{1}} ? {{2}} : ({c_type(taps.dtype)})0",
+        (INT64, UINT64, taps.dtype),
+        taps.dtype,
+    )
+
+    def products(key: slice) -> Array:
+        terms = windows[:, key] * taps[key]
+        if not any(widths) or taps.dtype.kind not in "fc":
+            return terms
+        return Array(defer(inside, (_views.sliced(places, 1, key), signal.size, terms)))
+
+    if count > _FEW_TAPS:
+        return products(slice(None)).sum(-1, taps.dtype)
+    return functools.reduce(operator.add, (products(slice(n, n + 1)) for n in range(count)))[:, 0]
+
+
+def interp(
+    x: Operand, xp: Operand, fp: Operand, left: Any = None, right: Any = None, period: float | None = None
+) -> Array:
+    """Linear interpolation at `x` through the points `(xp, fp)`, where `xp` rises. Beyond them, `left` and `right`."""
+    x, xp, fp = as_arrays(x, xp, fp)
+    if xp.ndim != 1 or xp.shape != fp.shape or not xp.size:
+        raise ValueError(
+            f"xp and fp are vectors of one length above 0, not of shapes {xp.shape} and {fp.shape}"
+        )
+    if "c" in (x.dtype.kind, xp.dtype.kind):
+        raise TypeError("the places of interp are real")
+    dtype = default_float(x)
+    if period is not None:
+        if period == 0:
+            raise ValueError("the period cannot be zero")
+        x, xp = (each.astype(dtype) % abs(period) for each in (x, xp))
+        order = argsort(xp)
+        xp, fp = _gathering.take(xp, order), padded(_gathering.take(fp, order), [(1, 1)], "wrap")
+        return interp(x, concatenate([xp[-1:] - abs(period), xp, xp[:1] + abs(period)]), fp)
+    ends = [fp[index, ...] if end is None else beside(x, end) for index, end in ((0, left), (-1, right))]
+    if fp.dtype.kind == "c":
+        parts = [interp(x, xp, *(getattr(each, part) for each in (fp, *ends))) for part in ("real", "imag")]
+        return parts[0] + parts[1] * 1j
+    template = f"interpolate_{c_type(dtype)}({{0}}, {{1}}, {{2}}, {{3}}, {{4}}, {{5}})"
+    operation = fixed("interp", template, (dtype, dtype, INT64, dtype, dtype, dtype), dtype, costly=True)
+    return Array(defer(operation, (as_table(xp, dtype), as_table(fp, dtype), xp.size, x, *ends)))
+
+
+def i0(x: Operand) -> Array:
+    """The modified Bessel function of the first kind and order 0."""
+    x = as_floats(as_array(x))
+    if x.dtype.kind != "f":
+        raise TypeError(f"i0 is not defined for {x.dtype}")
+    dtype = np.promote_types(x.dtype, np.float32)
+    operation = fixed("i0", f"real_i0_{c_type(dtype)}({{0}})", (dtype,), dtype, costly=True)
+    return Array(defer(operation, (x,))).astype(x.dtype, copy=False)
+
+
+def bartlett(M: int) -> Array:
+    """The triangular window of `M` points."""
+    return 1 - abs(_centred(M))
+
+
+def blackman(M: int) -> Array:
+    """The Blackman window of `M` points."""
+    angles = _centred(M) * math.pi
+    return 0.42 + 0.5 * cos(angles) + 0.08 * cos(2 * angles)
+
+
+def hamming(M: int) -> Array:
+    """The Hamming window of `M` points."""
+    return 0.54 + 0.46 * cos(_centred(M) * math.pi)
+
+
+def hanning(M: int) -> Array:
+    """The Hann window of `M` points."""
+    return 0.5 + 0.5 * cos(_centred(M) * math.pi)
+
+
+def kaiser(M: int, beta: float) -> Array:
+    """The Kaiser window of `M` points."""
+    return i0(beta * sqrt(1 - _centred(M) ** 2)) / i0(float(beta))
+
+
+def _centred(count: Any) -> Array:
+    """From -1 to 1, or just 0."""
+    count = float(count)
+    return arange(1 - count, count, 2) / max(count - 1, 1)
