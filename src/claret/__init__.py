@@ -7,7 +7,7 @@ import typing as _typing
 from claret import _public_paths
 
 __version__ = "0.1.0"
-_SUBMODULES = ("array", "doctor", "errors", "gl", "loader", "raw")
+_SUBMODULES = ("array", "doctor", "errors", "gl", "interop", "loader", "raw")
 _sys.meta_path.insert(0, _public_paths.OldPathFinder())
 
 
@@ -21,6 +21,7 @@ if _typing.TYPE_CHECKING:
     from claret import doctor as doctor
     from claret import errors as errors
     from claret import gl as gl
+    from claret import interop as interop
     from claret import loader as loader
     from claret import raw as raw
     from claret._public import *  # noqa: F403

@@ -70,6 +70,7 @@ class EventBase:
 class Usage:
     def part(self, start: int, stop: int) -> Self: ...
     def events(self) -> list[_Event]: ...
+    def shared(self, make: Callable[[], Any]) -> Any: ...
     def withhold(self, change: int, reason: str) -> None: ...
 
 class ArgumentBase:
@@ -92,6 +93,7 @@ class QueueBase:
     _target: int
     _out_of_order: bool
     _shared: bool
+    _after_command: Callable[[], object] | None
     _timed: bool
     _idle: bool
     _busy: bool

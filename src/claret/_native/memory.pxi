@@ -71,6 +71,7 @@ cdef class Span:
     cdef int withheld
     cdef str reason
     cdef bint listed
+    cdef object sharing  # Set if another library uses this memory on queues of its own.
 
     def __cinit__(self):
         self.writes, self.reads, self.stop = Trail.__new__(Trail), Trail.__new__(Trail), <size_t>-1
@@ -78,6 +79,8 @@ cdef class Span:
     cdef inline list collect(self, QueueBase queue, bint write, list waits):
         if self.withheld:
             raise ValueError(self.reason)
+        if self.sharing is not None:
+            waits = self.sharing.before(queue, waits)
         waits = self.writes.collect(queue, waits)
         return self.reads.collect(queue, waits) if write else waits
 
@@ -111,6 +114,20 @@ cdef class Usage:
         self.own.reason = reason
         self.enlist()
 
+    def shared(self, make):
+        """What orders commands on this span with another library's. `make()` gives it the first time."""
+        if self.own.sharing is None:
+            self.own.sharing = make()
+            self.enlist()
+        return self.own.sharing
+
+    cdef int announce(self, EventBase event) except -1:
+        cdef Span span
+        for span in self.family or (self.own,):
+            if span.sharing is not None and span.start < self.own.stop and self.own.start < span.stop:
+                span.sharing.after(event)
+        return 0
+
     cdef inline list collect(self, QueueBase queue, bint write, list waits):
         if self.family is None:
             return self.own.collect(queue, write, waits)
@@ -124,8 +141,9 @@ cdef class Usage:
         return waits
 
     cdef inline int record(self, EventBase event, bint write) except -1:
-        if self.family is not None:
+        if self.family is not None or self.own.sharing is not None:
             self.enlist()
+            self.announce(event)
         if not write:
             return self.own.reads.add(event)
         if not event._queue._out_of_order:
@@ -141,7 +159,9 @@ cdef class Usage:
         count = len(self.family)
         if count >= 16 and not count & (count - 1):
             for span in self.family:
-                span.listed = span.withheld or any([may_be_pending(event) for event in span.events()])
+                span.listed = (
+                    span.withheld or span.sharing is not None or any([may_be_pending(e) for e in span.events()])
+                )
             self.family[:] = [span for span in self.family if span.listed]
         self.family.append(self.own)
         self.own.listed = True

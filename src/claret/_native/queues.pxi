@@ -69,6 +69,7 @@ cdef class QueueBase:
     cdef readonly int64_t _target  # Stands for the context and device together.
     cdef readonly bint _out_of_order
     cdef public bint _shared  # Others have the handle, and may enqueue unseen.
+    cdef public object _after_command  # If set, it is called once, outside the context's lock.
     cdef public bint _timed  # The handle in use has profiling.
     cdef bint synchronous, shares_cores, flush_runs_commands, needs_flushing, needs_watching
     cdef bint watched  # A thread is waiting in the driver for one of its events. See `watch_if_late`.
@@ -274,6 +275,9 @@ cdef class QueueBase:
         cdef Tally tally = self._context._tally
         if recorder is not None:
             recorder.record(event, kind, name, nbytes)
+        if self._after_command is not None:
+            action, self._after_command = self._after_command, None
+            action()
         if self.synchronous and not self.is_gated():
             event.wait()
         if self.submitted - self.checkpoint >= COMMANDS_PER_CHECKPOINT or tally.recent > BYTES_PER_CHECKPOINT:

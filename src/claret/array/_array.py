@@ -14,7 +14,7 @@ from claret.array._engine._workspace import workspace_for
 from claret.array._object import _lending
 from claret.array._object._attributes import Attributes
 from claret.array._object._printing import elements_text
-from claret.errors import NoDeviceError
+from claret.errors import ForkError, NoDeviceError
 from claret.programs.types._dtypes import DType
 
 if TYPE_CHECKING:
@@ -123,7 +123,7 @@ class _WithoutDevice(Array):
 
     __slots__ = ("_error", "_host")
 
-    def __init__(self, host: NDArray[Any], error: NoDeviceError) -> None:
+    def __init__(self, host: NDArray[Any], error: NoDeviceError | ForkError) -> None:
         self._host = host
         self._error = error
 
@@ -162,6 +162,6 @@ def _restore_array(version: int, *state: Any) -> Array:
     [host] = state
     try:
         workspace = workspace_for()
-    except NoDeviceError as error:
+    except (NoDeviceError, ForkError) as error:
         return _WithoutDevice(host, error)
     return Array(upload(host, workspace))

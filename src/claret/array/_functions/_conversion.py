@@ -23,6 +23,7 @@ from claret.programs.scalars._operations import ISFINITE
 from claret.programs.types._dtypes import FLOAT64, DType, as_dtype
 from claret.runtime.commands._context import Context
 from claret.runtime.devices import _selection
+from claret.runtime.memory import _pyopencl
 from claret.runtime.memory._buffer import Buffer
 
 Operand = Array | ArrayLike
@@ -43,12 +44,14 @@ def asarray(
 ) -> Array:
     """An array from an array, a `Buffer`, a NumPy array, a number or nested sequences.
 
-    Data on the host is copied at the call. A `Buffer` shares its memory, as does an array that needs no
-    conversion, unless `copy` is true. With `copy=False`, needing a copy raises `ValueError`.
+    Data on the host is copied at the call. A `Buffer` or a PyOpenCL array shares its memory, as does an
+    array that needs no conversion, unless `copy` is true. With `copy=False`, needing a copy raises `ValueError`.
     """
     wanted = None if dtype is None else as_dtype(dtype)
     if isinstance(a, Buffer):
         a = _from_buffer(a)
+    elif not isinstance(a, Array) and _pyopencl.is_array(a):
+        a = _from_pyopencl(a)
     if not isinstance(a, Array):
         if copy is False:
             raise ValueError("data on the host cannot reach a device without a copy")
@@ -186,6 +189,15 @@ def _from_buffer(buffer: Buffer) -> Array:
         raise TypeError(f"a buffer of {buffer.dtype} is in the wrong byte order to be an array")
     layout = workspace_for(context=buffer.context).layout(as_dtype(buffer.dtype), buffer.shape)
     return Array(Foreign(layout, buffer._window(0, buffer.shape, buffer.dtype)))
+
+
+def _from_pyopencl(theirs: Any) -> Array:
+    dtype, memory = as_dtype(theirs.dtype), _pyopencl.memory_of(theirs)
+    offset, *strides = (place // dtype.itemsize for place in (theirs.offset, *theirs.strides))
+    if not theirs.dtype.isnative or any(place % dtype.itemsize for place in (theirs.offset, *theirs.strides)):
+        raise ValueError("this PyOpenCL array is in another byte order, or not aligned to whole elements")
+    flat = _from_buffer(memory._window(0, (memory.nbytes // dtype.itemsize,), dtype))
+    return flat._view(tuple(map(int, theirs.shape)), tuple(map(int, strides)), int(offset))
 
 
 def _array_within(data: Any) -> Array | None:

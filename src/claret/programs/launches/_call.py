@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import importlib
 import math
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -20,9 +21,26 @@ from claret.programs.types._signature import Parameter
 from claret.runtime.commands._context import resolve_context
 from claret.runtime.commands._event import Event
 from claret.runtime.commands._queue import Queue
-from claret.runtime.memory import _values
+from claret.runtime.images._image import Image
+from claret.runtime.images._sampler import Sampler
+from claret.runtime.memory import _pyopencl, _values
 from claret.runtime.memory._linear import LinearMemory
 from claret.runtime.memory._memory import Argument
+
+
+def without_pyopencl(argument: Any) -> Any:
+    """Claret's object in place of PyOpenCL's array, buffer, image or sampler."""
+    if isinstance(argument, int | float | np.generic | np.ndarray | Argument):
+        return argument
+    if _pyopencl.is_array(argument):
+        if argument.flags.c_contiguous and not argument.offset:
+            return _pyopencl.memory_of(argument)._window(0, tuple(map(int, argument.shape)), argument.dtype)
+        return importlib.import_module("claret.array").asarray(argument)  # Only an array has strides.
+    if _pyopencl.is_buffer(argument):
+        return _pyopencl.as_buffer(argument)
+    if _pyopencl.is_a(argument, "Image"):
+        return _pyopencl.adopted(Image.from_int_ptr(argument.int_ptr), argument)
+    return Sampler.from_int_ptr(argument.int_ptr) if _pyopencl.is_a(argument, "Sampler") else argument
 
 
 def choose_queue(arguments: Iterable[Any]) -> Queue:
@@ -151,7 +169,7 @@ class Call:
 
     def _undescribed(self, index: int, value: Any, what: str) -> Any:
         """The driver tells nothing of this parameter, so the argument has to say what it is."""
-        if isinstance(value, Local):
+        if isinstance(value, Local) or _pyopencl.is_a(value, "LocalMemory"):
             return self._local(index, value, what)
         if isinstance(value, LinearMemory):
             self.plan.warn_of_unchecked(what)
@@ -162,6 +180,8 @@ class Call:
         return _arguments.pack_value(value, self.plan.parameters[index].type, what)
 
     def _local(self, index: int, value: Any, what: str) -> Local:
+        if _pyopencl.is_a(value, "LocalMemory"):
+            value = Local(-(-value.size // (self.plan.parameters[index].type.size or 1)))
         if not isinstance(value, Local):
             raise TypeError(f"{what} takes cl.Local(count), not {_values.describe(value)}")
         self.local_bytes += value.count * (self.plan.parameters[index].type.size or 1)
@@ -200,6 +220,8 @@ class Call:
         )
         if isinstance(value, LinearMemory) and value._address:
             _arguments.check_alignment(parameter.type, value._address, what)
+        if getattr(value, "_is_untyped", False):
+            return value
         self.plan.slots[index].approve(
             getattr(value, "_brand", value.dtype), None if any_shape else value.shape
         )
@@ -208,6 +230,8 @@ class Call:
     def _element_dtype(self, parameter: Parameter, memory: Any, what: str) -> np.dtype[Any]:
         """The dtype in which the memory reaches the pointer."""
         given = _values.device_dtype(memory.dtype)
+        if getattr(memory, "_is_untyped", False):
+            return given
         if parameter.type.kind == "unknown":
             self.plan.warn_of_unchecked(what)
         try:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Any
 
 from claret._native import core
 from claret.programs.launches import _geometry
-from claret.programs.launches._call import Call, bind, choose_queue
+from claret.programs.launches._call import Call, bind, choose_queue, without_pyopencl
 from claret.programs.launches._geometry import Sizes
 from claret.runtime.base._resource import Resource
 from claret.runtime.commands._event import After, Event, as_events
@@ -48,6 +49,9 @@ class Launch(core.LaunchBase):
         return as_events(after)
 
     def _call(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Call:
+        if "pyopencl" in sys.modules:
+            arguments = tuple(map(without_pyopencl, arguments))
+            keywords = {name: without_pyopencl(value) for name, value in keywords.items()}
         queue = self._queue or choose_queue((*arguments, *keywords.values()))
         plan = self._kernel._plan(queue)
         return Call(plan, queue, bind(plan, arguments, keywords))

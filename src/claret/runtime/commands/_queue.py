@@ -33,6 +33,7 @@ class Queue(core.QueueBase, Resource, _scope.Scoped):
     """
 
     _INFO_FUNCTION = "clGetCommandQueueInfo"
+    _is_foreign = False  # Another library made it.
 
     def __init__(
         self,
@@ -84,7 +85,7 @@ class Queue(core.QueueBase, Resource, _scope.Scoped):
         device, properties = Device._wrap(foreign.api, foreign.info("device")), foreign.info("properties")
         handle = _own(foreign.context, foreign.take(retain, "CommandQueue"), properties)
         queue._take(foreign.context, device, handle, properties)
-        queue._shared = True
+        queue._shared = queue._is_foreign = True
         return queue
 
     @property
@@ -303,5 +304,6 @@ def _own(context: Context, pointer: int, properties: int) -> core.Handle:
 
 def checked_queue(queue: object) -> Queue:
     if not isinstance(queue, Queue):
-        raise TypeError(f"queue= takes a claret.Queue, not {type(queue).__name__}")
+        cure = ": convert PyOpenCL's with cl.interop.from_pyopencl" if hasattr(queue, "int_ptr") else ""
+        raise TypeError(f"queue= takes a claret.Queue, not {type(queue).__name__}{cure}")
     return queue

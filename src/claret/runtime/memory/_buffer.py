@@ -24,6 +24,7 @@ from claret.runtime.memory._linear import LinearMemory, request, too_large
 from claret.runtime.memory._mem_object import MemObject, checked_flags, on_destruction, take_memory
 from claret.runtime.memory._memory import Memory
 from claret.runtime.memory._regions import Box, Region, Triple
+from claret.runtime.memory._sharing import share, share_queue
 from claret.runtime.memory._values import HostArray
 
 # Below this size, copying an upload costs less than waiting for a busy queue.
@@ -37,6 +38,9 @@ class Buffer(LinearMemory, MemObject):
     """
 
     _root: core.Handle | None = None  # Of a sub-buffer, since those do not nest.
+    # The sub-buffers whose handles were given out, by start and size. A buffer and its views and slices share it.
+    _exported_parts: dict[tuple[int, int], core.Handle] | None = None
+    _extent = 0, 0  # Of a sub-buffer.
     _host: HostArray | None = None  # The bytes of a host-pointer buffer.
 
     def __init__(
@@ -105,8 +109,13 @@ class Buffer(LinearMemory, MemObject):
         dtype: Any = np.uint8,
         *,
         retain: bool = True,
+        queue: Any = None,
     ) -> Self:
-        """Another library's buffer, by default flat. With `retain=False`, the caller's reference is taken over."""
+        """Another library's buffer, by default flat. With `retain=False`, the caller's reference is taken over.
+
+        `queue` is the one on which that library uses the buffer: a `Queue`, a handle, or an object with an
+        `int_ptr`. Commands on the buffer then stay in order with those of that queue.
+        """
         foreign = Foreign(int_ptr, cls._INFO_FUNCTION, "Buffer", "Image")
         if foreign.info("CL_MEM_TYPE") != c.CL_MEM_OBJECT_BUFFER:
             raise TypeError("this cl_mem is no buffer: for an image, use cl.Image.from_int_ptr")
@@ -114,6 +123,8 @@ class Buffer(LinearMemory, MemObject):
         sizes, element = _values.layout(nbytes // element.itemsize if shape is None else shape, element)
         if (needed := math.prod(sizes) * element.itemsize) > nbytes:
             raise ValueError(f"shape {sizes} of {element} needs {needed} bytes, but the buffer has {nbytes}")
+        if queue is not None and share_queue(queue).context is not foreign.context:
+            raise ValueError("queue= belongs to another context than the buffer")
         parent, offset = foreign.info("CL_MEM_ASSOCIATED_MEMOBJECT"), foreign.info("CL_MEM_OFFSET")
         buffer = cls.__new__(cls)
         if parent:
@@ -122,6 +133,8 @@ class Buffer(LinearMemory, MemObject):
                 offset,
             )
         buffer._setup(foreign.context, *take_memory(foreign, retain), sizes, element)
+        if queue is not None:
+            share(buffer, queues_are_known=True)
         return buffer
 
     def _allocate(
@@ -143,6 +156,16 @@ class Buffer(LinearMemory, MemObject):
         handle = context._own(pointer, "clReleaseMemObject")
         handle.count(context._tally, nbytes)
         self._setup(context, handle, core.Usage(), shape, dtype)
+
+    @property
+    def int_ptr(self) -> int:
+        """The handle as an integer, for `claret.raw` and other libraries. It stays owned by this object.
+
+        That of a slice is valid while the buffer or array that it was cut from lives.
+        """
+        if self._exported_parts is not None and self._extent[1]:
+            self._live = self._exported_parts.setdefault(self._extent, self._handle)
+        return super().int_ptr
 
     _read = Memory.read
     if not TYPE_CHECKING:
@@ -233,8 +256,13 @@ class Buffer(LinearMemory, MemObject):
         pointer = context._call("clCreateSubBuffer", root, 0, c.CL_BUFFER_CREATE_TYPE_REGION, extent)
         handle = context._own(pointer, "clReleaseMemObject", root)
         part = self._derived(handle, self._part_usage(offset, nbytes), offset, shape, dtype)
-        part._root = root
+        part._root, part._extent = root, (start, nbytes)
         return part
+
+    def _derived(self, *arguments: Any) -> Self:
+        if self._exported_parts is None:
+            self._exported_parts = {}
+        return super()._derived(*arguments)
 
     def _move(self, host: HostArray, part: Box, write: bool, queue: Queue, after: tuple[Event, ...]) -> Event:
         whole, by_rows = _regions.box(part.shape), self._context._quirks.rectangles_crash
@@ -298,5 +326,5 @@ class Buffer(LinearMemory, MemObject):
         return None if self._host is None else self._host.ctypes.data + self._offset
 
     def _close(self) -> None:
-        self._root = self._host = None
+        self._root = self._host = self._exported_parts = None
         super()._close()

@@ -27,6 +27,7 @@ _PATTERN_SIZES = (1, 2, 4, 8, 16, 32, 64, 128)
 
 
 class LinearMemory(Memory):
+    _is_untyped = False  # Another library's bytes, which any pointer takes.
     _offset = 0  # Bytes from the start of the allocation.
 
     def view(self, dtype: Any = None, *, shape: _values.Shape | None = None) -> Self:
@@ -44,7 +45,9 @@ class LinearMemory(Memory):
         sizes, element = _values.layout(shape, element)
         if (nbytes := math.prod(sizes) * element.itemsize) != self.nbytes:
             raise ValueError(f"shape {sizes} of {element} has {nbytes} bytes, but this has {self.nbytes}")
-        return self._window(0, sizes, element)
+        view = self._window(0, sizes, element)
+        view._is_untyped &= dtype is None
+        return view
 
     @property
     def size(self) -> int:
