@@ -8,7 +8,7 @@ static PyObject *allocate(PyObject *cls, PyObject *no_arguments) {
 
 /* Cython counts references through function calls, for the sake of later Pythons' immortal objects, and those
    calls were a fifth of a launch. An immortal's count is always huge, so all others can be counted in place. */
-#ifndef Py_REF_DEBUG
+#if defined(Py_LIMITED_API) && !defined(Py_REF_DEBUG)
 #define IS_ORDINARY(count) ((size_t)(count) < (1u << 28))
 static inline void take_reference(PyObject *object) {
     if (IS_ORDINARY(object->ob_refcnt)) object->ob_refcnt++;
