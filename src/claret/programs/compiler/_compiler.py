@@ -67,6 +67,20 @@ class Compiler:
         """Call a `clCreate...` function that takes the context first, and own the result."""
         return self.context._own(self.context._call(function, self.context._handle, *arguments), release)
 
+    def kernel_symbols(self, program: Handle) -> list[str]:
+        if self.device.platform.version >= (1, 2):
+            if not self.query("clGetProgramInfo", program, name=c.CL_PROGRAM_NUM_KERNELS):
+                return []
+            return re.findall(
+                r"[^;\s\0]+", self.query("clGetProgramInfo", program, name=c.CL_PROGRAM_KERNEL_NAMES)
+            )
+        count = ctypes.c_uint32()
+        self.context._call("clCreateKernelsInProgram", program, 0, None, ctypes.byref(count))
+        pointers = (ctypes.c_void_p * count.value)()
+        self.context._call("clCreateKernelsInProgram", program, count.value, pointers, None)
+        kernels = [self.context._own(pointer, "clReleaseKernel") for pointer in pointers]
+        return [self.query("clGetKernelInfo", kernel, name=c.CL_KERNEL_FUNCTION_NAME) for kernel in kernels]
+
     def create_kernel(self, program: Handle, symbol: str) -> Handle:
         try:
             kernel = self.context._call("clCreateKernel", program, symbol.encode())
@@ -152,6 +166,8 @@ class Compiler:
     def _run(self, function: str, program: Handle, options: Sequence[str], *headers: object) -> None:
         if self.quirks.silence_is_lasting:
             options = [option for option in options if option != "-w"]
+        if self.device.platform.version < (1, 2):
+            options = [option for option in options if option != ARGUMENT_INFO]
         try:
             long_call(
                 self.context._call, function, program, 1, self.devices, _joined(options), *headers, None, None

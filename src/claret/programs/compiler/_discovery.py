@@ -121,11 +121,8 @@ def resolve(
 
 
 def _signatures(compiler: Compiler, program: Handle) -> dict[str, Signature]:
-    if not compiler.query("clGetProgramInfo", program, name=c.CL_PROGRAM_NUM_KERNELS):
-        return {}
     signatures = {}
-    symbols = compiler.query("clGetProgramInfo", program, name=c.CL_PROGRAM_KERNEL_NAMES)
-    for symbol in re.findall(r"[^;\s\0]+", symbols):
+    for symbol in compiler.kernel_symbols(program):
         kernel = compiler.create_kernel(program, symbol)
         count = compiler.query("clGetKernelInfo", kernel, name=c.CL_KERNEL_NUM_ARGS)
         parameters = tuple(_parameter(compiler, kernel, index) for index in range(count))
