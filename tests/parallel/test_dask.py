@@ -77,6 +77,18 @@ def test_our_arrays_are_chunks(client, fast_device):
         np.testing.assert_allclose(np.asarray(result), operation(grid), rtol=1e-5, atol=1e-5)
 
 
+@pytest.mark.parametrize("function", ["std", "nanvar"])
+def test_variances_of_many_chunks_without_double_precision(function):
+    grid = VALUES[:90].reshape(9, 10)
+    with driver_device("rusticl"):
+        result = getattr(da, function)(on_devices(grid, (9, 3)), axis=1, split_every=2).compute(
+            scheduler="sync"
+        )
+    np.testing.assert_allclose(
+        np.asarray(result), getattr(np, function)(grid, axis=1), rtol=1e-5, strict=True
+    )
+
+
 def test_map_blocks_with_a_kernel(client, fast_device, kernel):
     y = da.map_blocks(tasks.apply, kernel, on_devices(VALUES, 256))
     np.testing.assert_array_equal(np.asarray(y.compute()), 2 * VALUES + 1)

@@ -9,8 +9,11 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
 try:
     from dask.array import register_chunk_type
+    from dask.array.dispatch import divide_lookup
     from dask.sizeof import sizeof
     from distributed import WorkerPlugin
 except ImportError as error:
@@ -28,6 +31,16 @@ _VARIABLE = "CLARET_DEVICE"
 _CLAIM = "claret-device"
 _PICKLE_VERSION = 1
 
+
+def _divide(dividend: Any, divisor: Any, dtype: Any = None) -> Any:
+    """Dask combines the parts of a variance in float64, whatever the array's dtype and device."""
+    quotient = np.divide(dividend, divisor)
+    if dtype is None or (np.dtype(dtype) == np.float64 and not quotient.device.has_fp64):
+        return quotient
+    return quotient.astype(dtype)
+
+
+divide_lookup.register(Array, _divide)  # type: ignore[no-untyped-call]
 register_chunk_type(Array)  # type: ignore[no-untyped-call]
 # The scheduler moves the smaller of a task's inputs, and a worker spills by this figure.
 sizeof.register(Array, lambda array: array.nbytes)  # type: ignore[no-untyped-call]
