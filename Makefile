@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SOURCES := pyproject.toml setup.py $(wildcard src/claret/_native/*.pyx src/claret/_native/*.pxi src/claret/_native/*.h)
 
-.PHONY: demo test test-full lint docs driver
+.PHONY: demo test test-full test-windows lint docs driver
 
 demo: driver
 	$(BIN)/claret demo mandelbrot --output mandelbrot.png $(ARGS)
@@ -12,6 +12,9 @@ test: driver .venv/has-test
 
 test-full:
 	CLARET_TEST_FULL=1 PYTEST_TIMEOUT=0 $(MAKE) test
+
+test-windows: .venv/has-dev
+	.ci/windows $(ARGS)
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .

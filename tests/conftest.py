@@ -62,6 +62,17 @@ def pytest_collection_modifyitems(config, items):
         items[:] = [item for item in items if not item.get_closest_marker("full")]
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    """Where no device has double precision, refusing it is the right result."""
+    try:
+        return (yield)
+    except cl.errors.PrecisionError:
+        if any(device.has_fp64 for device in devices_under_test()):
+            raise
+        pytest.skip("the device has no double precision, and says so")
+
+
 @pytest.fixture
 def device(request):
     # Looked up afresh, since some tests unload the drivers.

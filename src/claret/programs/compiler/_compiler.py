@@ -78,7 +78,7 @@ class Compiler:
         self.context._call("clCreateKernelsInProgram", program, 0, None, ctypes.byref(count))
         pointers = (ctypes.c_void_p * count.value)()
         self.context._call("clCreateKernelsInProgram", program, count.value, pointers, None)
-        kernels = [self.context._own(pointer, "clReleaseKernel") for pointer in pointers]
+        kernels = [self.context._own(pointer, "clReleaseKernel") for pointer in pointers if pointer]
         return [self.query("clGetKernelInfo", kernel, name=c.CL_KERNEL_FUNCTION_NAME) for kernel in kernels]
 
     def create_kernel(self, program: Handle, symbol: str) -> Handle:
