@@ -58,7 +58,8 @@ def tally(
     )
     variant = any_group(queue, Variant(("counting/tally.cl",), defines, 512 if slots else 1), "tally")
     chunk = ceil_div(count, rows * variant.group) * variant.group
-    variant.run(queue, "tally", rows, keys, weights, weight_stride, target, count, chunk, bins)
+    addends = target if weights is None else weights  # Then unread, but clvk cannot take a null buffer.
+    variant.run(queue, "tally", rows, keys, addends, weight_stride, target, count, chunk, bins)
 
 
 def _slots(device: Device, dtype: DType) -> int:

@@ -66,7 +66,8 @@ def sort(
     flip = _flipped_bits(dtype, descending)
     if rows_per_group:
         groups = ceil_div(rows, rows_per_group)
-        variant.run(queue, "sort_rows", groups, source, target, indices, flip, rows, length, rows_per_group)
+        outputs = _outputs(target, indices, allocate)
+        variant.run(queue, "sort_rows", groups, source, *outputs, flip, rows, length, rows_per_group)
         return
 
     passes = dtype.itemsize
@@ -77,18 +78,24 @@ def sort(
     index_steps = (
         [None] * passes if indices is None else _alternate(indices, passes, rows * length * 8, allocate)
     )
-    values: Buffer | None = source
-    origins = None
+    values, origins = source, counts  # The first pass reads no origins.
     for place, (next_values, next_origins) in enumerate(zip(value_steps, index_steps, strict=True)):
         digit = (flip, place, length, chunk, chunks)
         variant.run(queue, "count_digits", groups, values, counts, *digit)
         scan(
             queue, counts, counts, np.uint64, 1, groups * _DIGITS, 1, allocate, operator="a + b", identity="0"
         )
-        variant.run(
-            queue, "scatter_digits", groups, values, origins, next_values, next_origins, counts, *digit
-        )
-        values, origins = next_values, next_origins
+        outputs = _outputs(next_values, next_origins, allocate)
+        variant.run(queue, "scatter_digits", groups, values, origins, *outputs, counts, *digit)
+        values, origins = outputs[:2]
+
+
+def _outputs(
+    target: Buffer | None, indices: Buffer | None, allocate: Allocate
+) -> tuple[Buffer, Buffer, bool, bool]:
+    """As OUTPUT_PARAMETERS in `sort_keys.cl`."""
+    first, second = (allocate(16) if output is None else output for output in (target, indices))
+    return first, second, target is not None, indices is not None
 
 
 def _alternate(last: Buffer | None, passes: int, nbytes: int, allocate: Allocate) -> list[Buffer | None]:

@@ -39,9 +39,9 @@ KERNEL sort_rows(ROW_PARAMETERS)
             const int4 halves = smaller.lo + smaller.hi;
             const uint rank = halves.x + halves.y + halves.z + halves.w;
             const ulong destination = start + rank + ties[rank]++;
-            if (target)
+            if (has_target)
                 target[destination] = source[start + i];
-            if (indices)
+            if (has_indices)
                 indices[destination] = i;
         }
     }
@@ -69,9 +69,9 @@ KERNEL scatter_digits(SCATTER_PARAMETERS)
     for (ulong i = 0; i < chunk.size; i++) {
         const ITEM item = source[chunk.start + i];
         const ulong destination = next[digit_of(item, flip, place)]++;
-        if (target)
+        if (has_target)
             target[destination] = item;
-        if (indices)
-            indices[destination] = origins ? origins[chunk.start + i] : chunk.start_in_row + i;
+        if (has_indices)
+            indices[destination] = place ? origins[chunk.start + i] : chunk.start_in_row + i;
     }
 }

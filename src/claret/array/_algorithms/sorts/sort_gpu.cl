@@ -45,9 +45,9 @@ KERNEL sort_rows(ROW_PARAMETERS)
     for (uint slot = me; slot < slots; slot += GROUP) {
         const uint column = slot & (span - 1);
         const ulong start = (first_row + (slot >> span_log2)) * count;
-        if (column < count && target)
+        if (column < count && has_target)
             target[start + column] = source[start + origins[slot]];
-        if (column < count && indices)
+        if (column < count && has_indices)
             indices[start + column] = origins[slot];
     }
 }
@@ -191,7 +191,7 @@ KERNEL scatter_digits(SCATTER_PARAMETERS)
     UNROLLED for (uint i = 0; i < ITEMS; i++) {
         const uint slot = seen[team][ranks[i] >> 16] + (ranks[i] & 0xffff);
         shared.sorted.items[slot] = items[i];
-        if (indices)
+        if (has_indices)
             shared.sorted.origins[slot] = first_slot + i * TEAM;
     }
     LOCAL_BARRIER();
@@ -199,11 +199,11 @@ KERNEL scatter_digits(SCATTER_PARAMETERS)
     for (uint slot = me; slot < chunk.size; slot += GROUP) {
         const ITEM item = shared.sorted.items[slot];
         const ulong destination = shift[digit_of(item, flip, place)] + slot;
-        if (target)
+        if (has_target)
             target[destination] = item;
-        if (indices) {
+        if (has_indices) {
             const uint origin = shared.sorted.origins[slot];
-            indices[destination] = origins ? origins[chunk.start + origin] : chunk.start_in_row + origin;
+            indices[destination] = place ? origins[chunk.start + origin] : chunk.start_in_row + origin;
         }
     }
 }

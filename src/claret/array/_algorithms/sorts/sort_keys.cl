@@ -55,18 +55,20 @@ uint digit_of(ITEM item, ulong flip, uint place) { return key_of(item, flip) >> 
 
 #endif
 
-#define ROW_PARAMETERS                                                                               \
-    global const ITEM *source, global ITEM *target, global long *indices, ulong flip, ulong rows, \
-    uint count, uint rows_per_group
+// An output that is not wanted is some other buffer, since clvk cannot take a null one.
+#define OUTPUT_PARAMETERS global ITEM *target, global long *indices, uint has_target, uint has_indices
+
+#define ROW_PARAMETERS \
+    global const ITEM *source, OUTPUT_PARAMETERS, ulong flip, ulong rows, uint count, uint rows_per_group
 
 // A radix pass cuts each row of `count` elements into `chunks` of up to `chunk_size`, one a work-group.
 #define DIGIT_PARAMETERS ulong flip, uint place, ulong count, uint chunk_size, uint chunks
 
 // `origins` are the indices so far; the first pass has none. The last pass of an argsort has no target.
 // With `restrict` on these, NVIDIA's compiler made sorts 20% to 60% slower.
-#define SCATTER_PARAMETERS                                                                            \
-    global const ITEM *source, global const long *origins, global ITEM *target, global long *indices, \
-    global const ulong *counts, DIGIT_PARAMETERS
+#define SCATTER_PARAMETERS                                                                               \
+    global const ITEM *source, global const long *origins, OUTPUT_PARAMETERS, global const ulong *counts, \
+    DIGIT_PARAMETERS
 
 typedef struct {
     ulong start;        // among all elements
