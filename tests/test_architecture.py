@@ -15,6 +15,7 @@ ORDER = {
     "claret.runtime": "base devices commands memory images opengl __init__",
     "claret.programs": """__init__ types scalars source messages compiler builds launches _kernel _program
         _variants python""",
+    "claret.programs.python": "__init__ common reading inference analysis emission launching _decorator _elementwise",
     "claret.array": """_codegen _algorithms _engine _semantics _object+_array _functions
         random+fft+linalg+lib+emath+testing _dispatch _methods _missing __init__""",
 }

@@ -8,6 +8,8 @@ from claret.programs._variants import TuningResult, TuningVariant, tune
 from claret.programs.builds._build import Build
 from claret.programs.launches._arguments import Local
 from claret.programs.launches._launch import Launch
+from claret.programs.python._decorator import kernel
+from claret.programs.python.common._language import atomic, grid, groups, scratch
 from claret.runtime.base._flags import (
     AffinityDomain,
     AtomicCapabilities,
@@ -83,11 +85,16 @@ __all__ = [
     "UserEvent",
     "Version",
     "WorkGroupInfo",
+    "atomic",
     "device",
     "devices",
+    "grid",
+    "groups",
+    "kernel",
     "pinned_empty",
     "platforms",
     "profile",
+    "scratch",
     "tune",
     "wait",
 ]

@@ -1,0 +1,1 @@
+"""The fourth stage: writes the typed tree as OpenCL C."""

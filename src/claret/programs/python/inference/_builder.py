@@ -1,0 +1,218 @@
+"""The state of one pass over a kernel: the statements so far, and the variables."""
+
+from __future__ import annotations
+
+import ast
+import contextlib
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+from claret.programs.python.common._errors import Place
+from claret.programs.python.common._tree import (
+    INT,
+    TRUTH,
+    Assign,
+    Branch,
+    Choice,
+    Constant,
+    Expression,
+    Label,
+    Memory,
+    Number,
+    Parameter,
+    Require,
+    Statement,
+    Variable,
+    origins_of,
+)
+from claret.programs.python.inference._arithmetic import Arithmetic
+from claret.programs.python.inference._values import (
+    Refusal,
+    Value,
+    describe,
+    map_scalars,
+    same_form,
+    scalars_of,
+    with_scalars,
+)
+from claret.programs.python.reading._body import Body
+
+Level = Literal["grid", "group", "item", "function"]
+Types = dict[Hashable, Number]
+"""For each variable that is assigned in several places, what earlier passes have found."""
+
+
+class NeedsConstants(Exception):
+    """These numbers from the host size a scratch array, so they have to be part of the code."""
+
+    def __init__(self, parameters: set[Any]) -> None:
+        self.parameters = parameters
+
+
+@dataclass(eq=False)
+class Frame:
+    """The launched loop, or one call of a helper function."""
+
+    body: Body
+    captured: dict[str, Value]
+    caller: Place | None = None
+    path: tuple[ast.AST, ...] = ()
+    """The calls that lead here."""
+    variables: dict[ast.AST, Value] = field(default_factory=dict)
+    loops: list[tuple[Label, Label]] = field(default_factory=list)
+    """Where `continue` and `break` go."""
+    has_run: dict[ast.For, Expression] = field(default_factory=dict)
+    end: Label = field(default_factory=lambda: Label("returned"))
+
+
+class Builder:
+    def __init__(self, arithmetic: Arithmetic, types: Types, frame: Frame, level: Level) -> None:
+        self.arithmetic, self.types, self.frame, self.level = arithmetic, types, frame, level
+        self.constant, self.convert, self.apply = arithmetic.constant, arithmetic.convert, arithmetic.apply
+        self.block: list[Statement] = []
+        self.scratch: list[Memory] = []
+        self.place = frame.body.source.place(frame.body.source.tree)
+        self.writes = 0
+        """How many statements write to memory so far."""
+        self._keys: dict[Expression, Hashable] = {}
+        self._assigned: dict[Hashable, list[tuple[Expression, Place]]] = {}
+
+    @contextlib.contextmanager
+    def at(self, node: ast.AST) -> Iterator[None]:
+        outer, self.place = self.place, Place(self.frame.body.source.listing, node, self.frame.caller)
+        try:
+            yield
+        except Refusal as refusal:
+            raise self.place.error(str(refusal)) from None
+        finally:
+            self.place = outer
+
+    @contextlib.contextmanager
+    def nested(self) -> Iterator[list[Statement]]:
+        outer, self.block = self.block, []
+        try:
+            yield self.block
+        finally:
+            self.block = outer
+
+    def branch(self, evaluate: Callable[[], Expression]) -> Branch:
+        with self.nested() as statements:
+            return Branch(statements, evaluate())
+
+    def choice(self, condition: Expression, then: Branch, otherwise: Branch) -> Expression:
+        if isinstance(condition, Constant):
+            chosen = then if condition.value else otherwise
+            self.block += chosen.statements
+            return chosen.value
+        common = self.arithmetic.common([then.value, otherwise.value])
+        first, second = (
+            Branch(each.statements, self.convert(each.value, common)) for each in (then, otherwise)
+        )
+        return Choice(common, condition, first, second)
+
+    def select(self, condition: Expression, then: Expression, otherwise: Expression) -> Expression:
+        return self.choice(condition, Branch([], then), Branch([], otherwise))
+
+    def compute(self, ufunc: np.ufunc, *operands: Expression | int | float) -> Expression:
+        return self.apply(ufunc, *(v if isinstance(v, Expression) else self.constant(v) for v in operands))
+
+    def require(self, condition: Expression, error: type[Exception], message: str) -> None:
+        if not (isinstance(condition, Constant) and condition.value):
+            self.block.append(Require(self.place, self.convert(condition, TRUTH), error, message))
+
+    def freeze(self, value: Value, name: str = "value", variables_too: bool = False) -> Value:
+        """Evaluate it now, so that it can be used later, or more than once.
+
+        With `variables_too`, it also outlasts assignments to the variables in it.
+        """
+
+        def hold(scalar: Expression) -> Expression:
+            if isinstance(scalar, Constant | Parameter | Variable) and not (
+                variables_too and scalar in self._keys
+            ):
+                return scalar
+            return self.copy(scalar, name)
+
+        return map_scalars(value, hold)
+
+    def copy(self, value: Expression, name: str) -> Variable:
+        variable = Variable(value.type, name, value)
+        self.block.append(Assign(self.place, variable, value))
+        return variable
+
+    def after(self, earlier: Value, evaluate: Callable[[], Value]) -> tuple[Value, Value]:
+        """Both values. If `evaluate` writes to memory, the earlier one is read before that."""
+        writes = self.writes
+        with self.nested() as statements:
+            value = evaluate()
+        if self.writes != writes:
+            earlier = self.freeze(earlier)
+        self.block += statements
+        return earlier, value
+
+    def bind(self, node: ast.AST, name: str, value: Value) -> None:
+        """Assign to the variable that `node` stands for, which is assigned in several places."""
+        holder = self.declare(node, name, value)
+        if not same_form(holder, value):
+            raise Refusal(
+                f"the type of {name} cannot be settled, since it is {describe(holder)} on one path and "
+                f"{describe(value)} on another: use a name for each"
+            )
+        for variable, scalar in zip(scalars_of(holder), scalars_of(value), strict=True):
+            self.assign(variable, scalar)
+
+    def declare(self, node: ast.AST, name: str, first: Value) -> Value:
+        if node not in self.frame.variables:
+            variables = []
+            for position, scalar in enumerate(scalars_of(first)):
+                key = (*self.frame.path, node, position)
+                variables.append(Variable(self.types.get(key, scalar.type), name))
+                self._keys[variables[-1]] = key
+            self.frame.variables[node] = with_scalars(first, variables)
+        return self.frame.variables[node]
+
+    def twin(self, variable: Variable, name: str) -> Variable:
+        """Another variable that always has the same type."""
+        twin = Variable(variable.type, name)
+        self._keys[twin] = self._keys[variable]
+        return twin
+
+    def assign(self, variable: Any, value: Expression) -> None:
+        self.block.append(Assign(self.place, variable, self.assigned(variable, value)))
+
+    def assigned(self, variable: Variable, value: Expression) -> Expression:
+        """The value in the variable's type. If that is too narrow, `settle` asks for another pass."""
+        self._assigned.setdefault(self._keys[variable], []).append((value, self.place))
+        return self.convert(value, variable.type)
+
+    def settle(self) -> bool:
+        """Widen each variable to all that this pass has assigned to it. Returns whether any has changed."""
+        changed = False
+        for variable, key in self._keys.items():
+            assignments = self._assigned.get(key, [])
+            values = [value for value, _ in assignments]
+            if not variable.type.weak or not values:
+                values.append(variable)
+            # In `h = seed` and then `h = h * np.uint32(k)`, it is NumPy that makes h a uint32.
+            may_wrap = any(
+                not value.type.weak and key in map(self._keys.get, origins_of(value))
+                for value, _ in assignments
+            )
+            try:
+                common = self.arithmetic.common(values, may_wrap)
+            except Refusal as refusal:
+                problem = f"the type of {variable.name} cannot be settled, since {refusal}"  # type: ignore[attr-defined]
+                raise assignments[-1][1].error(problem) from None
+            changed |= common != variable.type
+            self.types[key] = common
+        return changed
+
+    def as_index(self, value: Expression, what: str = "an index") -> Expression:
+        if value.type.dtype.kind not in "iu":
+            raise Refusal(f"{what} is an integer, not {value.type}: use // to divide, or int()")
+        if value.type.dtype == np.uint64:  # It must not turn into a negative index.
+            value = self.arithmetic.extreme("min", value, self.constant(2**63 - 1))
+        return self.convert(value, INT)

@@ -1,0 +1,228 @@
+"""Sorts the values of a call into arrays, numbers and what is fixed in the code.
+
+On the way it writes the Python that takes a later call's values apart, and checks that the same code fits them.
+That text holds no name or string of the user's.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+import enum
+import inspect
+from collections.abc import Collection
+from types import BuiltinFunctionType, FunctionType, ModuleType
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from claret.programs.python.common._errors import TranslationError
+from claret.programs.python.common._tree import INT, Memory, Parameter
+from claret.programs.python.inference._arithmetic import Arithmetic
+from claret.programs.python.inference._values import Fields, Function, Opaque, Refusal, Static, Value, whole
+from claret.programs.python.reading._body import helper_for
+from claret.programs.python.reading._host import loop_name
+from claret.programs.python.reading._source import is_library_function
+from claret.programs.types._dtypes import FLOAT32, FLOAT64, DType, Precision, as_dtype, real_part
+from claret.runtime.memory._linear import LinearMemory
+
+_MOST_ITEMS = 128
+_DEEPEST = 32
+_INTEGER_LIMITS = [(0, 2**bits - 1) for bits in (7, 8, 15, 16, 31, 32, 63)]
+_INTEGER_LIMITS += [(-(2**bits), 2**bits - 1) for bits in (7, 15, 31, 63)]
+
+
+class Origin(NamedTuple):
+    """Where the generated Python has a value, and what that is in this call."""
+
+    text: str
+    value: Any
+
+
+class Inputs:
+    def __init__(
+        self,
+        values: dict[str, Any],
+        precision: Precision,
+        fixed: Collection[str],
+        reduced: Collection[str] = (),
+        dtypes: Collection[DType] = (),
+    ) -> None:
+        """Integers with an origin in `fixed` become constants. `reduced` names the first values of reductions.
+
+        `dtypes` are those of arrays that the values only stand for.
+        """
+        self.steps: list[tuple[bool, str]] = []
+        """In order: statements, and conditions (marked true) under which this code does not fit."""
+        self.objects: dict[str, Any] = {}
+        """The globals of those steps."""
+        self.arrays: dict[Memory, Origin] = {}
+        self.numbers: dict[Parameter, Origin] = {}
+        self.lengths: dict[Parameter, Origin] = {}
+        self.names = [f"v{number}" for number in range(len(values))]
+        self._fixed, self._reduced, self._count = fixed, reduced, len(values)
+        self._functions: dict[FunctionType, tuple[str, Function]] = {}
+        self.arithmetic = Arithmetic(precision, FLOAT32)
+        self.values = {
+            name: self._take(name, text, value, 0)
+            for text, (name, value) in zip(self.names, values.items(), strict=True)
+        }
+        floats = [
+            real for dtype in (*dtypes, *(each.dtype for each in self.arrays)) for real in _floats_in(dtype)
+        ]
+        self.arithmetic = Arithmetic(precision, np.result_type(*floats or [precision.default(FLOAT64)]))
+        for number in self.numbers:
+            if number.type.weak and number.type.dtype.kind in "fc":
+                number.type = self.arithmetic.constant(self.numbers[number].value).type
+
+    def guarded(self, heading: str, otherwise: str, lines: list[str], **objects: Any) -> Any:
+        """A function that runs the lines if the code fits its values, and returns `otherwise` if not."""
+        steps = [
+            f"if {text}: return {otherwise}" if is_condition else text for is_condition, text in self.steps
+        ]
+        namespace = self.objects | objects
+        exec(
+            compile("\n    ".join([f"def launch({heading}):", *steps, *lines]), "<claret>", "exec"), namespace
+        )
+        return namespace["launch"]
+
+    def _take(self, name: str, text: str, value: Any, depth: int) -> Value:
+        if isinstance(value, FunctionType) and not is_library_function(value):
+            return self._function(text, value)
+        if isinstance(value, str | np.dtype | range):
+            self._unless(f"type({text}) is not {self._keep(type(value))} or {text} != {self._keep(value)}")
+            return Static(value)
+        if value is None or _is_static(value):
+            self._unless(f"{text} is not {self._keep(value)}")
+            return Static(value)
+        self._unless(f"type({text}) is not {self._keep(type(value))}")
+        try:
+            if isinstance(value, int | float | complex | np.number | np.bool_):
+                return self._number(name, text, value)
+            if is_array(value):
+                return self._array(name, text, value)
+        except (Refusal, TypeError) as error:
+            return Opaque(f"{name}, since {error}")
+        if depth < _DEEPEST and (taken := self._collection(name, text, value, depth + 1)) is not None:
+            return taken
+        return Opaque(f"{name}, a {type(value).__name__}: pass an array, a number or a short tuple")
+
+    def _number(self, name: str, text: str, value: Any) -> Value:
+        constant = self.arithmetic.constant(value)
+        if text in self._fixed or (constant.type == INT and not -(2**63) <= value < 2**63):
+            self._unless(f"{text} != {self._keep(value)}")
+            return constant
+        parameter = Parameter(constant.type, name)
+        if constant.type == INT and name in self._reduced:
+            # So that `best = 0; best = max(best, x[i])` has the dtype of x.
+            parameter.limits = next(each for each in _INTEGER_LIMITS if each[0] <= value <= each[1])
+        if constant.type == INT:
+            low, high = parameter.limits or _INTEGER_LIMITS[-1]
+            self._unless(f"not {low} <= {text} <= {high}")
+        self.numbers[parameter] = Origin(text, value)
+        return parameter
+
+    def _array(self, name: str, text: str, value: Any) -> Value:
+        self._unless(f"{text}.dtype != {self._keep(value.dtype)}")
+        dtype = as_dtype(value.dtype)
+        if dtype.kind != "V":
+            self.arithmetic.number(dtype)
+        self.steps.append((False, f"{text}_shape = {text}.shape"))
+        self._unless(f"len({text}_shape) != {len(value.shape)}")
+        lengths: list[Any] = []
+        for axis, length in enumerate(value.shape):
+            origin = Origin(f"{text}_shape[{axis}]", length)
+            if origin.text in self._fixed:
+                self._unless(f"{origin.text} != {length}")
+                lengths.append(self.arithmetic.constant(length))
+            else:
+                lengths.append(Parameter(INT, f"{name}_length{axis}"))
+                self.lengths[lengths[-1]] = origin
+        memory = Memory(name, dtype, "global", tuple(lengths))
+        self.arrays[memory] = Origin(text, value)
+        return whole(memory)
+
+    def _collection(self, name: str, text: str, value: Any, depth: int) -> Value | None:
+        if isinstance(value, tuple | list | dict):
+            self._unless(f"len({text}) != {len(value)}")
+            if len(value) > _MOST_ITEMS:
+                return None
+        if isinstance(value, tuple | list):
+            labels = getattr(value, "_fields", range(len(value)))
+            items = self._unpack(
+                text, {f"{name}_{label}": item for label, item in zip(labels, value, strict=True)}, depth
+            )
+            return Fields(labels, items, True) if hasattr(value, "_fields") else items  # type: ignore[arg-type]
+        if isinstance(value, dict) and all(isinstance(key, str) for key in value):
+            fields, reading = value, f"{text}.values()"
+            self._unless(f"list({text}) != {self._keep(list(value))}")
+        elif dataclasses.is_dataclass(value):
+            fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+            reading = f"[getattr({text}, name) for name in {self._keep(list(fields))}]"
+        else:
+            return None
+        return Fields(
+            tuple(fields), self._unpack(reading, {f"{name}_{k}": v for k, v in fields.items()}, depth)
+        )
+
+    def _function(self, text: str, function: FunctionType) -> Value:
+        if function in self._functions:
+            first, known = self._functions[function]
+            self._unless(f"{text} is not {first}")
+            return known
+        # By its code, since a closure is a new object on each call, and a reloader replaces the code alone.
+        self._unless(f"getattr({text}, '__code__', None) is not {self._keep(function.__code__)}")
+        if loop_name(0) in function.__code__.co_freevars:
+            return Opaque(
+                f"the kernel {function.__name__}: call it outside the loop, or take off its @cl.kernel"
+            )
+        signature = inspect.signature(function, follow_wrapped=False)
+        try:
+            helper = helper_for(function)
+        except TranslationError as error:
+            return Function(function.__name__, signature, error, {}, {})
+        result = Function(function.__name__, signature, helper, {}, {})
+        self._functions[function] = text, result
+        if helper.captures:
+            values = dict(zip(helper.captures, helper.read_captures(function), strict=True))
+            taken = self._unpack(f"{self._keep(helper.read_captures)}({text})", values, 0)
+            result.captured = dict(zip(values, taken, strict=True))
+        defaults = {name: p.default for name, p in signature.parameters.items() if p.default is not p.empty}
+        if defaults:
+            reading = f"(*({text}.__defaults__ or ()), *({text}.__kwdefaults__ or {{}}).values())"
+            result.defaults = dict(zip(defaults, self._unpack(reading, defaults, 0), strict=True))
+        return result
+
+    def _unpack(self, text: str, values: dict[str, Any], depth: int) -> tuple[Value, ...]:
+        names = [f"v{self._count + number}" for number in range(len(values))]
+        self._count += len(values)
+        self.steps.append((False, f"[{', '.join(names)}] = {text}"))
+        return tuple(
+            self._take(name, n, value, depth) for n, (name, value) in zip(names, values.items(), strict=True)
+        )
+
+    def _unless(self, condition: str) -> None:
+        self.steps.append((True, condition))
+
+    def _keep(self, value: Any) -> str:
+        name = f"known{len(self.objects)}"
+        self.objects[name] = value
+        return name
+
+
+def is_array(value: Any) -> bool:
+    return isinstance(value, np.ndarray | LinearMemory) or hasattr(type(value), "_lend")
+
+
+def _is_static(value: Any) -> bool:
+    if isinstance(value, BuiltinFunctionType):  # A bound method is a new object each time.
+        return value.__self__ is None or isinstance(value.__self__, ModuleType)
+    if isinstance(value, enum.Enum):
+        return not isinstance(value, int | float)
+    is_library_callable = callable(value) and type(value).__module__.startswith(("numpy", "claret"))
+    return is_library_callable or isinstance(value, type | ModuleType | FunctionType)
+
+
+def _floats_in(dtype: DType) -> list[DType]:
+    if dtype.base.names:
+        return [real for name in dtype.base.names for real in _floats_in(dtype.base[name])]
+    return [real_part(dtype.base)] if dtype.base.char in "fdFD" else []

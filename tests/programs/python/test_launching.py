@@ -1,0 +1,134 @@
+"""Arguments, rebuilding, and the rest of Claret."""
+
+import gc
+import pickle
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+
+import dask.array
+import numpy as np
+import pytest
+
+import claret as cl
+import claret.array as xp
+from tests.programs.python.comparing import agree
+
+pytestmark = pytest.mark.usefixtures("quick_device")
+GAIN = 2.0
+
+
+def amplify(value):
+    return value * GAIN
+
+
+@cl.kernel
+def axpy(out, x, a):
+    for i, j in cl.grid(*out.shape):
+        out[i, j] += a * amplify(x[i, j])
+    return out
+
+
+def builds(profile):
+    return sum(record.kind == "build" for record in profile.records)
+
+
+@pytest.mark.parametrize(
+    "view", [np.s_[1:5, 2:6], np.s_[::2, ::2], np.s_[4:0:-1, 7:3:-1], np.s_[3:4, ::3], np.s_[:0]]
+)
+@pytest.mark.parametrize("make", [xp.asarray, np.array])
+def test_any_view(view, make):
+    start = np.arange(64.0).reshape(8, 8)
+    whole, expected = make(start), start.copy()
+    axpy(whole[view], make(start).T[view], 0.5)
+    expected[view] += start.T[view]
+    np.testing.assert_array_equal(np.asarray(whole), expected)
+
+
+def test_buffers_broadcasts_and_other_byte_orders():
+    out = cl.Buffer(np.zeros((2, 3), "f4"))
+    axpy(out, xp.broadcast_to(xp.arange(3, dtype="f4"), (2, 3)), 1)
+    axpy(a=1, x=np.ones((2, 3), ">f4"), out=out)
+    assert out.read().tolist() == [[2, 4, 6]] * 2
+    with pytest.raises(ValueError, match="broadcast"):
+        axpy(xp.broadcast_to(xp.zeros(3), (2, 3)), out, 1)
+    host = np.zeros((3, 3))
+    with pytest.raises(ValueError, match="overlap"):
+        axpy(host[1:], host[:2], 1)
+    with pytest.raises(ValueError, match="to_device"):
+        axpy(out, cl.Buffer(host, context=cl.Context()), 1)
+
+
+def test_pending_work_stays_in_order():
+    x = xp.ones((2, 2))
+    before = x + 1
+    axpy(x, before * 2, 1.0)
+    assert (np.asarray(before)[0, 0], np.asarray(x + 1)[0, 0]) == (2, 10)
+
+
+def test_sizes_and_numbers_need_no_new_build(monkeypatch):
+    with cl.Context(), cl.profile() as profile:
+        for size, gain in (3, 2.0), (50, -1.5), (1, 0.25), (3, 7.0):
+            monkeypatch.setitem(globals(), "GAIN", gain)
+            agree(axpy, np.ones((size, size), "f4"), np.ones((size, size), "f4"), size / 4)
+    assert builds(profile) == 1
+    assert [record.name for record in profile.records if record.kind == "kernel"] == ["axpy"] * 4
+
+
+def test_a_new_helper_or_type_is_seen(monkeypatch):
+    ones = np.ones((1, 2))
+    assert agree(axpy, ones, ones, 1)[0][0, 0] == 3
+    monkeypatch.setitem(globals(), "GAIN", 3)
+    assert agree(axpy, ones, ones, 1)[0][0, 0] == 4
+    monkeypatch.setattr(amplify, "__code__", (lambda value: value + 10).__code__)
+    assert agree(axpy, ones, ones, 1)[0][0, 0] == 12
+    for offset in 1, 2:
+        monkeypatch.setitem(globals(), "amplify", (lambda k: lambda value: value - k)(offset))
+        assert agree(axpy, ones, ones, 1)[0][0, 0] == 2 - offset
+
+
+def test_closures_share_a_build():
+    def make(factor):
+        @cl.kernel
+        def fill(out):
+            for i in cl.grid(len(out)):
+                out[i] = factor
+
+        return fill
+
+    with cl.profile() as profile:
+        assert [agree(make(factor), np.zeros(1))[0] for factor in (1.5, 2.5)] == [1.5, 2.5]
+    assert builds(profile) == 1
+
+
+def test_python_and_source_take_the_same_arguments():
+    out, x = xp.zeros((2, 2)), cl.Buffer(np.ones((2, 2)))
+    assert "out[i * out_stride0 + j]" in axpy.source(out, x, 1)
+    assert not np.asarray(out).any()
+    axpy.python(out, x, 1)
+    assert np.asarray(out).tolist() == [[2, 2]] * 2
+
+
+def test_a_kernel_keeps_no_array_or_context_alive():
+    with cl.Context() as context:
+        out = xp.zeros((1, 1), dtype="i2")
+        axpy(out, out, 1)
+    references = weakref.ref(out), weakref.ref(context)
+    del out, context
+    gc.collect()
+    assert [reference() for reference in references] == [None, None]
+
+
+def test_threads_and_dask(fast_device):
+    def task(value):
+        with fast_device:
+            return np.asarray(axpy(xp.zeros((9, 9), dtype=value.dtype), xp.full((9, 9), value), 1)).sum()
+
+    values = [np.dtype(code).type(n) for n in range(20) for code in "fd"]
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(task, values)) == [162 * value for value in values]
+    assert pickle.loads(pickle.dumps(axpy)) is axpy
+    blocks = dask.array.ones((4, 4), chunks=2).map_blocks(
+        lambda x: axpy(np.zeros_like(x), x, 1), meta=np.ones((0, 0))
+    )
+    with fast_device:
+        assert blocks.sum().compute(scheduler="synchronous") == 32
