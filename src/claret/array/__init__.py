@@ -35,6 +35,7 @@ from claret.array._functions._creation import (
     zeros_like,
 )  # fmt: skip
 from claret.array._functions._custom import elementwise, reduce, scan
+from claret.array._functions._python_functions import vectorize
 from claret.array._functions._data_types import (
     can_cast, common_type, finfo, iinfo, iscomplexobj, isdtype, isrealobj, min_scalar_type, result_type,
 )  # fmt: skip
@@ -170,7 +171,8 @@ __all__ = [
     "triu_indices", "triu_indices_from", "true_divide", "trunc", "typecodes", "typename", "ubyte", "ufunc",
     "uint", "uint16", "uint32", "uint64", "uint8", "uintc", "uintp", "ulong", "ulonglong", "union1d",
     "unique", "unique_all", "unique_counts", "unique_inverse", "unique_values", "unpackbits", "unravel_index",
-    "unsignedinteger", "unstack", "unwrap", "ushort", "vander", "var", "vecdot", "void", "vsplit", "vstack",
+    "unsignedinteger", "unstack", "unwrap", "ushort", "vander", "var", "vecdot", "vectorize", "void", "vsplit",
+    "vstack",
     "where", "zeros", "zeros_like",
 ]  # fmt: skip
 

@@ -1,4 +1,4 @@
-"""Element-wise functions, reductions and scans from a user's own OpenCL C."""
+"""Element-wise functions, reductions and scans from a user's own OpenCL C or Python."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ from claret.array._codegen._source import program_source
 from claret.array._engine._deferring import defer
 from claret.array._engine._workspace import Workspace
 from claret.array._functions._conversion import as_array
+from claret.array._functions._python_functions import PythonFunction
 from claret.array._functions._statistics import scanned_axis
 from claret.array._semantics import _folds
 from claret.array._semantics._views import Axes
@@ -31,19 +32,31 @@ _BY_C_NAME = {c_type(dtype): dtype for dtype in NUMBERS if dtype != BOOL} | {"bo
 
 
 def elementwise(
-    parameters: str, expression: str, *, dtype: DTypeLike | None = None, preamble: str = ""
+    parameters: str | Callable[..., Any],
+    expression: str | None = None,
+    *,
+    dtype: DTypeLike | None = None,
+    preamble: str = "",
 ) -> Callable[..., Array]:
     """A function of arrays and numbers that broadcasts and fuses like the built-in ones.
 
-    `parameters` are names, as in `"x, y"`. Their arguments are promoted to one type, which the code can call
+    It is made of a Python function of numbers, written as for `cl.kernel`, or of two strings of OpenCL C.
+    Then `parameters` are names, as in `"x, y"`. Their arguments are promoted to one type, which the code can call
     `T`. One with a C type, as in `"x, int n"`, is converted to that. `expression` is OpenCL C that depends on
     nothing but the parameters, and may use what `preamble` defines. The result is a `T`, or a `dtype`.
 
     ```py
     soft = xp.elementwise("x, limit", "copysign(fdim(fabs(x), limit), x)")
+    soft = xp.elementwise(lambda x, limit: math.copysign(max(abs(x) - limit, 0), x))
     y = soft(a * 2, 0.5) + b
     ```
     """
+    if callable(parameters):
+        if expression is not None or preamble:
+            raise TypeError(
+                "a Python function is the whole definition: leave out the expression and the preamble"
+            )
+        return PythonFunction(parameters, None if dtype is None else (as_dtype(dtype),))
     _check_text(parameters, expression, preamble)
     return _function(parameters, expression, None if dtype is None else as_dtype(dtype), preamble)
 
