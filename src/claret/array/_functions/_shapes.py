@@ -45,11 +45,15 @@ def broadcast_to(array: Operand, shape: int | Sequence[int], subok: bool = False
     return _views.broadcast(as_array(array), _views.as_shape(shape))
 
 
-def broadcast_arrays(*args: Operand, subok: bool = False) -> tuple[Array, ...]:
-    """Views of them all with their common shape."""
-    arrays = as_arrays(*args)
-    common = _deferring.broadcast_shapes(*(x.shape for x in arrays))
-    return tuple(_views.broadcast(x, common) for x in arrays)
+def broadcast_arrays(*args: Any, subok: bool = False) -> tuple[Any, ...]:
+    """Views of them all with their common shape. Text and objects stay NumPy's: matplotlib passes them along."""
+    is_kept = [not isinstance(x, Array) and np.asarray(x).dtype.kind in "OSU" for x in args]
+    arrays = iter(as_arrays(*(x for x, kept in zip(args, is_kept, strict=True) if not kept)))
+    common = _deferring.broadcast_shapes(*map(shape, args))
+    return tuple(
+        np.broadcast_to(x, common) if kept else _views.broadcast(next(arrays), common)
+        for x, kept in zip(args, is_kept, strict=True)
+    )
 
 
 def reshape(
