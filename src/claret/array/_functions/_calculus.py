@@ -76,7 +76,9 @@ def _slope(f: Array, axis: int, spacing: Any, edge_order: int) -> Array:
         spacing = _views.reshape(diff(places), _views.replaced((1,) * f.ndim, axis, places.size - 1))
         left, right = of(spacing, 0, -1), of(spacing, 1, None)
         before, after = (of(f, 1, -1) - of(f, 0, -2)) / left, (of(f, 2, None) - of(f, 1, -1)) / right
-        inner = (before * right + after * left) / (left + right)
+        # With even spacing the middle element has no weight, and so must not pass a NaN on.
+        central = (of(f, 2, None) - of(f, 0, -2)) / (left + right)
+        inner = where((left == right).all(), central, (before * right + after * left) / (left + right))
     else:
         inner = (of(f, 2, None) - of(f, 0, -2)) / (2.0 * spacing)
     first = (of(f, 1, 2) - of(f, 0, 1)) / of(spacing, 0, 1)

@@ -18,9 +18,9 @@ from claret.array._functions._arguments import Order, in_order, is_by_columns
 from claret.array._semantics import _views
 from claret.array._semantics._joining import join
 from claret.array._semantics._subscripts import converted, warn_if_imaginary_lost
-from claret.programs.scalars._operation import promoted
+from claret.programs.scalars._operation import fixed, promoted
 from claret.programs.scalars._operations import ISFINITE
-from claret.programs.types._dtypes import FLOAT64, DType, as_dtype
+from claret.programs.types._dtypes import FLOAT64, DType, as_dtype, c_type
 from claret.runtime.commands._context import Context
 from claret.runtime.devices import _selection
 from claret.runtime.memory import _pyopencl
@@ -173,6 +173,13 @@ def default_float(x: Array) -> DType:
 def as_floats(x: Array) -> Array:
     """`x`, with booleans and integers converted to the default float."""
     return _views.copy(x, default_float(x)) if x.dtype.kind in "biu" else x
+
+
+def from_parts(real: Array, imaginary: Array) -> Array:
+    """Unlike `real + 1j * imaginary`, an infinite part leaves the other alone."""
+    dtype = np.result_type(real.dtype, np.complex64)
+    pair = fixed("complex", f"({c_type(dtype)})({{0}}, {{1}})", (real.dtype,) * 2, dtype)
+    return Array(defer(pair, (real, imaginary)))
 
 
 def workspace_of(model: Any, device: Placement, context: Context | None = None) -> Workspace:

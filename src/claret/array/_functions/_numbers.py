@@ -11,7 +11,7 @@ import numpy as np
 from claret.array._array import Array
 from claret.array._engine._deferring import defer
 from claret.array._functions._arguments import deliver
-from claret.array._functions._conversion import Operand, as_array, as_floats, asarray
+from claret.array._functions._conversion import Operand, as_array, as_floats, asarray, from_parts
 from claret.array._functions._elementwise import (
     arctan2,
     isfinite,
@@ -24,9 +24,7 @@ from claret.array._functions._elementwise import (
     trunc,
 )
 from claret.array._functions._searching import where
-from claret.programs.scalars._operation import fixed
 from claret.programs.scalars._operations import ROUND
-from claret.programs.types._dtypes import c_type
 
 
 def clip(
@@ -61,7 +59,7 @@ def round(a: Operand, decimals: int = 0, out: Any = None) -> Array:
     if not decimals or (decimals > 0 and a.dtype.kind in "biu"):
         return deliver(Array(defer(ROUND, (a,))), out)
     if a.dtype.kind == "c":
-        return deliver(_by_parts(a, round(a.real, decimals), round(a.imag, decimals)), out)
+        return deliver(from_parts(round(a.real, decimals), round(a.imag, decimals)), out)
     scale = 10.0 ** abs(decimals) if abs(decimals) < 309 else math.inf
     rounded = rint(a * scale) / scale if decimals > 0 else rint(a / scale) * scale
     return deliver(rounded.astype(a.dtype, copy=False), out)
@@ -126,7 +124,7 @@ def nan_to_num(
     """With `nan` for NaN, and the largest floats for the infinities. Without `copy`, in place."""
     x = as_array(x)
     if x.dtype.kind == "c":
-        result = _by_parts(x, *(nan_to_num(part, True, nan, posinf, neginf) for part in (x.real, x.imag)))
+        result = from_parts(*(nan_to_num(part, True, nan, posinf, neginf) for part in (x.real, x.imag)))
     elif x.dtype.kind == "f":
         limits = np.finfo(x.dtype)
         infinite = where(
@@ -146,11 +144,6 @@ def sinc(x: Operand) -> Array:
     """`sin(pi * x) / (pi * x)`, and 1 at zero."""
     y = as_floats(as_array(x)) * math.pi
     return where(y == 0, 1, sin(y) / y)
-
-
-def _by_parts(like: Array, real: Array, imaginary: Array) -> Array:
-    pair = fixed("complex", f"({c_type(like.dtype)})({{0}}, {{1}})", (real.dtype,) * 2, like.dtype)
-    return Array(defer(pair, (real, imaginary)))
 
 
 def _real(x: Operand) -> Array:

@@ -173,6 +173,11 @@ class poly1d:
     def __getitem__(self, power: int) -> Array:
         return self.coeffs[self.order - power] if 0 <= power <= self.order else zeros_like(self.coeffs[0])
 
+    def __setitem__(self, power: int, value: Any) -> None:
+        if _order(power) > self.order:
+            self.coeffs = padded(self.coeffs, [(power - self.order, 0)], "constant")
+        self.coeffs[self.order - power] = value
+
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         return np.asarray(self.coeffs, dtype)
 

@@ -14,7 +14,7 @@ from claret.array._engine._memory import packed
 from claret.array._engine._storage import View, allocate
 from claret.array._engine._writing import check_writable, scatter
 from claret.array._functions._arguments import check_cast
-from claret.array._functions._conversion import beside
+from claret.array._functions._conversion import beside, from_parts
 from claret.array._functions._creation import arange, zeros_like
 from claret.array._semantics import _folds, _gathering, _segments, _views
 from claret.array._semantics._joining import filled, padded
@@ -31,7 +31,7 @@ def sums_by_key(keys: Array, weights: Array | None, bins: int) -> Array:
     `keys` is a vector. `weights` is as long, or is 0-d, and has a dtype of 32 or 64 bits.
     """
     if weights is not None and weights.dtype.kind == "c":
-        return sums_by_key(keys, weights.real, bins) + sums_by_key(keys, weights.imag, bins) * 1j
+        return from_parts(sums_by_key(keys, weights.real, bins), sums_by_key(keys, weights.imag, bins))
     workspace = keys._layout.workspace
     partial, dtype = (UINT32, INT64) if weights is None else (weights.dtype,) * 2
     rows = _tally.rows_for(workspace.device, partial, keys.size, bins) if keys.size and bins else 0
