@@ -68,7 +68,7 @@ def test_copy_argument(quick_device):
 @pytest.mark.parametrize(
     ("mistake", "error", "message"),
     [
-        (lambda: xp.asarray(np.ones(2, np.float16)), TypeError, "astype"),
+        (lambda: xp.asarray(np.array(["text"])), TypeError, "arrays hold"),
         (lambda: xp.asarray(["a"]), TypeError, "U1"),
         (lambda: xp.asarray(None), TypeError, "object"),
         (lambda: xp.asarray(np.ma.masked_equal([1, 2], 1)), TypeError, "mask"),

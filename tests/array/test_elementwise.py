@@ -10,6 +10,7 @@ from hypothesis.extra.numpy import mutually_broadcastable_shapes
 import claret as cl
 import claret.array as xp
 from claret.programs.scalars._operations import BY_UFUNC
+from claret.programs.types._dtypes import SINGLE
 from tests.array.comparing import DTYPES, INTEGERS, agree, random, same, sampled, strided, supported
 
 # The limits that OpenCL sets for its functions, and a little for NumPy's own.
@@ -40,34 +41,47 @@ def operands_for(ufunc, dtype):
     if ufunc.nin == 1:
         return [values]
     second = values[values >= 0] if ufunc is np.power and dtype.kind == "i" else values
+    if ufunc is np.ldexp:
+        second = np.array([0, 3, -2, 2**40])
+    elif ufunc in (np.gcd, np.lcm) and dtype.kind == "i":
+        # The lowest integer has no absolute value.
+        values = second = values[values != np.iinfo(dtype).min]
+    elif ufunc in (np.fmax, np.fmin):
+        second = values[values != 0]
     return [values[:, None], second]
+
+
+def dtypes_for(ufunc, dtype):
+    return [dtype, np.dtype(int)] if ufunc is np.ldexp else [dtype] * ufunc.nin
 
 
 def accepts(ufunc, dtype):
     try:
-        ufunc.resolve_dtypes((*[dtype] * ufunc.nin, None))
+        ufunc.resolve_dtypes((*dtypes_for(ufunc, dtype), None))
     except TypeError:
         return False
-    return not (dtype.kind == "c" and ufunc in (np.fmax, np.fmin))
+    return True
 
 
-@pytest.mark.parametrize("dtype", DTYPES, ids=str)
+@pytest.mark.parametrize("dtype", [*DTYPES, np.dtype("f2")], ids=str)
 def test_every_operation_agrees_with_numpy(device, dtype):
-    if not supported([dtype]):
+    if dtype in (np.float64, np.complex128) and not device.has_fp64:
         pytest.skip("the device lacks fp64")
     for ufunc in (ufunc for ufunc in _UFUNCS if not accepts(ufunc, dtype)):
         with pytest.raises(TypeError, match="not defined"):
-            ufunc(*[xp.empty(1, dtype=dtype)] * ufunc.nin)
+            ufunc(*(xp.empty(1, each) for each in dtypes_for(ufunc, dtype)))
     wrong = []
     for ufunc in sampled(device, [ufunc for ufunc in _UFUNCS if accepts(ufunc, dtype)], dtype.name):
         hosts = operands_for(ufunc, dtype)
         arrays = [xp.asarray(host) for host in hosts]
         with np.errstate(all="ignore"):
             expected = ufunc(*hosts)
-            if expected.dtype == np.float16 or (expected.dtype == np.float64 and not device.has_fp64):
-                expected = ufunc(*(host.astype(np.float32) for host in hosts))
+            if expected.dtype == np.float16 != dtype:
+                expected = ufunc(hosts[0].astype(np.float32), *hosts[1:])
+            elif expected.dtype in (np.float64, np.complex128) and not device.has_fp64:
+                expected = expected.astype(SINGLE[expected.dtype])
         try:
-            same(ufunc(*arrays), expected, _ULPS.get(expected.dtype.kind, 0))
+            same(ufunc(*arrays), expected, 1 if dtype == np.float16 else _ULPS.get(expected.dtype.kind, 0))
         except AssertionError as error:
             wrong.append(f"{ufunc.__name__} of {dtype}: {error}")
     assert not wrong, "\n".join(wrong)
@@ -90,14 +104,12 @@ def test_complex_functions_on_cuts_and_at_extremes(fast_device, name):
         np.testing.assert_array_equal(np.signbit(part(actual)), np.signbit(part(expected)))
 
 
-def test_each_function_is_numpys_of_that_name(quick_device):
+def test_each_alias_is_numpys_of_that_name():
     names = [name for name in xp.__all__ if isinstance(getattr(np, name, None), np.ufunc)]
     assert len(names) > 60
-    for name in set(names) - {"matmul", "vecdot"}:
-        host = np.array([1, 2, 5], np.int32) if "bitwise" in name else np.array([0.25, 1.5, -2], np.float32)
-        with np.errstate(all="ignore"):
-            hosts = [host, host[::-1]][: getattr(np, name).nin]
-            agree(lambda m, *arrays, name=name: getattr(m, name)(*arrays), *hosts, tolerance=20)
+    for name in names:
+        if getattr(np, name).signature is None:
+            assert getattr(xp, name).__name__ == getattr(np, name).__name__
 
 
 def test_casts_agree_with_numpy(device):

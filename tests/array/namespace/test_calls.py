@@ -12,7 +12,7 @@ from tests.array.comparing import random
 from tests.array.namespace.calls import CALLS, CONSTANTS
 
 _SHAPES = {"v": (7,), "w": (7,), "m": (3, 4), "n": (3, 4), "t": (2, 3, 4), "x": (2, 5)}
-_VARIANTS = ["views", "nan", "empty", "0-d", "bool", "uint8", "int64", "float32", "complex128"]
+_VARIANTS = ["views", "nan", "empty", "0-d", "bool", "uint8", "int64", "float16", "float32", "complex128"]
 
 
 def inputs(namespace, variant):

@@ -14,7 +14,7 @@ from claret.array._engine._workspace import Workspace
 from claret.programs.scalars._operation import Kind
 from claret.programs.types._dtypes import BOOL, SINGLE, DType, as_dtype
 
-_FLOAT_CODES = {4: "=f", 8: "=d"}
+_FLOAT_CODES = {2: "=e", 4: "=f", 8: "=d"}
 
 
 def scalar_kind(value: object) -> Kind | None:

@@ -18,7 +18,7 @@ from claret.array._semantics._joining import filled, join
 from claret.array._semantics._subscripts import warn_if_imaginary_lost
 from claret.array._semantics._views import Axes
 from claret.programs.scalars._operations import BY_UFUNC, WHERE
-from claret.programs.types._dtypes import BOOL, SINGLE, DType, as_dtype
+from claret.programs.types._dtypes import BOOL, FLOAT16, FLOAT32, SINGLE, DType, as_dtype
 
 _EXTREMES = (np.maximum, np.minimum, np.fmax, np.fmin)
 _OF_MAGNITUDES = (np.hypot, np.gcd, np.lcm)
@@ -46,6 +46,9 @@ def reduce_by(
     neutral = _neutral(ufunc, dtype)
     if neutral is None:
         return deliver(_in_order(ufunc, _views.copy(x, dtype), axes, keepdims, first, where), out)
+    if dtype == FLOAT16:
+        wide = reduce_by(ufunc, _views.copy(x, dtype), axes, FLOAT32, None, keepdims, first, where)
+        return deliver(_views.copy(wide, dtype), out)
     if where is not True:
         x = Array(defer(WHERE, (as_mask(where, x), _views.copy(x, dtype), dtype.type(neutral))))
     result = Array(_folds.fold(x, _folds.reducer(operation, dtype, neutral), dtype, axes, keepdims))
@@ -58,6 +61,9 @@ def accumulate_by(ufunc: np.ufunc, x: Array, axis: int, dtype: DTypeLike | None,
     neutral = _neutral(ufunc, dtype)
     if neutral is None or ufunc in _OF_MAGNITUDES:
         return _segments.running(operation, _views.copy(x, dtype), axis)
+    if dtype == FLOAT16:
+        return _views.copy(accumulate_by(ufunc, _views.copy(x, dtype), axis, FLOAT32), dtype)
+    x = x.astype(FLOAT32) if x.dtype == FLOAT16 else x
     return Array(_folds.scan(x, _folds.reducer(operation, dtype, neutral), dtype, axis))
 
 

@@ -14,7 +14,7 @@ from claret.array._engine._workspace import Shape
 from claret.array._functions._conversion import as_array, as_arrays, common_dtype
 from claret.array._functions._statistics import sum
 from claret.array._semantics import _views
-from claret.programs.types._dtypes import DType
+from claret.programs.types._dtypes import FLOAT16, FLOAT32, DType
 
 
 def matmul(x1: Array, x2: Array, /) -> Array:
@@ -25,6 +25,8 @@ def matmul(x1: Array, x2: Array, /) -> Array:
     dtype = common_dtype([x1, x2])
     if dtype.kind == "V":
         raise TypeError("matmul is not defined for records")
+    if dtype == FLOAT16:
+        return matmul(x1.astype(FLOAT32), x2.astype(FLOAT32)).astype(dtype)
     # With a vector, memory sets the pace, and a reduction reads it best.
     if x2.ndim == 1:
         return sum(x1 * x2, axis=-1, dtype=dtype)

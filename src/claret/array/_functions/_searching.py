@@ -24,7 +24,18 @@ from claret.array._semantics._joining import join
 from claret.array._semantics._views import Axes
 from claret.programs.scalars import _operations as ops
 from claret.programs.scalars._operation import fixed
-from claret.programs.types._dtypes import BOOL, INT32, INT64, RANKED, UINT64, DType, real_type
+from claret.programs.types._dtypes import (
+    BOOL,
+    FLOAT16,
+    FLOAT32,
+    INT32,
+    INT64,
+    RANKED,
+    UINT64,
+    DType,
+    computed_as,
+    real_type,
+)
 
 _FIRST_HIGHEST = Reducer("arg", "a.x > b.x || (a.x == b.x && a.y < b.y) ? a : b", "(ulong2)(0, LONG_MAX)")
 _HIGHEST = Reducer("arg", "a > b ? a : b", "0")
@@ -46,6 +57,8 @@ def _find(x: Array, extreme: str, axis: int | None, keepdims: bool) -> Array:
     check_not_empty(x, axes, f"arg{extreme}")
     if x.dtype.kind == "V":
         raise TypeError(f"arg{extreme} is not defined for records")
+    if x.dtype == FLOAT16:
+        return _find(x.astype(FLOAT32), extreme, axis, keepdims)
     if x.dtype.kind == "c":
         return _find((x == getattr(x, extreme)(axis, keepdims=True)) | (x != x), "max", axis, keepdims)
     lengths = tuple(length if number in axes else 1 for number, length in enumerate(x.shape))
@@ -106,18 +119,34 @@ def searchsorted(a: Operand, v: Operand, side: str = "left", sorter: Operand | N
         raise ValueError(
             f"searchsorted needs one axis, and a sorter of the same length, but the shape is {x1.shape}"
         )
-    if {x1.dtype.kind, values.dtype.kind} == {"i", "u"} and UINT64 in (x1.dtype, values.dtype):
-        # Their common dtype is a float, which would round. Values beyond the dtype of `a` go to its ends.
-        limits = np.iinfo(x1.dtype)
-        inside = searchsorted(x1, values.astype(x1.dtype), side, sorter)
-        return where(values < limits.min, 0, where(values > limits.max, x1.size, inside))
-    dtype = common_dtype([x1, values])
+    dtype = computed_as(common_dtype([x1, values]))
+    if _rounds(x1.dtype, values.dtype, dtype):
+        return _search_exactly(x1 if sorter is None else take(x1, sorter), values, side)
     if dtype.kind == "V":
         raise TypeError("searchsorted is not defined for records")
     ordered = as_table(x1 if sorter is None else take(x1, sorter), dtype)
     template = f"{'complex_' * (dtype.kind == 'c')}search_{real_type(dtype)}({{0}}, {{1}}, {{2}}, {{3}})"
     search = fixed("search", template, (dtype, INT64, dtype, INT32), INT64, costly=True)
     return Array(defer(search, (ordered, x1.size, values, side == "right")))
+
+
+def _rounds(first: DType, second: DType, common: DType) -> bool:
+    """Whether the common dtype loses digits of an integer, where a comparison of the two would not."""
+    kinds = {first.kind, second.kind}
+    is_wide = any(dtype.kind in "iu" and dtype.itemsize >= 4 for dtype in (first, second))
+    return common.kind == "f" and (kinds == {"i", "u"} or (common == FLOAT32 and is_wide))
+
+
+def _search_exactly(x: Array, values: Array, side: str) -> Array:
+    """By the nearest values that the dtype of `x` has. Each lies on one side of those equal to it."""
+    nearest = values.astype(x.dtype)
+    before, after = searchsorted(x, nearest, "left"), searchsorted(x, nearest, "right")
+    found = where(nearest < values if side == "left" else nearest <= values, after, before)
+    if x.dtype.kind == "f":
+        return found
+    limits = np.iinfo(x.dtype)
+    lowest, highest = x.dtype.type(limits.min), x.dtype.type(limits.max)
+    return where(values < lowest, 0, where(values <= highest, found, x.size))
 
 
 def as_table(x: Array, dtype: DType) -> View:

@@ -130,12 +130,8 @@ def isin(
     elements, candidates = as_arrays(element, test_elements)
     if not candidates.size:
         return full(elements.shape, bool(invert), context=elements._context)
-    keys = elements
-    if elements.dtype.kind in "iu" and candidates.dtype.kind in "iu":
-        # Their common dtype may be a float. An integer that wraps here fails the exact comparison below.
-        keys = elements.astype(candidates.dtype, copy=False)
-    ordered = sort(_views.flat(candidates).astype(common_dtype([keys, candidates]), copy=False))
-    nearest = _gathering.take(ordered, minimum(searchsorted(ordered, keys), ordered.size - 1))
+    ordered = sort(candidates, None)
+    nearest = _gathering.take(ordered, minimum(searchsorted(ordered, elements), ordered.size - 1))
     return nearest != elements if invert else nearest == elements
 
 

@@ -7,8 +7,6 @@ import math
 import operator
 from typing import Any
 
-import numpy as np
-
 from claret.array._array import Array
 from claret.array._engine._deferring import defer
 from claret.array._engine._storage import positions
@@ -20,6 +18,7 @@ from claret.array._functions._conversion import (
     beside,
     common_dtype,
     default_float,
+    from_parts,
 )
 from claret.array._functions._creation import arange
 from claret.array._functions._elementwise import cos, sqrt
@@ -31,7 +30,7 @@ from claret.array._functions._strides import sliding_window_view
 from claret.array._semantics import _gathering, _views
 from claret.array._semantics._joining import padded
 from claret.programs.scalars._operation import fixed
-from claret.programs.types._dtypes import INT64, UINT64, c_type
+from claret.programs.types._dtypes import INT64, UINT64, c_type, computed_as
 
 _MODES = ("valid", "same", "full")
 _FEW_TAPS = 8
@@ -109,7 +108,7 @@ def interp(
     ends = [fp[index, ...] if end is None else beside(x, end) for index, end in ((0, left), (-1, right))]
     if fp.dtype.kind == "c":
         parts = [interp(x, xp, *(getattr(each, part) for each in (fp, *ends))) for part in ("real", "imag")]
-        return parts[0] + parts[1] * 1j
+        return from_parts(*parts)
     template = f"interpolate_{c_type(dtype)}({{0}}, {{1}}, {{2}}, {{3}}, {{4}}, {{5}})"
     operation = fixed("interp", template, (dtype, dtype, INT64, dtype, dtype, dtype), dtype, costly=True)
     return Array(defer(operation, (as_table(xp, dtype), as_table(fp, dtype), xp.size, x, *ends)))
@@ -120,7 +119,7 @@ def i0(x: Operand) -> Array:
     x = as_floats(as_array(x))
     if x.dtype.kind != "f":
         raise TypeError(f"i0 is not defined for {x.dtype}")
-    dtype = np.promote_types(x.dtype, np.float32)
+    dtype = computed_as(x.dtype)
     operation = fixed("i0", f"real_i0_{c_type(dtype)}({{0}})", (dtype,), dtype, costly=True)
     return Array(defer(operation, (x,))).astype(x.dtype, copy=False)
 
@@ -133,7 +132,7 @@ def bartlett(M: int) -> Array:
 def blackman(M: int) -> Array:
     """The Blackman window of `M` points."""
     angles = _centred(M) * math.pi
-    return 0.42 + 0.5 * cos(angles) + 0.08 * cos(2 * angles)
+    return 0.42 + 0.08 * cos(2 * angles) + 0.5 * cos(angles)
 
 
 def hamming(M: int) -> Array:

@@ -20,7 +20,7 @@ from claret.array._semantics import _views
 from claret.array._semantics._joining import padded
 from claret.array._semantics._views import Axes
 from claret.programs.scalars._operations import SQUARED_ABS
-from claret.programs.types._dtypes import DType, as_dtype, real_part
+from claret.programs.types._dtypes import FLOAT16, DType, as_dtype, computed_as, real_part
 
 
 def sum(
@@ -105,8 +105,9 @@ def mean(
 ) -> Array:
     """The arithmetic mean. That of integers has the device's default float dtype."""
     a = as_array(a)
-    total = sum(a, axis, _summed_as(a, dtype, out), keepdims=keepdims, where=where)
-    return deliver(_quotient(total, _count(a, axis, keepdims, where)), out)
+    wanted = _summed_as(a, dtype, out)
+    total = sum(a, axis, computed_as(wanted), keepdims=keepdims, where=where)
+    return deliver(_quotient(total, _count(a, axis, keepdims, where), wanted), out)
 
 
 def var(
@@ -126,13 +127,16 @@ def var(
         raise ValueError("ddof and correction are two names for one thing: give only one")
     a, lost = as_array(a), float(ddof if correction is None else correction)
     if mean is None:
-        total = sum(a, axis, _summed_as(a, dtype), keepdims=True, where=where)
-        mean = _quotient(total, _count(a, axis, True, where))
+        total = sum(a, axis, computed_as(_summed_as(a, dtype)), keepdims=True, where=where)
+        mean = _quotient(total, _count(a, axis, True, where), total.dtype)
     deviations = a - mean
     squares = Array(defer(SQUARED_ABS, (deviations,))) if deviations.dtype.kind in "fc" else deviations**2
-    total = sum(squares, axis, real_part(_summed_as(squares, dtype, out)), keepdims=keepdims, where=where)
+    wanted = real_part(_summed_as(a if a.dtype == FLOAT16 else squares, dtype, out))
+    total = sum(squares, axis, computed_as(wanted), keepdims=keepdims, where=where)
     count = _count(a, axis, keepdims, where) - lost
-    return deliver(_quotient(total, builtins.max(count, 0.0) if where is True else maximum(count, 0.0)), out)
+    return deliver(
+        _quotient(total, builtins.max(count, 0.0) if where is True else maximum(count, 0.0), wanted), out
+    )
 
 
 def std(
@@ -255,7 +259,6 @@ def _count(a: Array, axis: Axes, keepdims: bool, where: Any) -> Any:
     return sum(as_mask(where, a), axis, keepdims=keepdims)
 
 
-def _quotient(total: Array, count: Any) -> Array:
-    """In the dtype of `total`."""
+def _quotient(total: Array, count: Any, dtype: DType) -> Array:
     quotient: Array = total / count
-    return quotient if quotient.dtype == total.dtype else quotient.astype(total.dtype)
+    return quotient if quotient.dtype == dtype else quotient.astype(dtype)

@@ -16,7 +16,7 @@ from claret.array._semantics._views import AnyView, Axes, as_axes, copy, move_ax
 from claret.programs.scalars._conversions import literal
 from claret.programs.scalars._operation import Operation, copy_as
 from claret.programs.scalars._operations import ADD, LOGICAL_OR
-from claret.programs.types._dtypes import BOOL, INT64, DType
+from claret.programs.types._dtypes import BOOL, FLOAT16, FLOAT32, INT64, DType
 
 
 @functools.cache
@@ -74,6 +74,9 @@ def sort(view: AnyView, axis: int, *, descending: bool = False, values: bool, in
     """Those asked for of the sorted values and the indices that they came from. The sort is stable."""
     if view.dtype.kind == "V":
         raise TypeError("records have no order: index them by the argsort of a field")
+    if view.dtype == FLOAT16:
+        found = sort(copy(view, FLOAT32), axis, descending=descending, values=values, indices=indices)
+        return [each if each.dtype == INT64 else copy(each, FLOAT16) for each in found]
     rows = move_axis(view, axis, -1)
     workspace, length = view._layout.workspace, rows.shape[-1]
     dtypes = [view.dtype] * values + [INT64] * indices

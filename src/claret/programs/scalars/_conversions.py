@@ -6,13 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from claret.programs.types._dtypes import DType, c_type, real_type
+from claret.programs.types._dtypes import FLOAT16, FLOAT32, FLOAT64, SINGLE, DType, c_type, real_type
 
 
 def convert(value: str, source: DType, target: DType) -> str:
     """An expression for the variable `value` as another dtype, by NumPy's rules."""
     if source == target:
         return value
+    if source == FLOAT16:
+        return convert(f"from_half_ushort({value})", FLOAT32, target)
+    if target == FLOAT16:
+        # Rounding a double to a float first could round twice.
+        wide = FLOAT64 if source in SINGLE else FLOAT32
+        return f"to_half_{c_type(wide)}({convert(value, source, wide)})"
     if target.kind == "b":
         return f"({value}.x != 0 || {value}.y != 0)" if source.kind == "c" else f"({value} != 0)"
     name = c_type(target)

@@ -9,7 +9,7 @@ import functools
 import re
 from pathlib import Path
 
-_FILES = ("integer.cl", "real.cl", "complex.cl", "search.cl", "random.cl", "atomic.cl")
+_FILES = ("integer.cl", "real.cl", "complex.cl", "search.cl", "random.cl", "atomic.cl", "half.cl")
 _CALL = re.compile(r"\b(\w+)_(u?char|u?short|u?int|u?long|float|double)\(")
 _RECORD = re.compile(r"\brecord_(\d+)_(uchar|ushort|uint|ulong)\b")
 _DEFINITION = re.compile(r"^static \w+ (\w+)_T\(", re.MULTILINE)

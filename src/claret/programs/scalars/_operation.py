@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from claret.programs.scalars._conversions import convert
 from claret.programs.scalars._helpers import specialise
-from claret.programs.types._dtypes import FLOAT32, SINGLE, DType, Precision, real_type
+from claret.programs.types._dtypes import FLOAT16, SINGLE, DType, Precision, computed_as, real_type
 
 Kind = Any
 """An operand's dtype, or `int`, `float` or `complex` for a Python number, which adapts to the others."""
@@ -51,7 +52,8 @@ class Operation:
     """An element-wise operation on any dtypes that it accepts.
 
     Each key of `templates` lists dtype kinds, such as "iu", and the last operand's kind chooses among them. A
-    template is written like a helper, for the type `T` of that operand or of its parts.
+    template is written like a helper, for the type `T` of that operand or of its parts. float16 is computed as
+    float32 and rounded, unless the key "e" has a template for its bits.
     """
 
     def __init__(self, name: str, typing: Typing, templates: dict[str, str], *, costly: bool = False) -> None:
@@ -62,15 +64,26 @@ class Operation:
         self._steps: dict[tuple[Any, ...], Step] = {}
 
     def step(self, kinds: tuple[Kind, ...], precision: Precision) -> Step:
-        dtypes = [FLOAT32 if dtype == np.float16 else dtype for dtype in self._typing(kinds)]
+        dtypes = list(self._typing(kinds))
+        if not any(isinstance(kind, np.dtype) and kind == FLOAT16 for kind in kinds):
+            # NumPy's choice of float16 for the `sqrt` of a byte is not followed.
+            dtypes = list(map(computed_as, dtypes))
         if not any(isinstance(kind, np.dtype) and kind in SINGLE for kind in kinds):
             dtypes = [precision.default(dtype) for dtype in dtypes]
         for dtype in dtypes:
             precision.check(dtype)
         key = tuple(dtypes)
-        return self._steps.get(key) or self._steps.setdefault(
-            key, self._make_step(key[:-1], key[-1], precision)
-        )
+        make = self._half_step if FLOAT16 in key else self._make_step
+        return self._steps.get(key) or self._steps.setdefault(key, make(key[:-1], key[-1], precision))
+
+    def _half_step(self, inputs: tuple[DType, ...], output: DType, precision: Precision) -> Step:
+        if "e" in self._templates:
+            return Step(self.name, self._templates["e"], inputs, output)
+        step = self._make_step(tuple(map(computed_as, inputs)), computed_as(output), precision)
+        operands = (convert(f"{{{n}}}", dtype, computed_as(dtype)) for n, dtype in enumerate(inputs))
+        step.template = convert(f"({step.template.format(*operands)})", computed_as(output), output)
+        step.inputs, step.output = inputs, output
+        return step
 
     def _make_step(self, inputs: tuple[DType, ...], output: DType, precision: Precision) -> Step:
         return Step(self.name, self.template(inputs[-1]), inputs, output, costly=self._costly)

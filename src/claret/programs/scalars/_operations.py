@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 
 from claret.programs.scalars._operation import Kind, Operation, Step, Typing, promoted
-from claret.programs.types._dtypes import BOOL, DType, Precision, real_part
+from claret.programs.types._dtypes import BOOL, FLOAT32, INT64, UINT64, DType, Precision, c_type, real_part
 
 BY_UFUNC: dict[np.ufunc, Operation] = {}
+_DOUBLE_BITS = np.dtype([("value", np.float64)])
+"""Takes a Python float to a device without fp64, unrounded."""
 
 
 def _typing_of(ufunc: np.ufunc) -> Typing:
@@ -42,7 +44,7 @@ def _turned(function: str) -> str:
 
 
 class _Comparison(Operation):
-    """Exact for any two integers, whatever their types."""
+    """Exact for any two integers, whatever their types, and for an integer and a float without fp64."""
 
     def __init__(self, ufunc: np.ufunc, symbol: str, complex_template: str) -> None:
         templates = {"biuf": f"{{0}} {symbol} {{1}}", "c": complex_template}
@@ -55,6 +57,22 @@ class _Comparison(Operation):
         if int in (kind for kind in kinds if isinstance(kind, type)):
             kinds = (promoted(kinds),) * 2
         return self._resolve(kinds)
+
+    def step(self, kinds: tuple[Kind, ...], precision: Precision) -> Step:
+        letters = "".join(getattr(kind, "kind", "f" if kind is float else "?") for kind in kinds)
+        step = super().step(kinds, precision)
+        if precision.has_fp64 or letters not in ("if", "uf", "bf", "fi", "fu", "fb"):
+            return step
+        # NumPy compares these in float64. Rounding both to float32 would make neighbours equal.
+        place = letters.index("f")
+        whole = UINT64 if letters[1 - place] == "u" else INT64
+        name, real, member = (
+            ("double", _DOUBLE_BITS, ".words[0]") if kinds[place] is float else ("single", FLOAT32, "")
+        )
+        order = f"compare_{name}_{c_type(whole)}({{{1 - place}}}, {{{place}}}{member})"
+        template = f"{order} {self._symbol} 0" if place else f"0 {self._symbol} {order}"
+        inputs = (whole, real) if place else (real, whole)
+        return self._steps.setdefault(inputs, Step(self.name, template, inputs, BOOL))
 
     def _make_step(self, inputs: tuple[DType, ...], output: DType, precision: Precision) -> Step:
         if inputs[0] == inputs[1]:
@@ -186,7 +204,9 @@ ISINF = _like(np.isinf, biu="0", f="isinf({0}) != 0", c="isinf({0}.x) || isinf({
 ISFINITE = _like(np.isfinite, biu="1", f="isfinite({0}) != 0", c="isfinite({0}.x) && isfinite({0}.y)")
 SIGNBIT = _like(np.signbit, f="signbit({0}) != 0")
 COPYSIGN = _like(np.copysign, f="copysign({0}, {1})")
-NEXTAFTER = _like(np.nextafter, f="{0} == {1} ? {1} : nextafter({0}, {1})")
+NEXTAFTER = _like(
+    np.nextafter, f="{0} == {1} ? {1} : nextafter({0}, {1})", e="half_nextafter_ushort({0}, {1})"
+)
 CEIL, FLOOR, TRUNC, _RINT = map(_rounding, (np.ceil, np.floor, np.trunc, np.rint))
 ROUND = Operation("round", _same, {"biu": "{0}", "fc": "rint({0})"})
 
@@ -229,7 +249,11 @@ _like(np.gcd, costly=True, iu="integer_gcd_T({0}, {1})")
 _like(np.lcm, costly=True, iu="integer_lcm_T({0}, {1})")
 _like(np.bitwise_count, iu="popcount(abs({0}))")
 _like(np.ldexp, i="ldexp({0}, (int)clamp((long){1}, -9999L, 9999L))")
-_like(np.spacing, f="isinf({0}) ? NAN : nextafter({0}, (T)({0} < 0 ? -INFINITY : INFINITY)) - {0}")
+_like(
+    np.spacing,
+    f="isinf({0}) ? NAN : nextafter({0}, (T)({0} < 0 ? -INFINITY : INFINITY)) - {0}",
+    e="half_spacing_ushort({0})",
+)
 _like(np.fmod, costly=True, i="signed_fmod_T({0}, {1})", u="{0} % max({1}, (T)1)", f="fmod({0}, {1})")
 _like(np.heaviside, f="{0} != {0} ? {0} : {0} == 0 ? {1} : {0} > 0")
 BY_UFUNC[np.radians] = _like(np.deg2rad, f="{0} * (PI / 180)")

@@ -40,3 +40,23 @@ static WORD integer_gcd_T(T a, T b) {
 static WORD integer_lcm_T(T a, T b) {
     return abs(a) / max(integer_gcd_T(a, b), (WORD)1) * abs(b);
 }
+
+// The sign of a - b, exactly, or NaN. T is long or ulong.
+static float compare_single_T(T a, float b) {
+    if ((float)a != b) return (float)a - b;
+    if (b >= ((T)-1 < 0 ? 0x1p63f : 0x1p64f)) return -1;
+    const T whole = b;
+    return (a > whole) - (a < whole);
+}
+
+// The same for the bits of a float64, on a device that has no such type.
+static float compare_double_T(T a, ulong bits) {
+    const int exponent = (int)(bits >> 52 & 0x7ff) - 1023;
+    const float sign = bits >> 63 ? -1 : 1;
+    if (bits << 1 == 0) return a;
+    if (exponent > 63) return exponent == 1024 && bits << 12 ? NAN : -sign;
+    if (a == 0 || (a < 0) != (sign < 0)) return -sign;
+    if (exponent < 0) return sign;
+    const ulong digits = bits << 11 | 1UL << 63, whole = digits >> (63 - exponent);
+    return abs(a) > whole ? sign : abs(a) < whole || whole << (63 - exponent) != digits ? -sign : 0;
+}

@@ -13,12 +13,13 @@ from claret.programs.types._builtin_types import C_NAMES
 DType = np.dtype[Any]
 
 BOOL, UINT8, INT32, UINT32, INT64, UINT64 = map(np.dtype, ("?", "u1", "i4", "u4", "i8", "u8"))
-FLOAT32, FLOAT64, COMPLEX64, COMPLEX128 = map(np.dtype, ("f4", "f8", "c8", "c16"))
+FLOAT16, FLOAT32, FLOAT64, COMPLEX64, COMPLEX128 = map(np.dtype, ("f2", "f4", "f8", "c8", "c16"))
 
 NUMBERS: dict[DType, DType] = {
     np.dtype(code): np.dtype(code)
     for code in ("?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f4", "f8", "c8", "c16")
 }
+"""The standard's dtypes, each of which has a C type of its own."""
 SINGLE: dict[Any, DType] = {FLOAT64: FLOAT32, COMPLEX128: COMPLEX64}
 """For each dtype that needs fp64, the one that does not."""
 RANKED = np.dtype([("claret_rank", np.uint64), ("claret_index", np.int64)])
@@ -52,12 +53,19 @@ def as_dtype(dtype: Any) -> DType:
         found = found.newbyteorder("=")
     if found in NUMBERS:
         return NUMBERS[found]
+    if found == FLOAT16:
+        return FLOAT16
     if found.names and found.itemsize and not found.hasobject:
         return found
-    cure = ": convert the data with .astype(np.float32)" if found.kind == "f" else ""
+    cure = ": convert the data with .astype(np.float64)" if found.kind == "f" else ""
     raise TypeError(
-        f"arrays hold booleans, integers, float32, float64, complex or records, not {found}{cure}"
+        f"arrays hold booleans, integers, floats of up to 64 bits, complex or records, not {found}{cure}"
     )
+
+
+def computed_as(dtype: DType) -> DType:
+    """The dtype itself, unless it is float16, which is only stored."""
+    return FLOAT32 if dtype == FLOAT16 else dtype
 
 
 def real_part(dtype: DType) -> DType:
@@ -66,7 +74,9 @@ def real_part(dtype: DType) -> DType:
 
 
 def c_type(dtype: DType) -> str:
-    """The type of one element. A record is a block of words, which kernels only move."""
+    """The type of one element. A record is a block of words, which kernels only move. A float16 is its bits."""
+    if dtype == FLOAT16:
+        return "ushort"
     if dtype.kind != "V":
         return C_NAMES[f"{dtype.kind}{dtype.itemsize}"]
     if dtype == RANKED:
