@@ -21,7 +21,7 @@ from numpy import (
 )  # fmt: skip
 
 from claret._public_paths import publish as _publish
-from claret.array import emath, lib, linalg, random, testing
+from claret.array import emath, fft, lib, linalg, random, testing
 from claret.array._array import Array
 from claret.array._functions._bits import packbits, unpackbits
 from claret.array._functions._calculus import diff, ediff1d, gradient, trapezoid, unwrap
@@ -70,7 +70,11 @@ from claret.array._functions._inspection import __array_namespace_info__
 from claret.array._functions._iterating import (
     apply_along_axis, apply_over_axes, broadcast, flatiter, ndenumerate,
 )  # fmt: skip
-from claret.array._functions._linear_algebra import dot, matmul, matrix_transpose, outer, tensordot, vecdot
+from claret.array._functions.linear._einsum import einsum, einsum_path
+from claret.array._functions.linear._fitting import corrcoef, cov, polyfit, roots
+from claret.array._functions.linear._products import (
+    cross, dot, inner, kron, matmul, matrix_transpose, matvec, outer, tensordot, vdot, vecdot, vecmat,
+)  # fmt: skip
 from claret.array._functions._manipulation import (
     append, block, column_stack, concat, concatenate, delete, dstack, hstack, insert, repeat, resize, roll,
     row_stack, stack, tile, trim_zeros, vstack,
@@ -132,36 +136,37 @@ __all__ = [
     "block", "bool", "bool_", "broadcast", "broadcast_arrays", "broadcast_shapes", "broadcast_to", "byte",
     "c_", "can_cast", "cbrt", "cdouble", "ceil", "character", "choose", "clear_pool", "clip", "column_stack",
     "common_type", "complex128", "complex64", "complexfloating", "compress", "concat", "concatenate", "conj",
-    "conjugate", "convolve", "copy", "copysign", "copyto", "correlate", "cos", "cosh", "count_nonzero",
-    "csingle", "cumprod", "cumsum", "cumulative_prod", "cumulative_sum", "deg2rad", "degrees", "delete",
-    "diag", "diag_indices", "diag_indices_from", "diagflat", "diagonal", "diff", "digitize", "divide",
-    "divmod", "dot", "double", "dsplit", "dstack", "dtype", "dtypes", "e", "ediff1d", "elementwise", "emath",
-    "empty", "empty_like", "equal", "errstate", "euler_gamma", "evaluate", "exceptions", "exp", "exp2",
-    "expand_dims", "expm1", "extract", "eye", "fabs", "fill_diagonal", "finfo", "fix", "flatiter",
-    "flatnonzero", "flexible", "flip", "fliplr", "flipud", "float16", "float32", "float64", "float_power",
-    "floating", "floor", "floor_divide", "fmax", "fmin", "fmod", "format_float_positional",
-    "format_float_scientific", "frexp", "from_dlpack", "frombuffer", "fromfile", "fromfunction", "fromiter",
-    "fromstring", "full", "full_like", "gcd", "generic", "genfromtxt", "geomspace", "get_printoptions",
-    "getbufsize", "geterr", "geterrcall", "gradient", "greater", "greater_equal", "half", "hamming",
-    "hanning", "heaviside", "histogram", "histogram2d", "histogram_bin_edges", "histogramdd", "hsplit",
-    "hstack", "hypot", "i0", "identity", "iinfo", "imag", "index_exp", "indices", "inexact", "inf", "insert",
-    "int16", "int32", "int64", "int8", "int_", "intc", "integer", "interp", "intersect1d", "intp", "invert",
-    "isclose", "iscomplex", "iscomplexobj", "isdtype", "isfinite", "isfortran", "isin", "isinf", "isnan",
-    "isneginf", "isposinf", "isreal", "isrealobj", "isscalar", "issubdtype", "iterable", "ix_", "kaiser",
-    "lcm", "ldexp", "left_shift", "less", "less_equal", "lexsort", "lib", "linalg", "linspace",
-    "little_endian", "load", "loadtxt", "log", "log10", "log1p", "log2", "logaddexp", "logaddexp2",
-    "logical_and", "logical_not", "logical_or", "logical_xor", "logspace", "long", "longlong", "mask_indices",
-    "matmul", "matrix_transpose", "max", "maximum", "may_share_memory", "mean", "median", "meshgrid", "mgrid",
-    "min", "min_scalar_type", "minimum", "mintypecode", "mod", "modf", "moveaxis", "multiply", "nan",
-    "nan_to_num", "nanargmax", "nanargmin", "nancumprod", "nancumsum", "nanmax", "nanmean", "nanmedian",
-    "nanmin", "nanpercentile", "nanprod", "nanquantile", "nanstd", "nansum", "nanvar", "ndarray",
-    "ndenumerate", "ndim", "ndindex", "negative", "newaxis", "nextafter", "nonzero", "not_equal", "number",
-    "ogrid", "ones", "ones_like", "outer", "packbits", "pad", "partition", "percentile", "permute_dims", "pi",
-    "piecewise", "place", "poly", "poly1d", "polyadd", "polyder", "polydiv", "polyint", "polymul", "polysub",
-    "polyval", "pool_stats", "positive", "pow", "power", "printoptions", "prod", "promote_types", "ptp",
-    "put", "put_along_axis", "putmask", "quantile", "r_", "rad2deg", "radians", "random", "ravel",
+    "conjugate", "convolve", "copy", "copysign", "copyto", "corrcoef", "correlate", "cos", "cosh",
+    "count_nonzero", "cov", "cross", "csingle", "cumprod", "cumsum", "cumulative_prod", "cumulative_sum",
+    "deg2rad", "degrees", "delete", "diag", "diag_indices", "diag_indices_from", "diagflat", "diagonal",
+    "diff", "digitize", "divide", "divmod", "dot", "double", "dsplit", "dstack", "dtype", "dtypes", "e",
+    "ediff1d", "einsum", "einsum_path", "elementwise", "emath", "empty", "empty_like", "equal", "errstate",
+    "euler_gamma", "evaluate", "exceptions", "exp", "exp2", "expand_dims", "expm1", "extract", "eye", "fabs",
+    "fft", "fill_diagonal", "finfo", "fix", "flatiter", "flatnonzero", "flexible", "flip", "fliplr", "flipud",
+    "float16", "float32", "float64", "float_power", "floating", "floor", "floor_divide", "fmax", "fmin",
+    "fmod", "format_float_positional", "format_float_scientific", "frexp", "from_dlpack", "frombuffer",
+    "fromfile", "fromfunction", "fromiter", "fromstring", "full", "full_like", "gcd", "generic", "genfromtxt",
+    "geomspace", "get_printoptions", "getbufsize", "geterr", "geterrcall", "gradient", "greater",
+    "greater_equal", "half", "hamming", "hanning", "heaviside", "histogram", "histogram2d",
+    "histogram_bin_edges", "histogramdd", "hsplit", "hstack", "hypot", "i0", "identity", "iinfo", "imag",
+    "index_exp", "indices", "inexact", "inf", "inner", "insert", "int16", "int32", "int64", "int8", "int_",
+    "intc", "integer", "interp", "intersect1d", "intp", "invert", "isclose", "iscomplex", "iscomplexobj",
+    "isdtype", "isfinite", "isfortran", "isin", "isinf", "isnan", "isneginf", "isposinf", "isreal",
+    "isrealobj", "isscalar", "issubdtype", "iterable", "ix_", "kaiser", "kron", "lcm", "ldexp", "left_shift",
+    "less", "less_equal", "lexsort", "lib", "linalg", "linspace", "little_endian", "load", "loadtxt", "log",
+    "log10", "log1p", "log2", "logaddexp", "logaddexp2", "logical_and", "logical_not", "logical_or",
+    "logical_xor", "logspace", "long", "longlong", "mask_indices", "matmul", "matrix_transpose", "matvec",
+    "max", "maximum", "may_share_memory", "mean", "median", "meshgrid", "mgrid", "min", "min_scalar_type",
+    "minimum", "mintypecode", "mod", "modf", "moveaxis", "multiply", "nan", "nan_to_num", "nanargmax",
+    "nanargmin", "nancumprod", "nancumsum", "nanmax", "nanmean", "nanmedian", "nanmin", "nanpercentile",
+    "nanprod", "nanquantile", "nanstd", "nansum", "nanvar", "ndarray", "ndenumerate", "ndim", "ndindex",
+    "negative", "newaxis", "nextafter", "nonzero", "not_equal", "number", "ogrid", "ones", "ones_like",
+    "outer", "packbits", "pad", "partition", "percentile", "permute_dims", "pi", "piecewise", "place", "poly",
+    "poly1d", "polyadd", "polyder", "polydiv", "polyfit", "polyint", "polymul", "polysub", "polyval",
+    "pool_stats", "positive", "pow", "power", "printoptions", "prod", "promote_types", "ptp", "put",
+    "put_along_axis", "putmask", "quantile", "r_", "rad2deg", "radians", "random", "ravel",
     "ravel_multi_index", "real", "real_if_close", "reciprocal", "reduce", "remainder", "repeat", "require",
-    "reshape", "resize", "result_type", "right_shift", "rint", "roll", "rollaxis", "rot90", "round",
+    "reshape", "resize", "result_type", "right_shift", "rint", "roll", "rollaxis", "roots", "rot90", "round",
     "row_stack", "s_", "save", "savetxt", "savez", "savez_compressed", "scan", "sctypeDict", "searchsorted",
     "select", "set_printoptions", "setbufsize", "setdiff1d", "seterr", "seterrcall", "setxor1d", "shape",
     "shares_memory", "short", "sign", "signbit", "signedinteger", "sin", "sinc", "single", "sinh", "size",
@@ -171,9 +176,8 @@ __all__ = [
     "triu_indices", "triu_indices_from", "true_divide", "trunc", "typecodes", "typename", "ubyte", "ufunc",
     "uint", "uint16", "uint32", "uint64", "uint8", "uintc", "uintp", "ulong", "ulonglong", "union1d",
     "unique", "unique_all", "unique_counts", "unique_inverse", "unique_values", "unpackbits", "unravel_index",
-    "unsignedinteger", "unstack", "unwrap", "ushort", "vander", "var", "vecdot", "vectorize", "void", "vsplit",
-    "vstack",
-    "where", "zeros", "zeros_like",
+    "unsignedinteger", "unstack", "unwrap", "ushort", "vander", "var", "vdot", "vecdot", "vecmat",
+    "vectorize", "void", "vsplit", "vstack", "where", "zeros", "zeros_like",
 ]  # fmt: skip
 
 _attach(_sys.modules[__name__])

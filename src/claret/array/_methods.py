@@ -16,7 +16,6 @@ from claret.array._functions import (
     _elementwise,
     _indexing,
     _iterating,
-    _linear_algebra,
     _manipulation,
     _numbers,
     _searching,
@@ -26,6 +25,7 @@ from claret.array._functions import (
     _utilities,
 )
 from claret.array._functions._arguments import Order, check_cast, deliver
+from claret.array._functions.linear import _products
 from claret.array._object._attributes import Attributes
 from claret.programs.types._dtypes import as_dtype, real_part
 
@@ -109,7 +109,7 @@ class Methods(Attributes):
 
     def dot(self: Any, other: Any, out: Any = None) -> Array:
         """See `dot`."""
-        return deliver(_linear_algebra.dot(self, other), out)
+        return _products.dot(self, other, out)
 
     def flatten(self: Any, order: Order = "C") -> Array:
         """A copy of the elements along one axis."""
@@ -151,10 +151,10 @@ class Methods(Attributes):
 
     def __matmul__(self: Any, other: Any, /) -> Any:
         is_known = isinstance(other, Array | np.ndarray | list | tuple)
-        return _linear_algebra.matmul(self, other) if is_known else NotImplemented
+        return _products.matmul(self, other) if is_known else NotImplemented
 
     def __rmatmul__(self: Any, other: Any, /) -> Any:
-        return _linear_algebra.matmul(other, self)
+        return _products.matmul(other, self)
 
     def __imatmul__(self: Any, other: Any, /) -> Any:
         product = self @ other

@@ -1,31 +1,29 @@
-"""Linear algebra, as in `numpy.linalg`."""
+"""Linear algebra on matrices and stacks of them, as in `numpy.linalg` and in the Array API standard."""
 
-from __future__ import annotations
-
-import math
-from typing import Any
+from numpy.linalg import LinAlgError
 
 from claret._public_paths import publish as _publish
-from claret.array._array import Array
-from claret.array._functions._conversion import Operand, as_array, as_floats
-from claret.array._functions._elementwise import sqrt
-from claret.array._semantics._views import Axes, as_axes
+from claret.array._functions.linear._fitting import lstsq, pinv
+from claret.array._functions.linear._norms import cond, matrix_norm, matrix_rank, norm, vector_norm
+from claret.array._functions.linear._products import matmul, matrix_transpose, tensordot, vecdot
+from claret.array._functions.linear._qr import qr
+from claret.array._functions.linear._solving import (
+    cholesky,
+    det,
+    inv,
+    matrix_power,
+    slogdet,
+    solve,
+    tensorinv,
+    tensorsolve,
+)
+from claret.array._functions.linear._spectra import eig, eigh, eigvals, eigvalsh, svd, svdvals
+from claret.array._functions.linear._standard import cross, diagonal, multi_dot, outer, trace
 
-__all__ = ["norm"]
-
-
-def norm(x: Operand, ord: Any = None, axis: Axes = None, keepdims: bool = False) -> Array:
-    """The Euclidean norm, or the 1-norm or the maximum norm of vectors."""
-    sizes = abs(as_floats(as_array(x)))
-    count = len(as_axes(axis, sizes.ndim))
-    if ord is None or (ord, count) in ((2, 1), ("fro", 2)):
-        return sqrt((sizes * sizes).sum(axis, keepdims=keepdims))
-    if count != 1 or ord not in (1, math.inf):
-        raise TypeError(
-            f"the norm {ord!r} over {count} axes does not run on the device: "
-            "download the array with np.asarray(array) first"
-        )
-    return sizes.sum(axis, keepdims=keepdims) if ord == 1 else sizes.max(axis, keepdims=keepdims, initial=0)
-
-
+__all__ = [
+    "LinAlgError", "cholesky", "cond", "cross", "det", "diagonal", "eig", "eigh", "eigvals", "eigvalsh", "inv",
+    "lstsq", "matmul", "matrix_norm", "matrix_power", "matrix_rank", "matrix_transpose", "multi_dot", "norm",
+    "outer", "pinv", "qr", "slogdet", "solve", "svd", "svdvals", "tensordot", "tensorinv", "tensorsolve",
+    "trace", "vecdot", "vector_norm",
+]  # fmt: skip
 _publish(__name__, globals())

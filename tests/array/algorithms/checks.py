@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import claret as cl
+from claret.array._algorithms._matrices import Matrices
 from claret.array._algorithms.products._matmul import matmul
 from claret.array._algorithms.scans._scan import scan
 from claret.array._algorithms.sorts._sort import sort
@@ -136,26 +137,19 @@ def check_order_of_operands(outer, length, inner):
     )
 
 
+def as_matrices(host, batch, by_columns):
+    laid = host.mT if by_columns else host
+    matrices = Matrices.dense(upload(laid), host.dtype, batch, *laid.shape[1:])
+    matrices = matrices if len(host) == batch else matrices._replace(batch_stride=0)
+    return matrices.transposed() if by_columns else matrices
+
+
 def run_matmul(a, b, *, a_transposed=False, b_transposed=False):
     """Multiplies two stacks of matrices, either of which may have only one."""
-    (batch,), (_, m, k), n = np.broadcast_shapes(a.shape[:1], b.shape[:1]), a.shape, b.shape[2]
+    (batch,), (_, m, _), n = np.broadcast_shapes(a.shape[:1], b.shape[:1]), a.shape, b.shape[2]
     out = Output((batch, m, n), a.dtype)
-    matmul(
-        cl.device().queue,
-        upload(a.mT if a_transposed else a),
-        upload(b.mT if b_transposed else b),
-        out.buffer,
-        a.dtype,
-        batch,
-        m,
-        k,
-        n,
-        allocate,
-        a_batch_stride=m * k if len(a) == batch else 0,
-        b_batch_stride=k * n if len(b) == batch else 0,
-        a_transposed=a_transposed,
-        b_transposed=b_transposed,
-    )
+    operands = [as_matrices(x, batch, by_columns) for x, by_columns in ((a, a_transposed), (b, b_transposed))]
+    matmul(cl.device().queue, *operands, Matrices.dense(out.buffer, a.dtype, batch, m, n), allocate)
     return out.read()
 
 

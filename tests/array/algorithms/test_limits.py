@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import claret as cl
+from claret.array._algorithms._matrices import Matrices
 from claret.array._algorithms.products._matmul import matmul
 from claret.array._algorithms.scans._scan import scan
 from claret.array._algorithms.sorts._sort import sort
@@ -21,6 +22,7 @@ for shape in [(9, 3, 1), (3, 50, 1), (1, 4200, 1), (2, 70, 3)]:
     check_sum("{dtype}", *shape)
 for shape in [(33, 19, 35), (2, 3, 9), (5, 70, 1), (1, 9000, 1)]:
     check_matmul("{dtype}", *shape)
+check_matmul("{dtype}", 36, 20, 24)
 check_matmul("{dtype}", 33, 9, 35, a_transposed=True, b_transposed=True)
 print(cl.device().max_work_group_size, cl.device().local_mem_size)
 """
@@ -96,13 +98,12 @@ def test_more_than_two_to_the_31_elements(each_shape):
     for indices, values in map(around, places):
         np.testing.assert_array_equal(values, np.sort(pattern)[indices // rows])
 
-    strides = {"a_batch_stride": 0, "b_batch_stride": 0}
-    square = pattern @ pattern
-    matmul(queue, source, source, target, np.uint8, 1, 1, count, 1, allocate, **strides)
-    assert target[:1].read() == int(square) * rows % 256
+    def multiply(right, m, k, n):
+        shapes = (source, m, k), (right, k, n), (target, m, n)
+        matmul(queue, *(Matrices.dense(x, pattern.dtype, 1, *shape) for x, *shape in shapes), allocate)
+        return target[: m * n].read().reshape(m, n)
+
+    assert multiply(source, 1, count, 1) == int(pattern @ pattern) * rows % 256
     for columns in (1, 16):
         right = np.random.default_rng(1).integers(0, 256, (period, columns), np.uint8)
-        matmul(
-            queue, source, cl.Buffer(right), target, np.uint8, 1, rows, period, columns, allocate, **strides
-        )
-        assert (target[: rows * columns].read().reshape(rows, columns) == pattern @ right).all()
+        assert (multiply(cl.Buffer(right), rows, period, columns) == pattern @ right).all()

@@ -33,6 +33,8 @@ class RunningQuirks(NamedTuple):
     """The `BufferRect` commands are not safe to use, so a region is copied row by row."""
     timed_in_ticks: str = ""
     """Devices whose name starts so give profiling times in ticks of a 24 MHz clock, not in nanoseconds."""
+    takes_inline_ptx: bool = False
+    """Its compiler passes `asm` statements in NVIDIA's PTX on, which is the only way to the matrix units."""
     reads_block: bool = False
     """A read into ordinary memory may block in the enqueueing call, behind all earlier commands."""
 
@@ -60,6 +62,7 @@ _QUIRKS = {
         status_shows_faults=True,
         understates_work_group_size=True,
         freeing_waits_for_the_device=True,
+        takes_inline_ptx=True,
         reads_block=True,
     ),
 }

@@ -73,19 +73,21 @@ void multiply_panels(const REAL *left, const Line *right, uint depth, Line *resu
     }
 }
 
-void store_line(global VALUE *target, const Line *line, uint width, bool adds)
+void store_line(global VALUE *target, const Line *line, uint width, bool adds, bool negates)
 {
     if (width == PANEL_COLUMNS) {
         global STORED_REAL *reals = (global STORED_REAL *)target;
         UNROLLED for (uint half_line = 0; half_line < 2; half_line++) {
-            VECTOR sums = line->vectors[half_line];
+            VECTOR sums = negates ? -line->vectors[half_line] : line->vectors[half_line];
             if (adds)
                 sums = ADD(sums, PASTE(convert_, VECTOR)(PASTE(vload, LANES)(half_line, reals)));
             PASTE(vstore, LANES)(PASTE(convert_, PASTE(STORED_REAL, LANES))(sums), half_line, reals);
         }
     } else {
-        for (uint column = 0; column < width; column++)
-            target[column] = adds ? ADD(line->elements[column], target[column]) : line->elements[column];
+        for (uint column = 0; column < width; column++) {
+            const SUM sum = negates ? -line->elements[column] : line->elements[column];
+            target[column] = adds ? ADD(sum, target[column]) : sum;
+        }
     }
 }
 
@@ -94,7 +96,7 @@ KERNEL multiply_blocks(PRODUCT_PARAMETERS)
     REAL left[BLOCK_ROWS * DEPTH];
     Line right[DEPTH], result[ROWS];
 
-    DECLARE_TASK(GLOBAL_ID, BLOCK_ROWS, BLOCK_COLUMNS)
+    DECLARE_TASK(ITEM_NUMBER, BLOCK_ROWS, BLOCK_COLUMNS)
     for (uint done = 0; done < task.depth; done += SLICE) {
         const uint depth = min(task.depth - done, (uint)SLICE);
         for (uint row = 0; row < task.height; row += ROWS)
@@ -108,7 +110,8 @@ KERNEL multiply_blocks(PRODUCT_PARAMETERS)
             for (uint row = 0; row < task.height; row += ROWS) {
                 multiply_panels(left + row * DEPTH, right, depth * REALS, result);
                 for (uint i = 0; i < min(task.height - row, (uint)ROWS); i++)
-                    store_line(out + task.out + (row + i) * out_row_stride + column, result + i, width, done);
+                    store_line(out + task.out + (row + i) * out_row_stride + column, result + i, width,
+                               done || action != STORES, action != STORES);
             }
         }
     }

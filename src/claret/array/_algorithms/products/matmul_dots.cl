@@ -8,7 +8,7 @@ KERNEL multiply_dots(PRODUCT_PARAMETERS, uint sharers_log2)
     local SUM partial[GROUP];
 
     const uint me = get_local_id(0), sharers = 1u << sharers_log2, place = me & (sharers - 1);
-    DECLARE_TASK(GLOBAL_ID >> sharers_log2, 1, 1)
+    DECLARE_TASK(ITEM_NUMBER >> sharers_log2, 1, 1)
 
     SUM sum = 0;
     ulong a_index = task.a + place * a_k_stride, b_index = task.b + place * b_k_stride;
@@ -34,5 +34,5 @@ KERNEL multiply_dots(PRODUCT_PARAMETERS, uint sharers_log2)
             sum = ADD(sum, partial[me + reach]);
     }
     if (place == 0 && task.height)
-        out[task.out] = sum;
+        DELIVER(out[task.out], sum);
 }

@@ -29,7 +29,7 @@ SUM dot_product(global const VALUE *a, ulong a_stride, global const VALUE *b, ul
 
 // Adds up multiples of the rows of `b`, which are contiguous.
 void combine_rows(global const VALUE *a, ulong a_stride, global const VALUE *b, ulong b_stride, uint count,
-                  uint width, global VALUE *out, ulong out_stride)
+                  uint width, global VALUE *out, ulong out_stride, int action)
 {
     SUM sums[STRIP];
     for (ulong column = 0; column < width; column++)
@@ -40,26 +40,25 @@ void combine_rows(global const VALUE *a, ulong a_stride, global const VALUE *b, 
             sums[column] = add_product(sums[column], factor, b[i * b_stride + column]);
     }
     for (ulong column = 0; column < width; column++)
-        out[column * out_stride] = sums[column];
+        DELIVER(out[column * out_stride], sums[column]);
 }
 
 KERNEL multiply_strips(PRODUCT_PARAMETERS, uint rows, uint columns, int along_row, uint tasks_per_item)
 {
     for (uint turn = 0; turn < tasks_per_item; turn++) {
-        DECLARE_TASK(GLOBAL_ID * tasks_per_item + turn, rows, columns)
-        if (!task.height)
-            return;
-
+        DECLARE_TASK(ITEM_NUMBER * tasks_per_item + turn, rows, columns)
         for (ulong row = 0; row < task.height; row++) {
             global const VALUE *a_row = a + task.a + row * a_stride;
             global VALUE *out_row = out + task.out + row * out_row_stride;
-            if (along_row) {
+            if (along_row && b_stride == 1) {
                 combine_rows(a_row, a_k_stride, b + task.b, b_k_stride, task.depth, task.width, out_row,
-                             out_column_stride);
+                             out_column_stride, action);
             } else {
-                for (ulong column = 0; column < task.width; column++)
-                    out_row[column * out_column_stride] = dot_product(
-                        a_row, a_k_stride, b + task.b + column * b_stride, b_k_stride, task.depth);
+                for (ulong column = 0; column < task.width; column++) {
+                    const SUM sum =
+                        dot_product(a_row, a_k_stride, b + task.b + column * b_stride, b_k_stride, task.depth);
+                    DELIVER(out_row[column * out_column_stride], sum);
+                }
             }
         }
     }

@@ -1,106 +1,101 @@
-// Large products on a GPU. SIDE x SIDE work-items compute a square tile, each keeping QUADS x QUADS patches
-// of 4 x 4 sums in registers. Slices of the operands, DEPTH deep, pass through local memory.
+// Large products on a GPU. A work-group computes TILE_ROWS x TILE_COLUMNS sums in registers. Slices of the
+// operands, DEPTH deep, pass through local memory. The file before this one says who has which sums.
 
-#define TILE (SIDE * QUADS * 4)
-#define LOADS (TILE * DEPTH / GROUP)
-#define LOAD_SPACING (GROUP / DEPTH)
-
-// Four elements come from local memory in one access.
+// WIDTH elements come from global memory in one access.
 typedef union {
-#if IS_COMPLEX
-    PASTE(REAL, 8) vector;
-#else
-    PASTE(REAL, 4) vector;
-#endif
-    SUM elements[4];
-} Quad;
+    RUN all;
+    VALUE elements[WIDTH];
+} Run;
 
-// The extra quad puts successive lines of a slice in different memory banks.
-typedef union {
-    Quad quads[TILE / 4 + 1];
-    SUM elements[TILE + 4];
-} Line;
-
-// One work-item's share in loading an operand: LOADS elements, LOAD_SPACING apart, of one line of a slice.
+// One work-item's share in loading an operand. Neighbours go the way in which the operand is contiguous.
 typedef struct {
     global const VALUE *next;
     ulong spacing, advance;
-    uint line, first;
-    int room;
+    int line, first, room;
 } Loader;
 
-Loader make_loader(global const VALUE *start, ulong stride, ulong k_stride, uint extent)
+#define LOADS(side) ((side) * DEPTH / (WIDTH * GROUP))
+#define OUTER_GAP(is_along_k) ((is_along_k) ? GROUP * WIDTH / DEPTH : 0)
+#define LINE_GAP(is_along_k, side) ((is_along_k) ? 0 : GROUP * WIDTH / (side))
+
+INLINED Loader make_loader(global const VALUE *start, ulong stride, ulong k_stride, int extent, int side,
+                           bool is_along_k)
 {
-    // Neighbouring work-items go the way in which the operand is contiguous.
-    const uint me = get_local_id(0);
+    const uint place = get_local_id(0) * WIDTH;
     Loader loader;
-    loader.line = k_stride == 1 ? me % DEPTH : me / LOAD_SPACING;
-    loader.first = k_stride == 1 ? me / DEPTH : me % LOAD_SPACING;
+    loader.line = is_along_k ? place % DEPTH : place / side;
+    loader.first = is_along_k ? place / DEPTH : place % side;
     loader.next = start + loader.first * stride + loader.line * k_stride;
-    loader.spacing = LOAD_SPACING * stride;
+    loader.spacing = OUTER_GAP(is_along_k) * stride + LINE_GAP(is_along_k, side) * k_stride;
     loader.advance = DEPTH * k_stride;
-    loader.room = (int)extent - (int)loader.first;
+    loader.room = extent - loader.first;
     return loader;
 }
 
-void load_slice(Loader *loader, int depth_left, SUM *loaded)
+INLINED void load_slice(Loader *loader, int depth_left, Run *loaded, int side, bool is_along_k)
 {
-    const int room = (int)loader->line < depth_left ? loader->room : 0;
-    UNROLLED for (int i = 0; i < LOADS; i++)
-        loaded[i] = i * LOAD_SPACING < room ? loader->next[i * loader->spacing] : (VALUE)0;
+    UNROLLED for (int i = 0; i < LOADS(side); i++) {
+        const bool is_there =
+            i * OUTER_GAP(is_along_k) < loader->room && loader->line + i * LINE_GAP(is_along_k, side) < depth_left;
+        loaded[i].all = is_there ? *(global const RUN *)(loader->next + i * loader->spacing) : (RUN)0;
+    }
     loader->next += loader->advance;
 }
 
-void store_slice(const Loader *loader, const SUM *loaded, local Line *slice)
+INLINED void store_slice(const Loader *loader, const Run *loaded, local SUM *slice, int side, bool is_along_k)
 {
-    UNROLLED for (int i = 0; i < LOADS; i++)
-        slice[loader->line].elements[loader->first + i * LOAD_SPACING] = loaded[i];
+    UNROLLED for (int i = 0; i < LOADS(side); i++) {
+        local SUM *place = slice + (loader->line + i * LINE_GAP(is_along_k, side)) * PITCH(side) + loader->first +
+                           i * OUTER_GAP(is_along_k);
+        if (WIDTH > 1 && !is_along_k)
+            *(local RUN *)place = loaded[i].all;
+        else
+            UNROLLED for (int j = 0; j < WIDTH; j++)
+                place[j * PITCH(side)] = loaded[i].elements[j];
+    }
 }
+
+// Runs `statement` for each of this work-item's runs of the result, `target`, whose sums are `own`.
+#define EACH_RUN(statement)                                                                         \
+    UNROLLED for (int i = 0; i < OWN_ROWS; i++)                                                     \
+        UNROLLED for (int j = 0; j < OWN_COLUMNS; j += WIDTH)                                       \
+            if (row_of(i) < task.height && column_of(j) < task.width) {                             \
+                global RUN *target = (global RUN *)(out + task.out + row_of(i) * out_row_stride + column_of(j)); \
+                SUM *own = sums[i] + j;                                                             \
+                Run run;                                                                            \
+                statement                                                                           \
+            }
+#define EACH_ELEMENT UNROLLED for (int e = 0; e < WIDTH; e++)
 
 KERNEL multiply_tiles(PRODUCT_PARAMETERS)
 {
     // While one slice of each is in use, the next is on its way into the other.
-    local Line a_slices[2][DEPTH], b_slices[2][DEPTH];
+    local SUM a_slices[2][DEPTH * PITCH(TILE_ROWS)] __attribute__((aligned(4 * sizeof(SUM))));
+    local SUM b_slices[2][DEPTH * PITCH(TILE_COLUMNS)] __attribute__((aligned(4 * sizeof(SUM))));
 
-    DECLARE_TASK(get_group_id(0), TILE, TILE)
-    const uint x = get_local_id(0) % SIDE, y = get_local_id(0) / SIDE;
-    Loader a_loader = make_loader(a + task.a, a_stride, a_k_stride, task.height);
-    Loader b_loader = make_loader(b + task.b, b_stride, b_k_stride, task.width);
+    DECLARE_TASK(GROUP_NUMBER, TILE_ROWS, TILE_COLUMNS)
+    Loader a_loader = make_loader(a + task.a, a_stride, a_k_stride, task.height, TILE_ROWS, A_ALONG_K);
+    Loader b_loader = make_loader(b + task.b, b_stride, b_k_stride, task.width, TILE_COLUMNS, B_ALONG_K);
+    Run a_loaded[LOADS(TILE_ROWS)], b_loaded[LOADS(TILE_COLUMNS)];
+    load_slice(&a_loader, task.depth, a_loaded, TILE_ROWS, A_ALONG_K);
+    load_slice(&b_loader, task.depth, b_loaded, TILE_COLUMNS, B_ALONG_K);
 
-    SUM sums[QUADS * 4][QUADS * 4], a_loaded[LOADS], b_loaded[LOADS];
-    UNROLLED for (int i = 0; i < QUADS * 4; i++)
-        UNROLLED for (int j = 0; j < QUADS * 4; j++)
+    SUM sums[OWN_ROWS][OWN_COLUMNS];
+    UNROLLED for (int i = 0; i < OWN_ROWS; i++)
+        UNROLLED for (int j = 0; j < OWN_COLUMNS; j++)
             sums[i][j] = 0;
-    load_slice(&a_loader, task.depth, a_loaded);
-    load_slice(&b_loader, task.depth, b_loaded);
+    // Loading what is subtracted from now, rather than between the stores, lets all the loads overlap.
+    if (IS_UPDATE)
+        EACH_RUN(run.all = *target; EACH_ELEMENT own[e] = -run.elements[e];)
 
     for (int left = task.depth, side = 0; left > 0; left -= DEPTH, side ^= 1) {
-        store_slice(&a_loader, a_loaded, a_slices[side]);
-        store_slice(&b_loader, b_loaded, b_slices[side]);
+        store_slice(&a_loader, a_loaded, a_slices[side], TILE_ROWS, A_ALONG_K);
+        store_slice(&b_loader, b_loaded, b_slices[side], TILE_COLUMNS, B_ALONG_K);
         LOCAL_BARRIER();
-        load_slice(&a_loader, left - DEPTH, a_loaded);
-        load_slice(&b_loader, left - DEPTH, b_loaded);
-
-        UNROLLED for (int line = 0; line < DEPTH; line++) {
-            Quad a_quads[QUADS], b_quads[QUADS];
-            UNROLLED for (int i = 0; i < QUADS; i++) {
-                a_quads[i].vector = a_slices[side][line].quads[i * SIDE + y].vector;
-                b_quads[i].vector = b_slices[side][line].quads[i * SIDE + x].vector;
-            }
-            UNROLLED for (int i = 0; i < QUADS * 4; i++)
-                UNROLLED for (int j = 0; j < QUADS * 4; j++)
-                    sums[i][j] = add_product(
-                        sums[i][j], a_quads[i / 4].elements[i % 4], b_quads[j / 4].elements[j % 4]);
-        }
+        load_slice(&a_loader, left - DEPTH, a_loaded, TILE_ROWS, A_ALONG_K);
+        load_slice(&b_loader, left - DEPTH, b_loaded, TILE_COLUMNS, B_ALONG_K);
+        multiply_slices(sums, a_slices[side], b_slices[side]);
     }
 
-    UNROLLED for (int i = 0; i < QUADS * 4; i++) {
-        const uint row = (i / 4 * SIDE + y) * 4 + i % 4;
-        global VALUE *out_row = out + task.out + row * out_row_stride;
-        UNROLLED for (int j = 0; j < QUADS * 4; j++) {
-            const uint column = (j / 4 * SIDE + x) * 4 + j % 4;
-            if (row < task.height && column < task.width)
-                out_row[column] = sums[i][j];
-        }
-    }
+    EACH_RUN(EACH_ELEMENT run.elements[e] = IS_UPDATE ? (SUM)0 - own[e] : own[e]; *target = run.all;)
 }

@@ -1,0 +1,1 @@
+"""Factorisations of stacks of dense matrices, and triangular solves."""

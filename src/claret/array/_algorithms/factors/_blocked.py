@@ -1,0 +1,162 @@
+"""LU and Cholesky factorisations and triangular solves, in place.
+
+Each works through narrow blocks, within wide ones. Nearly all the arithmetic is then in matrix products.
+A matrix of up to 32 rows is a single block. `failed` is an int that kernels set to 1.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NoReturn
+
+from claret.array._algorithms._launching import WORK_PER_ACCESS, Launcher, planned
+from claret.array._algorithms._matrices import Matrices
+from claret.array._algorithms.factors import _teams
+from claret.array._algorithms.products._matmul import Action, matmul
+from claret.array._codegen import _shapes
+from claret.array._codegen._building import ceil_div
+
+if TYPE_CHECKING:
+    from claret.programs.types._dtypes import DType
+    from claret.runtime.commands._queue import Queue
+    from claret.runtime.memory._buffer import Buffer
+
+_NARROW = _teams.LARGEST_SIDE
+_WIDE = 256
+
+
+def _blocks(start: int, stop: int) -> Iterator[tuple[int, int]]:
+    step = _WIDE if stop - start > _WIDE else _NARROW
+    return ((first, min(first + step, stop)) for first in range(start, stop, step))
+
+
+def _no_scratch(nbytes: int) -> NoReturn:
+    raise AssertionError("an update is never cut into parts")
+
+
+def _subtract(
+    queue: Queue, a: Matrices, b: Matrices, out: Matrices, action: Action = Action.SUBTRACT
+) -> None:
+    matmul(queue, a, b, out, _no_scratch, action)
+
+
+def solve_triangular(
+    queue: Queue, a: Matrices, b: Matrices, *, is_lower: bool, is_unit: bool = False
+) -> None:
+    """Replace `b` with `inv(a) @ b`, where only one triangle of `a` counts."""
+    n, columns = b.rows, b.columns
+    if n <= _NARROW:
+        if not is_lower:
+            a, b = a.upside_down().transposed().upside_down().transposed(), b.upside_down()
+        return _substitute(queue, a, b, is_unit, False)
+    blocks = list(_blocks(0, n))
+    for first, last in blocks if is_lower else reversed(blocks):
+        solved = b.part(first, last, 0, columns)
+        solve_triangular(queue, a.part(first, last, first, last), solved, is_lower=is_lower, is_unit=is_unit)
+        top, bottom = (last, n) if is_lower else (0, first)
+        _subtract(queue, a.part(top, bottom, first, last), solved, b.part(top, bottom, 0, columns))
+
+
+def _substitute(queue: Queue, a: Matrices, b: Matrices, is_unit: bool, mirrors: bool) -> None:
+    run = planned(queue, _plan_substitution, b.dtype, b.batch, b.rows, b.columns)
+    run(queue, *a[:5], *b[:5], b.batch, b.rows, b.columns, is_unit, mirrors)
+
+
+def _plan_substitution(queue: Queue, dtype: DType, batch: int, n: int, columns: int) -> Launcher:
+    side, work = _teams.side_for(n), n * (n + 2 * WORK_PER_ACCESS)
+    if _shapes.is_gpu_shaped(queue.device) and side > 8:
+        variant = _teams.variant("substitute.cl", dtype, side, 1, 64, side * side * dtype.itemsize, STAGES=1)
+        if variant.fits(queue, ["substitute"]):
+            return Launcher(queue, variant, "substitute", batch * ceil_div(columns, 64), 64 * work)
+    return _teams.for_items(
+        queue, "substitute.cl", "substitute", dtype, side, batch * columns, work, STAGES=0
+    )
+
+
+def factor_lu(
+    queue: Queue, a: Matrices, pivots: Buffer, failed: Buffer, start: int = 0, stop: int | None = None
+) -> None:
+    """Replace square matrices with L, less its unit diagonal, and U. They are best stored by columns.
+
+    `pivots` takes an int for each row: the one that it was exchanged with in its turn. A singular matrix fails.
+    """
+    n = a.rows
+    stop = n if stop is None else stop
+    width = stop - start
+    if width <= _NARROW:
+        panel, exchange = planned(queue, _plan_panel, a.dtype, a.batch, n, start, width)
+        panel(queue, *a[:5], pivots, failed, a.batch, n, start, width)
+        if exchange:
+            exchange(queue, *a[:5], pivots, a.batch, n, start, width)
+        return
+    for first, last in _blocks(start, stop):
+        factor_lu(queue, a, pivots, failed, first, last)
+        if last < stop:
+            rows = a.part(first, last, last, stop)
+            solve_triangular(queue, a.part(first, last, first, last), rows, is_lower=True, is_unit=True)
+            _subtract(queue, a.part(last, n, first, last), rows, a.part(last, n, last, stop))
+
+
+def _plan_panel(
+    queue: Queue, dtype: DType, batch: int, n: int, start: int, width: int
+) -> tuple[Launcher, Launcher | None]:
+    work = (n - start) * width * width * WORK_PER_ACCESS // 4
+    # All the panels of a large matrix share two builds.
+    rows = n if n <= _NARROW else max(n - start, 256)
+    panel = _teams.for_matrices(queue, "lu.cl", "factor_panel", dtype, batch, rows, _teams.side_for(n), work)
+    if n == width:
+        return panel, None
+    return panel, _plan_columns(queue, "exchange_rows", dtype, batch * (n - width), 4 * width)
+
+
+def _plan_columns(queue: Queue, kernel: str, dtype: DType, count: int, accesses: int) -> Launcher:
+    return _teams.for_items(queue, "columns.cl", kernel, dtype, _NARROW, count, accesses * WORK_PER_ACCESS)
+
+
+def solve_lu(queue: Queue, factors: Matrices, pivots: Buffer, b: Matrices, out: Matrices) -> None:
+    """Solve for the right-hand sides `b`, which stay as they are."""
+    batch, n, columns = out[6:]
+    sharers = min(columns, max(32, columns // 1024)) if _shapes.is_gpu_shaped(queue.device) else 1
+    copy = planned(
+        queue, _plan_columns, "copy_pivoted", out.dtype, batch * n * sharers, n // 16 + columns // sharers
+    )
+    copy(queue, *out[:5], *b[:5], pivots, batch, n, columns, sharers)
+    solve_triangular(queue, factors, out, is_lower=True, is_unit=True)
+    solve_triangular(queue, factors, out, is_lower=False)
+
+
+def determinants(queue: Queue, factors: Matrices, pivots: Buffer, *outputs: Buffer) -> None:
+    """From LU factors: the signs, the logarithms of the sizes, and the values."""
+    run = planned(queue, _plan_columns, "determinant", factors.dtype, factors.batch, factors.rows)
+    run(queue, *factors[:5], pivots, factors.batch, factors.rows, *outputs)
+
+
+def factor_cholesky(
+    queue: Queue, a: Matrices, failed: Buffer, start: int = 0, stop: int | None = None
+) -> None:
+    """Replace the upper triangle with U, where `U^H @ U` was there. The lower one becomes rubbish.
+
+    The rows are contiguous. A matrix that is not positive definite fails.
+    """
+    n, is_complex = a.rows, a.dtype.kind == "c"
+    stop = n if stop is None else stop
+    if stop - start <= _NARROW:
+        block = a.part(start, stop, start, stop)
+        run = planned(queue, _plan_block, a.dtype, a.batch, block.rows)
+        run(queue, *block[:5], failed, a.batch, block.rows)
+        if stop < n:
+            _substitute(queue, block, a.part(start, stop, stop, n), False, True)
+        return
+    for first, last in _blocks(start, stop):
+        factor_cholesky(queue, a, failed, first, last)
+        # The conjugates of complex rows were written across the diagonal.
+        left = a.part(last, stop, first, last) if is_complex else a.part(first, last, last, stop).transposed()
+        _subtract(
+            queue, left, a.part(first, last, last, n), a.part(last, stop, last, n), Action.SUBTRACT_ABOVE
+        )
+
+
+def _plan_block(queue: Queue, dtype: DType, batch: int, n: int) -> Launcher:
+    return _teams.for_matrices(
+        queue, "cholesky.cl", "factor_block", dtype, batch, n, _teams.side_for(n), 16 * n**3
+    )

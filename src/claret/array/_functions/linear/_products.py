@@ -1,0 +1,241 @@
+"""Products of vectors, matrices and tensors."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from claret.array._algorithms.products import _matmul
+from claret.array._array import Array
+from claret.array._engine._deferring import broadcast_shapes
+from claret.array._engine._memory import scratch
+from claret.array._functions._arguments import Order, check_cast, deliver, in_order
+from claret.array._functions._conversion import Operand, as_array, as_arrays, common_dtype
+from claret.array._functions._manipulation import stack
+from claret.array._functions._shapes import moveaxis
+from claret.array._functions._statistics import sum
+from claret.array._functions.linear import _host
+from claret.array._functions.linear._stacks import conjugate, new_like, stacked, stored
+from claret.array._semantics import _views
+from claret.programs.types._dtypes import FLOAT16, FLOAT32, DType, as_dtype
+
+TINY = 4
+"""Matrices with no longer side are multiplied element-wise and summed, which fuses with the work around it."""
+_WORTH_BLAS = 1 << 24
+"""So many multiply-adds make up for waiting until the queue is empty."""
+_LARGEST_FOR_KERNEL = 16**3
+
+
+def matmul(
+    x1: Operand,
+    x2: Operand,
+    /,
+    out: Any = None,
+    *,
+    casting: str = "same_kind",
+    order: Order = "K",
+    dtype: DTypeLike | None = None,
+) -> Array:
+    """The matrix product. Further axes are a batch, and broadcast."""
+    a, b = _of_one_dtype(x1, x2, dtype, casting)
+    if not (a.ndim and b.ndim) or a.shape[-1] != b.shape[-min(b.ndim, 2)]:
+        raise ValueError(f"there is no matrix product of shapes {a.shape} and {b.shape}")
+    # With a vector, memory sets the pace, and a reduction reads it best.
+    if b.ndim == 1:
+        product = _dots(a, b, -1)
+    elif a.ndim == 1:
+        product = _dots(a[:, None], b, -2)
+    else:
+        product = _multiply_matrices(a, b)
+    return deliver(product if order == "K" else in_order(product, order), out, casting)
+
+
+def _multiply_matrices(a: Array, b: Array) -> Array:
+    (m, k), n = a.shape[-2:], b.shape[-1]
+    batch = () if a.ndim == b.ndim == 2 else broadcast_shapes(a.shape[:-2], b.shape[:-2])
+    if max(m, k, n) <= TINY or 1 in (m, n):
+        return _dots(a[..., None], b[..., None, :, :], -2)
+    if a.dtype == FLOAT16:
+        return _multiply_matrices(a.astype(FLOAT32), b.astype(FLOAT32)).astype(FLOAT16)
+    result = new_like(a, (*batch, m, n))
+    a, b = _with_a_contiguous_axis(a), _with_a_contiguous_axis(b)
+    is_large = result.size * k >= _WORTH_BLAS and m * k * n > _LARGEST_FOR_KERNEL
+    if is_large and a.dtype.kind in "fc" and _host.shares_memory(a):
+        with _host.mapped(a) as left, _host.mapped(b) as right, _host.mapped(result, writes=True) as out:  # noqa: SIM117
+            with np.errstate(all="ignore"):
+                np.matmul(left, right, out=out)
+    elif result.size:
+        a, b, out3 = (stacked(a, batch), stacked(b, batch), stacked(result)) if batch else (a, b, result)
+        workspace = a._layout.workspace
+        _matmul.matmul(workspace.queue(), stored(a), stored(b), stored(out3), scratch(workspace))
+    return result
+
+
+def _with_a_contiguous_axis(x: Array) -> Array:
+    """Each element is read many times, so a copy costs less than reading scattered memory."""
+    return x if 1 in x._layout.strides[-2:] else _views.copy(x)
+
+
+def _dots(a: Array, b: Array, axis: int) -> Array:
+    if a.dtype == FLOAT16:
+        return _dots(a.astype(FLOAT32), b.astype(FLOAT32), axis).astype(FLOAT16)
+    return summed(a * b, axis)
+
+
+def summed(products: Array, axis: _views.Axes) -> Array:
+    """Unlike `sum`, it keeps the dtype."""
+    return sum(products, axis=axis, dtype=products.dtype)
+
+
+def _of_one_dtype(
+    x1: Any, x2: Any, dtype: DTypeLike | None = None, casting: str = "same_kind"
+) -> tuple[Array, Array]:
+    if x1.__class__ is x2.__class__ is Array and dtype is None:
+        first, second = x1._layout, x2._layout
+        if first.dtype is second.dtype and first.workspace is second.workspace and first.dtype.kind != "V":
+            return x1, x2
+    arrays = as_arrays(x1, x2)
+    wanted: DType = common_dtype(arrays) if dtype is None else as_dtype(dtype)
+    if wanted.kind == "V":
+        raise TypeError("a product is not defined for records")
+    for x in arrays:
+        check_cast(x.dtype, wanted, casting, "an operand")
+    a, b = (x if x.dtype == wanted else _views.copy(x, wanted) for x in arrays)
+    return a, b
+
+
+def matrix_transpose(x: Operand, /) -> Array:
+    """A view with the last two axes swapped."""
+    x = as_array(x)
+    if x.ndim < 2:
+        raise ValueError(f"a matrix has at least two axes, but the shape is {x.shape}")
+    return _views.move_axis(x, x.ndim - 1, -2)
+
+
+def tensordot(a: Operand, b: Operand, axes: int | Sequence[int | Sequence[int]] = 2) -> Array:
+    """The sum of products over pairs of axes. A number pairs the last axes of `a` with the first of `b`."""
+    a, b = as_arrays(a, b)
+    if not np.iterable(axes):
+        count = operator.index(axes)
+        axes = (range(-count, 0), range(count))
+    pairs: Any = axes
+    first, second = (_views.as_axes(each, x.ndim) for each, x in zip(pairs, (a, b), strict=True))
+    lengths = [a.shape[axis] for axis in first]
+    if lengths != [b.shape[axis] for axis in second]:
+        raise ValueError(f"axes {first} of shape {a.shape} do not match axes {second} of shape {b.shape}")
+    if not first:
+        return _views.with_trailing_axes(a, b.ndim) * b
+    left = _views.permute(a, [axis for axis in range(a.ndim) if axis not in first] + list(first))
+    right = _views.permute(b, list(second) + [axis for axis in range(b.ndim) if axis not in second])
+    rows, columns, inner = left.shape[: a.ndim - len(first)], right.shape[len(second) :], math.prod(lengths)
+    left = _views.reshape(left, (math.prod(rows), inner) if rows else (inner,))
+    right = _views.reshape(right, (inner, math.prod(columns)) if columns else (inner,))
+    return _views.reshape(matmul(left, right), rows + columns)
+
+
+def dot(a: Operand, b: Operand, out: Any = None) -> Array:
+    """The sum of products over the last axis of `a` and the last but one of `b`, or the only one."""
+    a, b = as_arrays(a, b)
+    if not (a.ndim and b.ndim):
+        return deliver(a * b, out, "same_kind")
+    return deliver(matmul(a, b) if b.ndim <= 2 else tensordot(a, b, (-1, -2)), out, "same_kind")
+
+
+def inner(a: Operand, b: Operand, /) -> Array:
+    """The sum of products over the last axes of both."""
+    a, b = as_arrays(a, b)
+    return tensordot(a, b, (-1, -1)) if a.ndim and b.ndim else a * b
+
+
+def outer(a: Operand, b: Operand, out: Any = None) -> Array:
+    """The product of each element of `a` with each of `b`, as a matrix."""
+    a, b = as_arrays(a, b)
+    return deliver(_views.flat(a)[:, None] * _views.flat(b), out, "same_kind")
+
+
+def vdot(a: Operand, b: Operand, /) -> Array:
+    """The dot product of the flattened arrays. `a` is conjugated."""
+    return vecdot(*map(_views.flat, as_arrays(a, b)))
+
+
+def vecdot(
+    x1: Operand,
+    x2: Operand,
+    /,
+    out: Any = None,
+    *,
+    axis: int = -1,
+    keepdims: bool = False,
+    casting: str = "same_kind",
+    dtype: DTypeLike | None = None,
+) -> Array:
+    """The dot product of the vectors along an axis. Those of `x1` are conjugated."""
+    a, b = (moveaxis(x, axis, -1) for x in _of_one_dtype(x1, x2, dtype, casting))
+    if a.shape[-1] != b.shape[-1]:
+        raise ValueError(f"vectors of lengths {a.shape[-1]} and {b.shape[-1]} have no dot product")
+    result = _dots(conjugate(a), b, -1)
+    return deliver(moveaxis(result[..., None], -1, axis) if keepdims else result, out, casting)
+
+
+def matvec(
+    x1: Operand,
+    x2: Operand,
+    /,
+    out: Any = None,
+    *,
+    casting: str = "same_kind",
+    dtype: DTypeLike | None = None,
+) -> Array:
+    """Each matrix of `x1` times a vector of `x2`. Further axes broadcast."""
+    a, b = _of_one_dtype(x1, x2, dtype, casting)
+    if a.ndim < 2 or b.shape[-1:] != a.shape[-1:]:
+        raise ValueError(f"there is no product of matrices of shape {a.shape} and vectors of shape {b.shape}")
+    return deliver(matmul(b, a.mT) if a.ndim == 2 else _dots(a, b[..., None, :], -1), out, casting)
+
+
+def vecmat(
+    x1: Operand,
+    x2: Operand,
+    /,
+    out: Any = None,
+    *,
+    casting: str = "same_kind",
+    dtype: DTypeLike | None = None,
+) -> Array:
+    """Each vector of `x1`, conjugated, times a matrix of `x2`. Further axes broadcast."""
+    a, b = as_arrays(x1, x2)
+    return matvec(matrix_transpose(b), conjugate(a), out, casting=casting, dtype=dtype)
+
+
+def kron(a: Operand, b: Operand) -> Array:
+    """The Kronecker product: a copy of `b` in the place of each element of `a`, times that element."""
+    a, b = as_arrays(a, b)
+    ndim = max(a.ndim, b.ndim)
+    blocks, block = ((1,) * (ndim - x.ndim) + x.shape for x in (a, b))
+    a = _views.reshape(a, tuple(side for length in blocks for side in (length, 1)))
+    b = _views.reshape(b, tuple(side for length in block for side in (1, length)))
+    return _views.reshape(a * b, tuple(map(operator.mul, blocks, block)))
+
+
+def cross(
+    a: Operand, b: Operand, axisa: int = -1, axisb: int = -1, axisc: int = -1, axis: int | None = None
+) -> Array:
+    """The cross product of vectors of 3 elements, or of 2, where the third is 0. Two of 2 give only the third."""
+    if axis is not None:
+        axisa = axisb = axisc = axis
+    a, b = _of_one_dtype(a, b)
+    a, b = moveaxis(a, axisa, -1), moveaxis(b, axisb, -1)
+    if not {a.shape[-1], b.shape[-1]} <= {2, 3}:
+        raise ValueError(
+            f"a cross product takes vectors of 2 or 3 elements, not of {a.shape[-1]} and {b.shape[-1]}"
+        )
+    (ax, ay, az), (bx, by, bz) = ([x[..., i] if i < x.shape[-1] else 0 for i in range(3)] for x in (a, b))
+    third: Any = ax * by - ay * bx
+    if a.shape[-1] == b.shape[-1] == 2:
+        return as_array(third)
+    return moveaxis(stack([ay * bz - az * by, az * bx - ax * bz, third], -1), -1, axisc)
