@@ -16,7 +16,7 @@ ORDER = {
     "claret.programs": """__init__ types scalars source messages compiler builds launches _kernel _program
         _variants python""",
     "claret.programs.python": "__init__ common reading inference analysis emission launching _decorator _elementwise",
-    "claret.array": """_codegen _algorithms _engine _semantics _object+_array _functions
+    "claret.array": """_planning _codegen _algorithms _engine _semantics _object+_array _functions
         random+fft+linalg+lib+emath+testing _dispatch _methods _missing __init__""",
 }
 # `device.context`, `context.queue`, `kernel.program` and `array.sum` have the types of what is above them.

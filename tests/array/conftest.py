@@ -1,8 +1,9 @@
 import pytest
 
 import claret as cl
-from claret.array._codegen import _map_walks, _reduce_walks, _shapes
-from claret.array._engine._workspace import workspace_for
+from claret.array._codegen import _loops, _map_kernels, _row_kernels, _shapes
+from claret.array._engine._workspace import _forget_schedules
+from claret.array._planning import _grouping
 from tests.support import need
 
 pytest.register_assert_rewrite("tests.array.comparing")
@@ -34,15 +35,17 @@ def small_tiles(request, monkeypatch):
     """One kernel shape, with its sizes shrunk so that small arrays take the paths of large ones."""
     monkeypatch.setattr(_shapes, "forced", request.param == "gpu-shape")
     shrunk = {
-        _map_walks: {
-            "SMALL": 8,
+        _loops: {"SMALL": 8},
+        _shapes: {"_ONE_GROUP": {True: 64, False: 64}},
+        _grouping: {"_ROW": 40, "_CONTIGUOUS_ROW": 80},
+        _map_kernels: {
             "_CPU_RUN": 64,
+            "_CPU_BLOCK": 24,
             "_CPU_TRANSPOSED_TILE": 8,
             "_CPU_GROUP": 32,
             "_GPU_GROUP": 32,
         },
-        _reduce_walks: {
-            "SMALL": 8,
+        _row_kernels: {
             "_CPU_TASK": 64,
             "_CPU_LANES": 4,
             "_CPU_COLUMN_BYTES": 64,
@@ -53,10 +56,9 @@ def small_tiles(request, monkeypatch):
     for module, sizes in shrunk.items():
         for name, size in sizes.items():
             monkeypatch.setattr(module, name, size)
+    _forget_schedules()
     yield
-    for device in cl.devices():
-        if device._default_context is not None:
-            workspace_for(context=device.context).launches.clear()
+    _forget_schedules()
 
 
 @pytest.fixture(params=["cpu-shape", "gpu-shape"])

@@ -6,6 +6,7 @@ import pytest
 
 import claret as cl
 import claret.array as xp
+from claret.array._codegen import _programs
 from tests.array.comparing import launches, random, same
 
 
@@ -92,10 +93,10 @@ def test_functions_pickle(quick_device):
 def test_a_function_that_is_made_in_a_loop_builds_no_more_kernels(quick_device):
     x = xp.asarray(np.float32([1, 2]))
     same(xp.elementwise("x", "x + 41")(x), np.float32([42, 43]))
-    known = len(x._layout.workspace.launches)
+    known = len(_programs._recent)
     for function in (
         xp.elementwise("x", "x + 41"),
         pickle.loads(pickle.dumps(xp.elementwise("x", "x + 41"))),
     ):
         same(function(x), np.float32([42, 43]))
-    assert len(x._layout.workspace.launches) == known
+    assert len(_programs._recent) == known

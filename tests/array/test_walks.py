@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import claret as cl
 import claret.array as xp
-from claret.array._codegen import _launches, _shapes
+from claret.array._codegen import _programs, _shapes
 from tests.array.comparing import agree, random, same, sampled, strided
 from tests.support import need
 
@@ -69,11 +69,12 @@ def test_large_arrays_in_either_shape(fast_device, monkeypatch, gpu_shaped):
 
 def test_the_simulator_would_report_a_fault(simulator, monkeypatch, capfd):
     need(simulator, "Oclgrind is not installed")
-    write = _launches.kernel_source
+    write = _programs.program_source
     monkeypatch.setattr(_shapes, "forced", True)
-    monkeypatch.setattr(_launches, "_kernel", _launches._kernel.__wrapped__)
+    monkeypatch.setattr(_programs, "_recent", {})
+    monkeypatch.setattr(_programs, "_older", {})
     monkeypatch.setattr(
-        _launches, "kernel_source", lambda *a: write(*a).replace("barrier(CLK_LOCAL_MEM_FENCE)", "")
+        _programs, "program_source", lambda *a: write(*a).replace("barrier(CLK_LOCAL_MEM_FENCE)", "")
     )
     float(xp.ones(100).sum())
     assert "data race" in capfd.readouterr().err

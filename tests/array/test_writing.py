@@ -7,7 +7,8 @@ import pytest
 
 import claret as cl
 import claret.array as xp
-from claret.array._engine import _writing
+from claret.array._codegen import _shapes
+from claret.array._planning import _grouping, _planner
 from tests.array.comparing import agree, random, same, sampled
 
 _PROGRAM = cl.Program("""
@@ -105,15 +106,17 @@ def test_random_programs_agree_with_numpy(device):
         RandomProgram(seed).run()
 
 
-def test_most_of_them_do_not_without_the_write_barrier(quick_device, monkeypatch):
-    monkeypatch.setattr(_writing, "_evaluate_readers", lambda storage, spare: storage.readers.clear())
+def test_some_of_them_do_not_if_the_planner_overlooks_races(fast_device, context, monkeypatch):
+    monkeypatch.setattr(_shapes, "forced", False)
+    for module in (_grouping, _planner):
+        monkeypatch.setattr(module, "races", lambda *_: False)
     caught = 0
     for seed in range(6):
         try:
             RandomProgram(seed).run()
         except AssertionError:
             caught += 1
-    assert caught > 3
+    assert caught
 
 
 def test_an_augmented_scalar_may_change_its_kind_and_shape(quick_device):

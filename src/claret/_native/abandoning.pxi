@@ -63,7 +63,7 @@ cdef EventBase joined(ContextBase context, void** events, int count):
     """One event that completes when all those have, and fails, once, when the first of them does."""
     cdef void** functions = context._table.functions
     cdef Handle owner = context._handle
-    cdef EventBase result = <EventBase>allocate(event_class, ())
+    cdef EventBase result = <EventBase>allocate_instance(event_class, ())
     cdef int32_t code = -1
     result.prepare(context)
     result.pointer = (<NewEvent>functions[NEW_EVENT])(owner.pointer, &code)

@@ -1,14 +1,17 @@
 from collections.abc import Callable, Iterable
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
+from claret.array._engine._workspace import Workspace
 from claret.loader._table import FunctionTable
 
 # The layers above fill these in with their own classes, which this one cannot name.
 _Context = Any
 _Queue = Any
 _Event = Any
+_Shape = tuple[int, ...]
+_View = TypeVar("_View", bound=View)
 
 ON_EVENT: int
 ON_DESTROYED: int
@@ -203,3 +206,137 @@ class LaunchBase:
     _queue: _Queue
     _after: tuple[_Event, ...]
     def __call__(self, /, *arguments: Any, **keywords: Any) -> _Event: ...
+
+class Lender:
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+    @property
+    def dtype(self) -> np.dtype[Any]: ...
+    @property
+    def _context(self) -> _Context: ...
+    def _lend(self, write: bool) -> tuple[Any, int, tuple[int, ...]]: ...
+
+class PoolBase:
+    _bins: dict[int, Bin]
+    _reserved: int
+    _most_cached: int
+    _cached: int
+    def _trim(self, keep: int) -> None: ...
+
+class Bin:
+    size: int
+    def __init__(self, pool: PoolBase, size: int) -> None: ...
+    def take(self) -> Any: ...
+    def put(self, buffer: ArgumentBase) -> None: ...
+
+class Cache:
+    def get(self, key: object) -> Any: ...
+    def put(self, key: object, value: object) -> Any: ...
+    def clear(self) -> None: ...
+
+class WorkspaceBase:
+    context: _Context
+    lock: Any
+    memory: float
+    recipes: Cache
+    schedules: Cache
+    counts: Cache
+    def layout(
+        self, dtype: np.dtype[Any], shape: _Shape, strides: _Shape | None = None, role: int = 0
+    ) -> Layout: ...
+    def queue(self) -> _Queue: ...
+
+class Layout:
+    workspace: Workspace
+    dtype: np.dtype[Any]
+    shape: _Shape
+    strides: _Shape
+    role: int
+    ndim: int
+    size: int
+    nbytes: int
+    first: int
+    last: int
+    contiguous: bool
+    broadcast: bool
+    windows: Any
+    def __init__(
+        self,
+        workspace: WorkspaceBase,
+        dtype: np.dtype[Any],
+        shape: _Shape,
+        strides: _Shape,
+        role: int,
+        contiguous: bool,
+        bin: Bin,
+    ) -> None: ...
+
+class Recipe:
+    step: Any
+    layout: Layout
+    def __init__(
+        self,
+        step: object,
+        layout: Layout,
+        operands: tuple[object, ...],
+        dtypes: Iterable[Any] = (),
+        is_fill: bool = False,
+        gives_scalar: bool = False,
+    ) -> None: ...
+
+class Storage:
+    layout: Layout
+    read_only: bool
+    is_scalar: bool
+    buffer: Any
+    is_pending: bool
+    exported: bool
+    constant: bytes | None
+    copied_element: tuple[Any, int] | None
+    def __init__(self, layout: Layout, buffer: ArgumentBase | None = None) -> None: ...
+    def export(self) -> None: ...
+
+class View(Lender):
+    _storage: Storage
+    _layout: Layout
+    _offset: int
+    _is_scalar: bool
+    def __init__(self, storage: Storage, layout: Layout | None = None, offset: int = 0) -> None: ...
+    @property
+    def ndim(self) -> int: ...
+    @property
+    def size(self) -> int: ...
+    @property
+    def T(self) -> Self: ...
+    def _view(self, shape: _Shape, strides: _Shape | None, offset: int, dtype: Any = None) -> Self: ...
+    def _select(self, key: object) -> Self | None: ...
+    def __getitem__(self, key: Any, /) -> Self: ...
+    def __setitem__(self, key: Any, value: Any, /) -> None: ...
+
+class Enqueue:
+    def __init__(
+        self, plan: PlanBase, grid: object, local: object, sources: _Shape, sizes: tuple[bytes, ...]
+    ) -> None: ...
+
+class Stage:
+    def __init__(
+        self,
+        launches: tuple[Enqueue, ...],
+        stored: _Shape,
+        temporaries: tuple[Layout, ...],
+        computed: _Shape,
+        finished: _Shape,
+    ) -> None: ...
+
+def set_array_rules(new: object) -> None: ...
+def overlap(one: Layout, offset: int, other: Layout, other_offset: int) -> int: ...
+def allocate(layout: Layout) -> Storage: ...
+def defer(operation: object, operands: tuple[Any, ...], workspace: Workspace | None = None) -> Storage: ...
+def evaluate(*storages: Storage) -> None: ...
+def release_retained(workspace: WorkspaceBase) -> None: ...
+def barrier(storage: Storage) -> None: ...
+def assign(target: View, operation: object, operands: tuple[Any, ...]) -> None: ...
+def run_statement(target: View, operation: object, operands: tuple[Any, ...]) -> None: ...
+def unary_operator(operation: object) -> Callable[[_View], _View]: ...
+def binary_operator(operation: object, reflected: bool = False) -> Callable[[_View, Any], _View]: ...
+def in_place_operator(operation: object) -> Callable[[_View, Any], _View]: ...

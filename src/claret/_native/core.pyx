@@ -18,7 +18,7 @@ from cpython.ref cimport Py_INCREF
 from cpython.tuple cimport PyTuple_GetItem
 from libc.math cimport INFINITY, isinf
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t, uintptr_t
-from libc.stdlib cimport calloc, free, malloc
+from libc.stdlib cimport calloc, free, llabs, malloc
 from libc.string cimport memcpy, strlen
 
 cdef extern from "host.h" nogil:
@@ -37,7 +37,7 @@ cdef extern from "Python.h" nogil:
 
 cdef extern from "objects.h":
     Py_ssize_t Py_REFCNT(PyObject*)
-    object allocate(object cls, tuple no_arguments)
+    object allocate_instance(object cls, tuple no_arguments)
 
 include "handles.pxi"
 include "mailbox.pxi"
@@ -48,3 +48,9 @@ include "memory.pxi"
 include "queues.pxi"
 include "plans.pxi"
 include "launches.pxi"
+include "pool.pxi"
+include "layouts.pxi"
+include "nodes.pxi"
+include "schedules.pxi"
+include "writes.pxi"
+include "views.pxi"

@@ -35,7 +35,7 @@ cdef uint64_t serials = 0
 
 
 def begin_exit(in_use):
-    """From now on, leak. Drivers unload in an order of tsuccessor own, and may still be using host memory."""
+    """From now on, leak. Drivers unload in an order of their own, and may still be using host memory."""
     global exiting
     exiting = True
     Py_INCREF(in_use)

@@ -8,6 +8,17 @@ def set_launch_class(cls):
     launch_class = cls
 
 
+cdef class Lender:
+    """A pointer argument that is no memory object, but has its elements in one. It has a `shape` and a `dtype`."""
+
+    cpdef tuple _lend(self, bint write):
+        """Get its memory ready for a kernel. Gives the buffer, and the offset and strides of its elements in that.
+
+        If it is all of the buffer, in C order, the buffer has its dtype and the very tuple that is its shape.
+        """
+        raise NotImplementedError
+
+
 cdef class KernelBase:
     cdef readonly dict _plans
     cdef PlanBase last_plan
@@ -29,7 +40,7 @@ are done."""
         cdef bint plain = local is None and offset is None and pad is False and queue is None and after is None
         if plain and self.last_launch is not None and grid is self.last_launch._grid:
             return self.last_launch
-        cdef LaunchBase launch = <LaunchBase>allocate(launch_class, ())
+        cdef LaunchBase launch = <LaunchBase>allocate_instance(launch_class, ())
         launch._kernel, launch._pad = self, pad
         if not parse_range(grid, local, offset, &launch.extent):
             grid, local, offset = launch._plain_sizes(grid, local, offset)
@@ -90,14 +101,15 @@ cdef class LaunchBase:
 
 
 cdef inline QueueBase queue_of(tuple arguments):
-    """The queue that the memory among the arguments chooses, or None if that takes more than a glance."""
+    """The queue that the memory among the arguments chooses, or None if Python has to work that out."""
     cdef Py_ssize_t count = len(arguments)
     for index in range(count):
         argument = <object>PyTuple_GetItem(arguments, index)
         if isinstance(argument, ArgumentBase):
             return quick_queue((<ArgumentBase>argument)._context)
-    context = getattr(arguments[0], "_context", None) if count else None
-    return quick_queue(context) if isinstance(context, ContextBase) else None
+        if isinstance(argument, Lender):
+            return quick_queue(argument._context)
+    return None
 
 
 cdef tuple as_buffers(PlanBase plan, tuple arguments):
@@ -109,8 +121,10 @@ cdef tuple as_buffers(PlanBase plan, tuple arguments):
             slot, argument = <Slot>plan.slots[index], arguments[index]
             if slot.kind != POINTER or slot.writes != writes or argument is None or isinstance(argument, ArgumentBase):
                 continue
-            lend = getattr(argument, "_as_buffer", None)
-            if lend is None or (buffer := lend(writes)) is None:
+            if not isinstance(argument, Lender):
+                return None
+            buffer = (<Lender>argument)._lend(writes)[0]
+            if (<ArgumentBase>buffer)._shape is not argument.shape:
                 return None
             lent = list(arguments) if lent is None else lent
             lent[index] = buffer

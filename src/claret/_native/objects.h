@@ -1,7 +1,7 @@
 /* Two shortcuts within the stable ABI of Python 3.11. */
 
 /* `cls.__new__(cls)`, without the attribute lookup and the call through Python. */
-static PyObject *allocate(PyObject *cls, PyObject *no_arguments) {
+static PyObject *allocate_instance(PyObject *cls, PyObject *no_arguments) {
     newfunc make = (newfunc)PyType_GetSlot((PyTypeObject *)cls, Py_tp_new);
     return make((PyTypeObject *)cls, no_arguments, NULL);
 }

@@ -183,17 +183,26 @@ cdef class PlanBase:
     cdef EventBase launch(
         self, QueueBase queue, Range* extent, tuple arguments, tuple after, bint checked, bint wants_event
     ):
-        """None if some argument needs more than a glance, in which case nothing was enqueued."""
+        """None if some argument needs the slow path, in which case nothing was enqueued."""
+        cdef bint has_handle
+        event = self.submit(queue, extent, arguments, after, checked, wants_event, &has_handle)
+        if has_handle:
+            queue.conclude(event, "kernel", self.name, 0)
+        return event
+
+    cdef EventBase submit(
+        self, QueueBase queue, Range* extent, tuple arguments, tuple after, bint checked, bint wants_event,
+        bint* has_handle,
+    ):
+        """`launch` without its last step, which the caller owes if the event has a handle."""
         cdef ContextBase context = queue._context
         cdef bint skips = (not wants_event or queue.ignored_events >= EVENTS_TO_IGNORE) and queue.may_skip_event()
         cdef EventBase event = queue.begin() if wants_event or not skips else None
         cdef EventBase promise = None
-        cdef void** result = NULL
         cdef Handle lane, kernel = self._live
         cdef Slot slot
-        cdef WaitList waits
         cdef list found = None
-        cdef int32_t code
+        has_handle[0] = False
         if kernel is None:
             raise ReleasedError("this kernel's Context was released")
         context.enter()
@@ -211,34 +220,13 @@ cdef class PlanBase:
                     skips = skips and slot.usage.family is None  # Spans are forgotten by their events' status.
             waits = queue.wait_list(found, after)
             # A marker that comes later could not tell that this launch was abandoned.
-            if skips and not (wants_event and waits.count) and (queue.gates is None or not queue.is_gated()):
+            skips = skips and not (wants_event and waits.count) and (queue.gates is None or not queue.is_gated())
+            if skips:
                 promise, event = event, queue.begin(False) if queue.unmarked is None else queue.unmarked
-            else:
-                event = queue.begin(False) if event is None else event
-                result = &event.pointer
-            for attempt in range(2):
-                with nogil:
-                    code = (<NDRange>lane.table.functions[NDRANGE])(
-                        lane.pointer, kernel.pointer, extent.dimensions,
-                        &extent.offset[0] if extent.has_offset else NULL, extent.grid,
-                        &extent.local[0] if extent.has_local else NULL, waits.count, waits.pointers, result,
-                    )
-                if not code or attempt or not context._relieve(code):
-                    break
-            if context.last_kernel is not self.name:
-                context.recent[context.recent_count % RECENT_KERNELS] = context.last_kernel = self.name
-                context.recent_count += 1
-            if code:
-                try:
-                    context.fail(code, NDRANGE)
-                except Exception as error:
-                    self._blame_group(error, tuple(extent.local)[: extent.dimensions] if extent.has_local else ())
-                    raise
-            if not result:
-                if event.pointer or event.status <= 0:  # Freeing memory for the retry has marked it.
-                    event = queue.begin(False)
-                queue.unmarked = event
-            queue.accept(event, waits)
+            elif event is None:
+                event = queue.begin(False)
+            self.enqueue_range(context, lane, kernel, extent, waits, NULL if skips else &event.pointer)
+            event = queue.account(event, waits, not skips)
             for index in range(self.slot_count):
                 slot = <Slot>self.slot_array[index]
                 if slot.usage is not None:
@@ -255,9 +243,32 @@ cdef class PlanBase:
                     slot.usage = None
                     slot.held = None
             context.leave()
-        if result:
-            queue.conclude(event, "kernel", self.name, 0)
+        has_handle[0] = not skips
         return event
+
+    cdef inline int enqueue_range(
+        self, ContextBase context, Handle lane, Handle kernel, Range* extent, WaitList waits, void** result
+    ) except -1:
+        cdef int32_t code
+        for attempt in range(2):
+            with nogil:
+                code = (<NDRange>lane.table.functions[NDRANGE])(
+                    lane.pointer, kernel.pointer, extent.dimensions,
+                    &extent.offset[0] if extent.has_offset else NULL, extent.grid,
+                    &extent.local[0] if extent.has_local else NULL, waits.count, waits.pointers, result,
+                )
+            if not code or attempt or not context._relieve(code):
+                break
+        if context.last_kernel is not self.name:
+            context.recent[context.recent_count % RECENT_KERNELS] = context.last_kernel = self.name
+            context.recent_count += 1
+        if code:
+            try:
+                context.fail(code, NDRANGE)
+            except Exception as error:
+                self._blame_group(error, tuple(extent.local)[: extent.dimensions] if extent.has_local else ())
+                raise
+        return 0
 
     cdef int set_arguments(self, Handle kernel, ContextBase context, tuple arguments, bint checked) except -1:
         cdef Slot slot

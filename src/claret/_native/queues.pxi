@@ -162,7 +162,7 @@ cdef class QueueBase:
     cdef inline EventBase begin(self, bint recorded=True):
         if recorder is not None and recorded:
             recorder.attach(self)
-        cdef EventBase event = <EventBase>allocate(event_class, ())
+        cdef EventBase event = <EventBase>allocate_instance(event_class, ())
         event.prepare(self._context)
         event._queue = self
         return event
@@ -258,6 +258,15 @@ cdef class QueueBase:
             for event in result.latches or ():
                 result.add(event)
         return result if result.count else NO_WAITS
+
+    cdef inline EventBase account(self, EventBase event, WaitList waits, bint has_handle):
+        """Count a launch that the driver has taken. Returns the event that stands for it."""
+        if not has_handle:
+            if event.pointer or event.status <= 0:  # Freeing memory for a second attempt has marked it.
+                event = self.begin(False)
+            self.unmarked = event
+        self.accept(event, waits)
+        return event
 
     cdef inline int accept(self, EventBase event, WaitList waits) except -1:
         self.submitted += 1

@@ -19,8 +19,6 @@ from claret.programs.types._dtypes import DType
 
 if TYPE_CHECKING:
     from claret.array._methods import Methods
-    from claret.runtime.commands._context import Context
-    from claret.runtime.commands._queue import Queue
     from claret.runtime.devices._device import Device
     from claret.runtime.memory._buffer import Buffer
 else:
@@ -55,16 +53,11 @@ class Array(Methods):
         """
         return _lending.export(self)
 
-    @property
-    def _context(self) -> Context:
-        return self._layout.workspace.context
-
-    def _lend(
-        self, queue: Queue, write: bool, arguments: tuple[object, ...]
+    def _lend_packed(
+        self, write: bool, arguments: tuple[object, ...]
     ) -> tuple[Buffer, Callable[[], None] | None]:
+        """For a kernel that knows no strides: just its elements, in C order, and what to call after the launch."""
         return _lending.lend(self, write, arguments)
-
-    _as_buffer = _lending.whole_buffer
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False:
@@ -127,10 +120,8 @@ class _WithoutDevice(Array):
         self._host = host
         self._error = error
 
-    def __getattr__(self, name: str) -> Any:
-        if name in ("_layout", "_storage", "_offset"):
-            raise self._error.with_traceback(None)
-        raise AttributeError(f"'Array' object has no attribute {name!r}")
+    def _missing_device(self) -> Exception:
+        return self._error.with_traceback(None)
 
     @property
     def shape(self) -> tuple[int, ...]:

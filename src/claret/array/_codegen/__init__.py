@@ -1,4 +1,5 @@
-"""Generates the kernels of element-wise work and reductions, and chooses their grids.
+"""From the planner's kernels to OpenCL C, and from that to something that can be enqueued.
 
-This level knows dtypes, shapes and strides. It knows neither arrays nor memory.
+`_lowering` writes the statements for one element. `_map_kernels` and `_row_kernels` put loops around them, from the
+`.cl` skeletons here, which say which work-item visits which element.
 """

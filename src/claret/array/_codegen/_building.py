@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from claret.programs._program import Program
+from claret.array._codegen import _programs
+from claret.array._codegen._shapes import ceil_div as ceil_div
 
 if TYPE_CHECKING:
     from claret.programs.launches._plan import Plan
@@ -17,11 +17,6 @@ if TYPE_CHECKING:
 Allocate = Callable[[int], "Buffer"]
 
 _ENABLE_DOUBLE = "#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif"
-
-
-def ceil_div(count: int, size: int) -> int:
-    """How many pieces of `size` cover `count`."""
-    return -(-count // size)
 
 
 def ceil_log2(count: int) -> int:
@@ -40,7 +35,10 @@ class Variant(NamedTuple):
     preamble: str = ""
 
     def plan(self, queue: Queue, kernel: str) -> Plan:
-        plan: Plan = _program(self)[kernel]._plan(queue)
+        found = _programs.find(self, queue.device)
+        if found is None:
+            [found] = _programs.add(_source(self), {self: kernel}, queue.device)
+        plan: Plan = found._program[kernel]._plan(queue)
         return plan
 
     def run(self, queue: Queue, kernel: str, groups: int, *arguments: object) -> None:
@@ -63,11 +61,10 @@ def any_group(queue: Queue, variant: Variant, *kernels: str) -> Variant:
     return variant
 
 
-@functools.lru_cache(maxsize=512)
-def _program(variant: Variant) -> Program:
+def _source(variant: Variant) -> str:
     # The preamble comes first, out of reach of our macros.
     lines = [_ENABLE_DOUBLE, variant.preamble, f"#undef GROUP\n#define GROUP {variant.group}"]
     lines += [f"#undef {name}\n#define {name} {value}" for name, value in variant.defines]
     folder = Path(__file__).parents[1] / "_algorithms"
     lines += [(folder / name).read_text(encoding="utf-8") for name in ("common.cl", *variant.files)]
-    return Program("\n".join(lines))
+    return "\n".join(lines)

@@ -1,11 +1,13 @@
-"""The one switch between the two shapes that a built-in kernel has."""
+"""What decides the shape of a built-in kernel."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from claret.runtime.devices._device import Device
+
+_ONE_GROUP = {True: 1 << 14, False: 1 << 17}
 
 forced: bool | None = None
 """Overrides the choice, so that tests can run either shape on any driver."""
@@ -14,3 +16,39 @@ forced: bool | None = None
 def is_gpu_shaped(device: Device) -> bool:
     """Whether the device wants many work-items side by side, rather than a few with long contiguous runs."""
     return device._kind.is_gpu_shaped if forced is None else forced
+
+
+class Target(NamedTuple):
+    """What the generator knows of a device."""
+
+    is_gpu: bool
+    group: int
+    """The most work-items in a group, as a power of two."""
+    compute_units: int
+    local_memory: int
+    vectorises_work_items: bool
+    """Its compiler vectorises calls of mathematical functions across work-items, and only there."""
+    one_group: int
+    """As in the planner's `Limits`."""
+
+
+def target_of(device: Device) -> Target:
+    is_gpu, largest = is_gpu_shaped(device), min(device.max_work_group_size, device.max_work_item_sizes[0])
+    return Target(
+        is_gpu,
+        1 << (largest.bit_length() - 1),
+        device.max_compute_units,
+        device.local_mem_size,
+        device.preferred_vector_width_float == 1,
+        _ONE_GROUP[is_gpu],
+    )
+
+
+def ceil_div(count: int, size: int) -> int:
+    """How many pieces of `size` cover `count`."""
+    return -(-count // size)
+
+
+def power_of_two(count: int) -> int:
+    """The smallest that is at least `count`."""
+    return 1 << max(count - 1, 0).bit_length()

@@ -1,212 +1,142 @@
-"""Writes a formula into a skeleton: the `.cl` file that says which work-item visits which element.
+"""Fills in a skeleton, and puts kernels together as a program.
 
-A skeleton sets the coordinates `x`, `y` and `z`, where `z` counts through all further axes. Its gaps are:
-
-- `$parameters` and `$geometry`, which names the sizes and strides as constants;
-- `$locate`, which works out where each operand is at `z`;
-- `$compute`, which leaves the value at `x` and `y` in `result`, and `$store`, which writes `result` there;
-- `$declare` and `$fetch`, if it loads item `k` of every operand ahead of `$compute`.
+Every skeleton has the gaps `$name`, `$parameters` and `$sizes`. A line with `@` is repeated for each reduction.
 """
 
 from __future__ import annotations
 
+import collections
 import re
+import struct
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from string import Template
 from typing import NamedTuple
 
-from claret.array._codegen._formula import TARGET, Formula, Leaf, Reducer, Role
-from claret.programs.scalars._conversions import convert
+from claret.array._codegen._lowering import Symbols
+from claret.array._planning._graph import Value
 from claret.programs.scalars._helpers import helpers_for, read
-from claret.programs.scalars._operation import Step
-from claret.programs.types._dtypes import DType, c_type
 
-GEOMETRY_WIDTH = 8
-"""Sizes and strides travel in vectors of this many, since every argument costs a call."""
-
+_SIZES = struct.Struct("=8q")
+"""Sizes and strides travel in vectors, since every argument costs a call."""
 _MACRO = re.compile(r"^\s*#\s*define\s+(\w+)", re.MULTILINE)
+_SYMBOL = re.compile(r"\b(v|s|n|j|in|out|r)\d+_")
+_WORD = re.compile(r"\w+")
+_LONGEST_LAUNCH = 1 << 28
+"""Statements for each compute unit of a GPU: a fraction of a second on the slowest, which a display survives."""
+
+Grid = int | tuple[int, ...]
 
 
-class Form(NamedTuple):
-    """The class of layouts that a kernel serves."""
+class Text(NamedTuple):
+    """One kernel, which is built once for any sizes. Its name is the gap `$name`."""
 
-    skeleton: str
-    depth: int
-    """How many axes `z` counts through."""
-    constants: tuple[tuple[str, int], ...]
-    variables: tuple[str, ...]
-
-
-class _Value(NamedTuple):
-    variable: str
-    dtype: DType | None
-    """None for a scalar argument, which takes the type that its step wants."""
+    name: str
+    kernel: str
+    definitions: tuple[str, ...]
+    preambles: frozenset[str]
 
 
-def _index(operand: int) -> str:
-    return f"base{operand} + x * x_stride{operand} + y * y_stride{operand}"
+class Launch(NamedTuple):
+    text: Text
+    grid: Grid
+    local: Grid
+    arguments: tuple[int, ...]
+    """As in `Symbols.parameters`."""
+    sizes: tuple[bytes, ...]
+
+    @property
+    def group(self) -> int:
+        return self.local if isinstance(self.local, int) else self.local[0]
+
+    @property
+    def argument_bytes(self) -> int:
+        """At most: a number with its padding may take 16."""
+        return 16 * len(self.arguments) + _SIZES.size * (len(self.sizes) + 1)
 
 
-class _Body:
-    """The statements and parameters of one formula. Operand 0 is the output, and the leaves follow."""
-
-    def __init__(self, formula: Formula, prefetch: bool) -> None:
-        self.prefetch = prefetch
-        self.parameters: dict[str, str] = {}
-        self.casts: list[str] = []
-        self.declare: list[str] = []
-        self.fetch: list[str] = []
-        self.compute: list[str] = []
-        self.operands = 0
-        self._add_pointer("out", formula.output, "")
-
-        values: dict[int, _Value] = {}
-        stack: list[_Value] = []
-        if TARGET in formula.tokens:
-            values[TARGET] = self._load("old", "out", 0, formula.output)
-        for number, token in enumerate(formula.tokens):
-            name = f"v{number}"
-            if token is None:
-                self.parameters[name] = ""
-                value = _Value(name, None)
-            elif isinstance(token, int):
-                value = values[token]
-            elif isinstance(token, Leaf):
-                value = self._leaf(name, token)
-            else:
-                first = len(stack) - len(token.inputs)
-                value = self._step(name, token, stack[first:])
-                del stack[first:]
-            values[number] = value
-            stack.append(value)
-
-        [last] = stack
-        self.store = ""
-        if last.dtype is not None:
-            result = convert(last.variable, last.dtype, formula.output)
-            self.compute.append(f"const {c_type(formula.output)} result = {result};")
-            self.store = f"out[{_index(0)}] = result;"
-
-    def _add_pointer(self, name: str, dtype: DType, qualifier: str) -> None:
-        pointer = f"global {qualifier}{c_type(dtype)} *"
-        if dtype.kind == "V":
-            # A parameter of a type of our own would cost a build to learn its size.
-            self.parameters[name] = f"global {qualifier}uchar *restrict {name}_bytes"
-            self.casts.append(f"{pointer}{name} = ({pointer}){name}_bytes;")
-        else:
-            self.parameters[name] = f"{pointer}restrict {name}"
-        self.parameters[f"offset{self.operands}"] = f"long offset{self.operands}"
-        self.operands += 1
-
-    def _leaf(self, name: str, leaf: Leaf) -> _Value:
-        operand = self.operands
-        pointer = f"in{operand}"
-        self._add_pointer(pointer, leaf.dtype, "const ")
-        if leaf.role is Role.ELEMENT:
-            return self._load(name, pointer, operand, leaf.dtype)
-        if leaf.role is Role.POSITION:
-            self.compute.append(f"const long {name} = {_index(operand)};")
-        else:
-            self.compute.append(f"global const {c_type(leaf.dtype)} *{name} = {pointer} + offset{operand};")
-        return _Value(name, leaf.dtype)
-
-    def _load(self, name: str, pointer: str, operand: int, dtype: DType) -> _Value:
-        element = f"{pointer}[{_index(operand)}]"
-        if self.prefetch:
-            self.declare.append(f"{c_type(dtype)} {name}_items[ITEMS];")
-            self.fetch.append(f"{name}_items[k] = {element};")
-            element = f"{name}_items[k]"
-        if dtype.kind == "b":
-            # A user's kernel may have written any byte for true.
-            element += " != 0"
-        self.compute.append(f"const {c_type(dtype)} {name} = {element};")
-        return _Value(name, dtype)
-
-    def _step(self, name: str, step: Step, operands: list[_Value]) -> _Value:
-        variables = []
-        for number, ((variable, dtype), wanted) in enumerate(zip(operands, step.inputs, strict=True)):
-            if dtype is None:
-                self.parameters[variable] = f"{c_type(wanted)} {variable}"
-            elif dtype != wanted:
-                converted = convert(variable, dtype, wanted)
-                variable = f"{name}_{number}"
-                self.compute.append(f"const {c_type(wanted)} {variable} = {converted};")
-            variables.append(variable)
-        code = step.template.format(*variables)
-        self.compute.append(
-            f"{code};" if step.output is None else f"const {c_type(step.output)} {name} = {code};"
-        )
-        return _Value(name, step.output)
+def skeleton(
+    name: str,
+    symbols: Symbols,
+    gaps: Mapping[str, object],
+    folds: Sequence[tuple[Value, int]] = (),
+    part: int = 0,
+) -> str:
+    """Part 1 is the code of a pass. `folds` are the reductions, each with the number of its copy."""
+    lines = []
+    for line in read(Path(__file__).with_name(name)).split("// Each pass:")[part].splitlines():
+        if "@" not in line and not line.lstrip().startswith("//"):
+            lines.append(line)
+        for fold in folds if "@" in line else ():
+            words, stem = symbols.accumulator(fold[0])._asdict(), symbols.named("r", fold)
+            lines.append(re.sub(r"(\w+)@", lambda match: words.get(match[1]) or stem + match[1], line))  # noqa: B023
+    return Template("\n".join(lines)).safe_substitute(gaps)
 
 
-def kernel_name(formula: Formula) -> str:
-    """A name that tells the reader of a profile which expression this was."""
-    names = [token.name for token in formula.tokens if isinstance(token, Step) and token.name != "copy"]
-    if formula.reducer:
-        names.append(formula.reducer.name)
-    return "_".join(["xp", *list(dict.fromkeys(names or ["copy"]))[-4:]])
+def launches(
+    symbols: Symbols,
+    kernel: str,
+    sizes: dict[str, int],
+    parts: Iterable[tuple[Grid, Grid, dict[str, int]]],
+    narrow: bool,
+) -> list[Launch]:
+    """Complete a kernel. Each part is a grid, a local size and the sizes that are its own.
+
+    With `narrow`, indices have 32 bits if they fit.
+    """
+    counts: collections.Counter[str] = collections.Counter()
+    final: dict[str, str] = {}
+
+    def renumber(match: re.Match[str]) -> str:
+        if match[0] not in final:
+            final[match[0]] = f"{match[1]}{counts[match[1]]}_"
+            counts[match[1]] += 1
+        return final[match[0]]
+
+    parts = list(parts)
+    kernel = _SYMBOL.sub(renumber, kernel)
+    parameters = [name for name in final if name in symbols.parameters]
+    words = set(_WORD.findall(kernel))
+    values = {name: size for name, size in (sizes | parts[0][2]).items() if name in words}
+    values |= {new: symbols.sizes[old] for old, new in final.items() if old in symbols.sizes}
+    reach = [abs(size) for size in values.values()] + [
+        max(-m.position.low, m.position.high) for m in symbols.marks
+    ]
+    index = "int" if narrow and max(reach, default=0) < 1 << 30 else "long"
+    declarations = [symbols.parameters[name][0].replace(name, final[name]) for name in parameters]
+    declarations += [f"long8 sizes{number}" for number in range(-(-len(values) // 8))]
+    lines = [f"typedef {index} index_t;", f"typedef u{index} unsigned_index_t;"]
+    lines += [
+        f"const index_t {name} = sizes{number // 8}.s{number % 8};" for number, name in enumerate(values)
+    ]
+    kernel = kernel.replace("$parameters", ", ".join(declarations)).replace("$sizes", "\n".join(lines))
+
+    name = "_".join(["xp", *[*(symbols.step_names or ["copy"])][-4:]])
+    text = Text(name, kernel, tuple(filter(None, symbols.definitions)), symbols.kernel.footprint.preambles)
+    arguments = tuple(symbols.parameters[name][1] for name in parameters)
+    found = []
+    for grid, local, own in parts:
+        numbers = [own.get(name, size) for name, size in values.items()] + [0] * (-len(values) % 8)
+        packed = tuple(_SIZES.pack(*numbers[start : start + 8]) for start in range(0, len(numbers), 8))
+        found.append(Launch(text, grid, local, arguments, packed))
+    return found
 
 
-def kernel_source(formula: Formula, form: Form) -> str:
-    """The whole program."""
-    skeleton = read(Path(__file__).with_name(form.skeleton))
-    body = _Body(formula, prefetch="$fetch" in skeleton)
-    vectors = range(-(-len(form.variables) // GEOMETRY_WIDTH))
-    parameters = [*body.parameters.values(), *(f"long{GEOMETRY_WIDTH} sizes{number}" for number in vectors)]
-    geometry = [f"const long {name} = {value};" for name, value in form.constants if not name.isupper()]
-    for number, name in enumerate(form.variables):
-        geometry.append(f"const long {name} = sizes{number // GEOMETRY_WIDTH}.s{number % GEOMETRY_WIDTH};")
-
-    gaps = {
-        "geometry": geometry + body.casts,
-        "locate": _locate(body.operands, form.depth),
-        "declare": body.declare,
-        "fetch": body.fetch,
-        "compute": body.compute,
-        "store": [body.store],
-    }
-    kernel = Template(skeleton).substitute(
-        {gap: "\n    ".join(lines) for gap, lines in gaps.items()},
-        name=kernel_name(formula),
-        parameters=", ".join(parameters),
-        type=c_type(formula.output),
+def short_launches(
+    groups: int, group: int, work: int, compute_units: int
+) -> list[tuple[Grid, Grid, dict[str, int]]]:
+    """The parts in which a GPU runs so many work-groups, which have `work` statements between them."""
+    each = min(
+        max(groups * _LONGEST_LAUNCH * compute_units // max(work, 1), compute_units), (1 << 31) // group - 1
     )
-    macros = [f"#define {name} {value}" for name, value in form.constants if name.isupper()]
-    definitions = [token.definition for token in formula.tokens if isinstance(token, Step)]
-    if formula.reducer:
-        definitions += reducer_definitions(formula.reducer, formula.output)
-        macros.append(f"#define COMPENSATED {int(formula.reducer.compensated)}")
-        macros.append(
-            Template(read(Path(__file__).with_name("accumulate.cl"))).substitute(type=c_type(formula.output))
-        )
-    return program_source(formula.preambles(), definitions, "\n".join([*macros, kernel]))
-
-
-def reducer_definitions(reducer: Reducer, dtype: DType) -> list[str]:
-    """The functions `claret_combine(a, b)` and `claret_identity()`."""
-    name = c_type(dtype)
     return [
-        f"static {name} claret_combine({name} a, {name} b) {{ return (\n{reducer.operator}\n); }}",
-        f"static {name} claret_identity(void) {{ return (\n{reducer.identity}\n); }}",
+        (min(each, groups - first) * group, group, {"first_group": first}) for first in range(0, groups, each)
     ]
 
 
-def program_source(preambles: list[str], definitions: list[str], kernel: str) -> str:
-    """Put users' code and the helpers before a kernel. Users' macros end before it."""
-    own = [*dict.fromkeys(filter(None, definitions))]
+def program_source(preambles: Iterable[str], definitions: Iterable[str], kernels: str) -> str:
+    """Put users' code and the helpers before some kernels. Users' macros end before those."""
+    preambles, own = list(preambles), [*dict.fromkeys(filter(None, definitions))]
     undefine = [f"#undef {name}" for preamble in preambles for name in _MACRO.findall(preamble)]
-    helpers = helpers_for("\n".join([*own, kernel]), "\n".join(preambles))
-    return "\n".join([read("prelude.cl"), helpers, *preambles, *own, *undefine, kernel])
-
-
-def _locate(operands: int, depth: int) -> list[str]:
-    lines = ["long further = z;"] if depth else []
-    for axis in reversed(range(1, depth)):
-        lines.append(f"const long z{axis} = further % z{axis}_length;")
-        lines.append(f"further /= z{axis}_length;")
-    if depth:
-        lines.append("const long z0 = further;")
-    for operand in range(operands):
-        terms = "".join(f" + z{axis} * z{axis}_stride{operand}" for axis in range(depth))
-        lines.append(f"const long base{operand} = offset{operand}{terms};")
-    return lines
+    helpers = helpers_for("\n".join([*own, kernels]), "\n".join(preambles))
+    return "\n".join([read("prelude.cl"), helpers, *preambles, *own, *undefine, kernels])

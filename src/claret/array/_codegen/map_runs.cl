@@ -1,20 +1,20 @@
 // For CPUs: a work-item takes a whole tile, in loops that the compiler can vectorise.
 kernel __attribute__((reqd_work_group_size(1, 1, 1))) void $name($parameters) {
-    $geometry
-    const long tile = get_global_id(0);
-#if FLAT
-    const long first_x = tile * tile_width, first_y = 0, end_y = 1, z = 0;
+    $sizes
+    const index_t tile = get_global_id(0);
+#if $flat
+    const index_t first_x = tile * tile_width, first_y = 0, end_y = 1, z = 0;
 #else
-    const long band = tile / tile_columns, z = band / tile_rows;
-    const long first_x = tile % tile_columns * tile_width, first_y = band % tile_rows * tile_height;
-    const long end_y = min(first_y + tile_height, height);
+    const index_t band = tile / tile_columns, z = band / tile_rows;
+    const index_t first_x = tile % tile_columns * tile_width, first_y = band % tile_rows * tile_height;
+    const index_t end_y = min(first_y + tile_height, height);
 #endif
-    const long end_x = min(first_x + tile_width, width);
+    const index_t end_x = min(first_x + tile_width, width);
     $locate
-    for (long y = first_y; y < end_y; y++) {
-        for (long x = first_x; x < end_x; x++) {
-            $compute
-            $store
+    for (index_t y = first_y; y < end_y; y++) {
+        for (index_t first = first_x; first < end_x; first += $block) {
+            const index_t count = min(end_x - first, (index_t)$block);
+            $run
         }
     }
 }

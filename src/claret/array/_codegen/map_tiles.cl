@@ -1,30 +1,27 @@
 // For GPUs: a work-group takes a tile, with neighbouring work-items on neighbouring elements.
 kernel void $name($parameters) {
-    $geometry
-    const uint group = get_group_id(0), item = get_local_id(0);
-#if FLAT
-    const long first_x = group * tile_width + item, first_y = 0, z = 0;
+    $sizes
+    const unsigned_index_t group = first_group + get_group_id(0);
+    const int item = get_local_id(0);
+#if $flat
+    const index_t first_x = group * ($group * $items) + item, first_y = 0, z = 0, end_y = 1;
 #else
-    const uint band = group / (uint)tile_columns, z = band / (uint)tile_rows;
-    const long first_x = (group - band * (uint)tile_columns) * tile_width + (item & ((1 << lane_bits) - 1));
-    const long first_y = (band - z * (uint)tile_rows) * tile_height + (item >> lane_bits);
+    const unsigned_index_t band = group / tile_columns, z = band / tile_rows;
+    const index_t first_x = (group - band * tile_columns) * tile_width + (item & ((1 << lane_bits) - 1));
+    const index_t first_y = (band - z * tile_rows) * tile_height + (item >> lane_bits), end_y = height;
 #endif
     $locate
-    // All loads are under way before the first is needed. That, not their width, fills the memory bus.
-    $declare
-#pragma unroll
-    for (int k = 0; k < ITEMS; k++) {
-        const long x = first_x + k * x_step, y = first_y + k * y_step;
-        if (x < width && y < height) {
-            $fetch
-        }
+    const index_t last_x = first_x + ($items - 1) * $x_step, last_y = first_y + ($items - 1) * $y_step;
+    if (last_x < width && last_y < end_y && $inside) {
+        // All loads are under way before the first is needed. That, not their width, fills the memory bus.
+        $quick
+        return;
     }
-#pragma unroll
-    for (int k = 0; k < ITEMS; k++) {
-        const long x = first_x + k * x_step, y = first_y + k * y_step;
-        if (x < width && y < height) {
-            $compute
-            $store
+#pragma unroll 1
+    for (int k = 0; k < $items; k++) {
+        const index_t x = first_x + k * $x_step, y = first_y + k * $y_step;
+        if (x < width && y < end_y) {
+            $general
         }
     }
 }

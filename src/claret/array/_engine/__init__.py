@@ -1,6 +1,7 @@
-"""Expressions and fusion: what is deferred, what forces it, and how it becomes launches.
+"""Deferred work: what an operation becomes, what forces it, and how a write is kept from its pending readers.
 
-A `Storage` is memory, or the pending step that will fill it. A `View` lays elements out on a storage.
-`_deferring` adds steps, `_evaluation` runs a tree of them as one kernel, and `_writing` holds the barrier
-that keeps pending readers from seeing a later write.
+The graph itself, and all that runs for each operation, is in the compiled module. It calls the functions that `_rules`
+lists when it meets an operation or a graph for the first time, or has an error to raise.
 """
+
+from claret.array._engine import _rules as _rules

@@ -1,124 +1,138 @@
-"""Runs a tree of pending steps as one kernel."""
+"""Makes the schedule for a graph that is met for the first time."""
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING, Any
 
-from claret.array._codegen._formula import Formula, Leaf, Token
-from claret.array._codegen._launches import TooLargeError, map_launch
-from claret.array._engine._storage import URGENT, Storage
-from claret.array._engine._trees import Tree
-from claret.array._engine._workspace import Layout, Shape, remember
-from claret.programs.scalars._operation import Step
+from claret._native import core
+from claret._native.core import evaluate as evaluate
+from claret.array._codegen import _loops, _programs
+from claret.array._codegen._map_kernels import map_launches
+from claret.array._codegen._row_kernels import row_launches
+from claret.array._codegen._shapes import Target, target_of
+from claret.array._codegen._source import Launch
+from claret.array._planning import _planner
+from claret.array._planning._cutting import rounds
+from claret.array._planning._graph import Graph, parse
+from claret.array._planning._grouping import Kernel
+from claret.array._planning._storing import Limits
+from claret.programs.types._dtypes import DType
 
 if TYPE_CHECKING:
-    from claret.runtime.memory._buffer import Buffer
+    from claret.array._engine._workspace import Workspace
+    from claret.runtime.commands._queue import Queue
+
+_MOST_ARGUMENTS = 96
+_BYTES_PER_ARGUMENT = 24
+_LONGEST_UNROLLED_ROW = 9
+_FREE_BUILDS = 4
+_FEWEST_ROUNDS = 4
+
+_Written = tuple[Kernel, list[Launch], list[tuple[DType, int]]]
 
 
-def evaluate(storage: Storage) -> None:
-    """Enqueue the storage's work, if it is pending."""
-    layout = storage.layout
-    with layout.workspace.lock:
-        operands = storage.operands
-        if operands is not None:
-            # An attempt that failed has left its buffer.
-            if (buffer := storage.buffer) is None:
-                buffer = storage.buffer = layout.bin.take()
-            if len(operands) != 2 or not _run_pair(buffer, layout, storage.step, operands):
-                run_map(buffer, layout, 0, storage.step, operands, {})
-            storage.operands = None
-            storage.weight = layout.weight
+def plan(workspace: Workspace, key: tuple[Any, ...], queue: Queue) -> list[list[int]] | None:
+    """Put the graph's schedule in the cache, or else give the groups of nodes to evaluate before trying again."""
+    graph = parse(key)
+    steps = frozenset(word for word in key if isinstance(word, core.Recipe))
+    is_loop = graph.pending >= _FEWEST_ROUNDS * len(steps)
+    if is_loop and not _deserves_build(workspace, steps, key) and (parts := rounds(graph)):
+        return [[value.number for value in part] for part in parts]
 
-
-def _run_pair(buffer: Buffer, layout: Layout, step: Step, operands: tuple[Any, ...]) -> bool:
-    """`run_map` without its loops, for the commonest tree: one step on two stored arrays, seen before."""
-    left, right = operands
-    if left.__class__ is bytes or right.__class__ is bytes:
-        return False
-    first, second, workspace = left._storage, right._storage, layout.workspace
-    queue = workspace.context._quick_queue()
-    if first.operands or second.operands or queue is None or queue._out_of_order:
-        return False
-    launch = workspace.launches.get((left._layout, right._layout, step, layout, queue._target))
-    if launch is None:
-        return False
-    arguments = (buffer, 0, first.buffer, left._offset, second.buffer, right._offset)
-    for grid, local, sizes in launch.passes:
-        launch.enqueue(queue, grid, local, arguments + sizes)
-    return True
-
-
-def run_map(
-    buffer: Buffer, layout: Layout, offset: int, step: Step, operands: tuple[Any, ...], known: dict[Any, int]
-) -> None:
-    """Write `step(*operands)` to the elements of `layout`. `known` is as for `flatten`. The lock is held."""
-    workspace = layout.workspace
-    queue = workspace.queue()
-    tokens: list[Any] = []
-    arguments = [buffer, offset]
-    flatten(step, operands, tokens, arguments, known.copy())
-    key = (*tokens, layout, queue._target)
-    launch = workspace.launches.get(key)
-    if launch is None:
-        if not layout.size:
-            return
-        formula, strides = describe(tokens, layout.shape)
-        try:
-            launch = map_launch(
-                queue, Formula(formula, layout.dtype), layout.shape, [layout.strides, *strides]
-            )
-        except TooLargeError:
-            shorten(operands)
-            return run_map(buffer, layout, offset, step, operands, known)
-        remember(workspace.launches, key, launch)
-    for grid, local, sizes in launch.passes:
-        launch.enqueue(queue, grid, local, (*arguments, *sizes))
-
-
-def flatten(
-    step: Step, operands: tuple[Any, ...], tokens: list[Any], arguments: list[Any], known: dict[Any, int]
-) -> None:
-    """Append the tree's tokens, with a layout for each leaf, and its kernel arguments.
-
-    `known` gives the token that repeats a value, by the pending storage or by the `id` of the leaf.
-    """
-    for operand in operands:
-        if operand.__class__ is bytes:
-            tokens.append(None)
-            arguments.append(operand)
-            continue
-        storage = operand._storage
-        if storage.operands is None:
-            identity = id(operand)
-            if identity in known:
-                tokens.append(known[identity])
-            else:
-                known[identity] = len(tokens)
-                tokens.append(operand._layout)
-                arguments += (storage.buffer, operand._offset)
-        elif storage in known:
-            tokens.append(known[storage])
-        else:
-            flatten(storage.step, storage.operands, tokens, arguments, known)
-            known[storage] = len(tokens) - 1
-            # If this is ever used again, it is worth storing.
-            storage.weight = URGENT
-    tokens.append(step)
-
-
-def describe(tokens: list[Any], shape: Shape) -> tuple[tuple[Token, ...], list[Shape]]:
-    """The tokens without their shapes, and the strides of each leaf when it is broadcast to `shape`."""
-    leaves = [token for token in tokens if isinstance(token, Layout)]
-    strides = [(0,) * (len(shape) - len(leaf.shape)) + leaf.strides for leaf in leaves]
-    return tuple(Leaf(t.dtype, t.role) if isinstance(t, Layout) else t for t in tokens), strides
-
-
-def shorten(operands: tuple[Any, ...]) -> None:
-    """Evaluate about half of a tree that does not fit one kernel."""
-    tree = Tree(operands)
-    if not tree.nodes:
-        raise ValueError(
-            "this operation has more operands and axes than a kernel on this device has arguments"
+    device, target = queue.device, target_of(queue.device)
+    arguments = min(device.max_parameter_size // _BYTES_PER_ARGUMENT, _MOST_ARGUMENTS)
+    while True:
+        written = _write(
+            graph, Limits(arguments, workspace.memory, target.compute_units, target.one_group), target
         )
-    for storage in tree.cut(tree.cost // 2):
-        evaluate(storage)
+        launches = [launch for _, each, _ in written for launch in each]
+        if any(launch.argument_bytes > device.max_parameter_size for launch in launches):
+            if (arguments := arguments // 2) < 2:
+                raise ValueError(
+                    "this operation has more operands and axes than a kernel on this device has arguments"
+                )
+            continue
+        if is_loop and any(_programs.find(launch.text, device) is None for launch in launches):
+            workspace.counts.put(steps, (workspace.counts.get(steps) or 0) + 1)
+        kernels = _programs.generated((launch.text for launch in launches), device)
+        plans = {text: kernel._plan(queue) for text, kernel in kernels.items()}
+        # A kernel's use of registers, which limits its work-groups, shows only after the build.
+        allowed = [
+            plans[each.text].max_work_group_size
+            for each in launches
+            if each.group > plans[each.text].max_work_group_size
+        ]
+        if not allowed:
+            workspace.schedules.put(key, _stages(workspace, graph, written, plans))
+            return None
+        target = target._replace(group=1 << (min(allowed).bit_length() - 1))
+
+
+def _deserves_build(workspace: Workspace, steps: frozenset[Any], key: tuple[Any, ...]) -> bool:
+    """A loop with a branch strings the same steps together in ever new ways, each of which would be a new kernel.
+
+    After a few, a string has to recur more and more often to get one. Until then the loop runs round by round.
+    """
+    builds = workspace.counts.get(steps) or 0
+    if builds < _FREE_BUILDS:
+        return True
+    sightings: int = workspace.counts.put(hash(key), (workspace.counts.get(hash(key)) or 0) + 1)
+    return sightings >= 4 << 2 * (builds - _FREE_BUILDS)
+
+
+def _write(graph: Graph, limits: Limits, target: Target) -> list[_Written]:
+    written: list[_Written] = []
+    count = len(graph.values)
+    for kernel in _planner.plan(graph, limits):
+        launches, temporaries = [], list[tuple[DType, int]]()
+        if 0 not in kernel.shape and kernel.outputs:
+            if _is_map(kernel):
+                launches = map_launches(kernel, target)
+            else:
+                launches, temporaries = row_launches(kernel, target, count)
+        written.append((kernel, launches, temporaries))
+        count += len(temporaries)
+    return written
+
+
+def _is_map(kernel: Kernel) -> bool:
+    """Whether each work-item can do a row's reductions by itself, and in one piece of straight code."""
+    length, size = math.prod(kernel.shape[number] for number in kernel.reduced), math.prod(kernel.shape)
+    if length <= _LONGEST_UNROLLED_ROW and (size > _loops.SMALL or length == 1):
+        return True
+    is_read_once = not any(map(kernel.is_whole, kernel.outputs))
+    return (
+        kernel.is_serial and is_read_once and size >= length * length and (length > 16 or size > _loops.SMALL)
+    )
+
+
+def _stages(
+    workspace: Workspace, graph: Graph, written: list[_Written], plans: dict[Any, Any]
+) -> tuple[core.Stage, ...]:
+    def numbers(mask: int) -> set[int]:
+        return {number for number in range(mask.bit_length()) if mask >> number & 1}
+
+    stages, count = [], len(graph.values)
+    last_uses = dict.fromkeys(range(count), 0)
+    for moment, (kernel, _, _) in enumerate(written):
+        last_uses |= dict.fromkeys(numbers(kernel.footprint.computed | kernel.footprint.inputs), moment)
+    counted: set[int] = set()
+    for moment, (kernel, launches, temporaries) in enumerate(written):
+        computed = numbers(kernel.footprint.computed) - counted
+        counted |= computed
+        finished = [number for number, last in last_uses.items() if last == moment]
+        enqueues = [
+            core.Enqueue(plans[each.text], each.grid, each.local, each.arguments, each.sizes)
+            for each in launches
+        ]
+        stages.append(
+            core.Stage(
+                tuple(enqueues),
+                stored=tuple(value.number for value in kernel.outputs if not value.is_write),
+                temporaries=tuple(workspace.layout(dtype, (size,)) for dtype, size in temporaries),
+                computed=tuple(computed),
+                finished=(*finished, *range(count, count := count + len(temporaries))),
+            )
+        )
+    return tuple(stages)

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import struct
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from claret._native.core import defer
 from claret.array._engine._storage import Storage, allocate
 from claret.array._engine._workspace import Workspace
-from claret.programs.scalars._operation import Kind
+from claret.programs.scalars._operation import Kind, copy_as
 from claret.programs.types._dtypes import BOOL, SINGLE, DType, as_dtype
-
-_FLOAT_CODES = {2: "=e", 4: "=f", 8: "=d"}
 
 
 def scalar_kind(value: object) -> Kind | None:
@@ -26,23 +24,13 @@ def scalar_kind(value: object) -> Kind | None:
     return next((kind for kind in (int, float, complex) if isinstance(value, kind)), None)
 
 
-def packer(kind: Kind, dtype: DType) -> Callable[[Any], bytes]:
-    """Converts numbers of that kind as NumPy's assignment does, with its errors and warnings."""
+def packer(dtype: DType) -> Callable[[Any], bytes]:
+    """Converts numbers as NumPy's assignment does, with its errors and warnings."""
 
     def convert(value: Any) -> bytes:
         return np.array(value, dtype).tobytes()
 
-    if dtype.kind != "f" or not (kind is int or kind is float):
-        return convert
-    pack = struct.Struct(_FLOAT_CODES[dtype.itemsize]).pack
-
-    def convert_quickly(value: Any) -> bytes:
-        try:
-            return pack(value)
-        except (OverflowError, struct.error):
-            return convert(value)
-
-    return convert_quickly
+    return convert
 
 
 def host_array(data: Any, workspace: Workspace, dtype: DType | None = None) -> NDArray[Any]:
@@ -69,7 +57,10 @@ def upload(data: Any, workspace: Workspace, dtype: DType | None = None) -> Stora
     if dtype is not None:
         workspace.check(dtype)
     host = host_array(data, workspace, dtype)
-    storage = allocate(workspace.layout(as_dtype(host.dtype), host.shape))
+    dtype = as_dtype(host.dtype)
+    if not host.ndim and dtype.kind != "V":
+        return defer(copy_as(dtype), (host[()],), workspace)
+    storage = allocate(workspace.layout(dtype, host.shape))
     if host.size:
         storage.buffer._upload(host, 0, workspace.queue())
     return storage

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from claret.array._codegen._formula import Role
 from claret.array._engine._deferring import defer
 from claret.array._engine._evaluation import evaluate
 from claret.array._engine._storage import Storage, View, allocate
 from claret.array._engine._workspace import Workspace
+from claret.array._planning._steps import Role
 from claret.programs.scalars._operation import copy_as
 from claret.programs.types._dtypes import UINT8, DType
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from claret.runtime.memory._buffer import Buffer
 
 _CHEAP_DOWNLOAD = 1 << 16
+_MOST_STORED_UNASKED = 1 << 26
 
 
 def copied(view: View, dtype: DType | None = None) -> Storage:
@@ -32,7 +33,7 @@ def copied(view: View, dtype: DType | None = None) -> Storage:
 def packed(view: View, dtype: DType | None = None) -> Storage:
     """A storage whose buffer starts with the view's elements, in C order: its own, if possible."""
     layout = view._layout
-    if view._offset or not layout.contiguous or layout.role is not Role.ELEMENT:
+    if view._offset or not layout.contiguous or layout.role != Role.ELEMENT:
         return copied(view, dtype)
     if dtype is not None and dtype != layout.dtype:
         return copied(view, dtype)
@@ -54,19 +55,23 @@ def scratch(workspace: Workspace) -> Callable[[int], Buffer]:
 
 def download(view: View) -> NDArray[Any]:
     """A new NumPy array, in C order."""
-    operands = view._storage.operands
-    if operands is not None and _is_plain_copy(view, operands[0]):
-        # This spares `float(x[i])` a kernel. Had another thread written to x since, the copy would have run.
-        host = download(operands[0])
-        with view._layout.workspace.lock:
-            if view._storage.operands is operands:
-                return host
-    layout = view._layout
+    storage, layout = view._storage, view._layout
+    if layout.size == 1 and storage.is_pending and layout.dtype == storage.layout.dtype:
+        if (known := storage.constant) is not None:
+            return np.frombuffer(known, layout.dtype).reshape(layout.shape).copy()
+        if (source := storage.copied_element) is not None:
+            # This spares `float(x[i])` a kernel. Had another thread written to x since, the copy would have run.
+            host = np.empty(layout.shape, layout.dtype)
+            source[0]._download(host, source[1] * layout.dtype.itemsize, layout.workspace.queue())
+            with layout.workspace.lock:
+                if storage.is_pending:
+                    return host
     if not layout.size:
         return np.empty(layout.shape, layout.dtype)
     itemsize = layout.dtype.itemsize
     span = layout.last - layout.first + 1
-    if not layout.contiguous and span * itemsize > _CHEAP_DOWNLOAD:
+    is_small_part = storage.is_pending and storage.layout.nbytes > _MOST_STORED_UNASKED + 4 * layout.nbytes
+    if is_small_part or (not layout.contiguous and span * itemsize > _CHEAP_DOWNLOAD):
         return download(View(copied(view)))
     evaluate(view._storage)
     host = np.empty(layout.shape if layout.contiguous else span, layout.dtype)
@@ -75,12 +80,3 @@ def download(view: View) -> NDArray[Any]:
         return host
     strides = tuple(stride * itemsize for stride in layout.strides)
     return np.ndarray(layout.shape, layout.dtype, host, -layout.first * itemsize, strides).copy()
-
-
-def _is_plain_copy(view: View, source: object) -> bool:
-    """Whether the pending `view` is to hold just what the stored `source` does."""
-    if view._storage.step.name != "copy" or view._layout is not view._storage.layout:
-        return False
-    if not isinstance(source, View) or source._storage.operands is not None:
-        return False
-    return source._layout.role is Role.ELEMENT and (source.dtype, source.shape) == (view.dtype, view.shape)

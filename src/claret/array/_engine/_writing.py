@@ -1,133 +1,81 @@
-"""Writes to memory that exists, without pending work seeing them."""
+"""Checks and shapes of writes. The compiled module keeps pending work from seeing them."""
 
 from __future__ import annotations
 
-from collections.abc import Container
 from typing import Any
 
 import numpy as np
 
-from claret.array._codegen._formula import TARGET
-from claret.array._engine._deferring import (
-    HEAVY,
-    broadcast_shapes,
-    common_workspace,
-    defer,
-    prepare,
-    store_reused,
-)
-from claret.array._engine._evaluation import evaluate, run_map
-from claret.array._engine._storage import (
-    Snapshot,
-    Storage,
-    View,
-    allocate,
-    is_broadcast,
-    is_same,
-    is_whole,
-    may_overlap,
-)
-from claret.array._engine._trees import Tree
+from claret._native.core import Layout, Recipe, View, defer, evaluate, run_statement
+from claret._native.core import assign as assign
+from claret._native.core import barrier as barrier
+from claret.array._engine._deferring import broadcast_shapes, common_workspace
+from claret.array._engine._storage import Storage, may_overlap
+from claret.array._planning._access import axis_steps
+from claret.array._planning._steps import Join, Write
 from claret.programs.scalars._operation import Operation, copy_as
 
 
-def barrier(storage: Storage, spare: Container[Storage] = ()) -> None:
-    """Get the storage ready to be written: evaluate it, and whatever is pending on it, apart from `spare`."""
-    with storage.layout.workspace.lock:
-        if storage.operands is not None:
-            evaluate(storage)
-        if storage.readers:
-            _evaluate_readers(storage, spare)
-
-
-def _evaluate_readers(storage: Storage, spare: Container[Storage]) -> None:
-    links = storage.readers[:]
-    for link in links:
-        reader = link()
-        if reader is not None and reader.operands is not None and reader not in spare:
-            # Its own readers come first. They fuse it, and then most often nothing needs it any more.
-            _evaluate_readers(reader, spare)
-            del reader
-            if (reader := link()) is not None:
-                evaluate(reader)
-    storage.readers[: len(links)] = [link for link in links if link() in spare]
-
-
 def check_writable(target: View) -> None:
-    if is_broadcast(target):
+    if target._layout.broadcast:
         raise ValueError(
             "a broadcast array is read-only, since its elements share memory: write to a .copy()"
         )
-    if isinstance(target._storage, Snapshot):
+    if target._storage.read_only:
         raise ValueError(
             "this field is not aligned in its records, so it is a read-only copy: "
             "assign all of it, as in records[name] = values, or make the dtype with align=True"
         )
 
 
-def assign(target: View, operation: Operation, operands: tuple[Any, ...]) -> None:
-    """`target[...] = operation(*operands)`, in one kernel where that is safe."""
-    check_writable(target)
-    storage, layout = target._storage, target._layout
-    step, result, operands, weight = prepare(operation, operands, layout.workspace)
-    if result.workspace is not layout.workspace:
-        common_workspace([target, *(operand for operand in operands if isinstance(operand, View))])
-    if result.shape != layout.shape and broadcast_shapes(result.shape, layout.shape) != layout.shape:
+def may_rebind(view: View) -> bool:
+    """Whether `view /= 2` makes a new array, instead of raising, if the result does not fit."""
+    return not (view.ndim or view._storage.layout.shape or view._storage.exported)
+
+
+def resolve_write(operation: Operation, target: Layout, result: Layout) -> Recipe:
+    if result.workspace is not target.workspace:
+        common_workspace([View(Storage(target)), View(Storage(result))])
+    if result.shape != target.shape and broadcast_shapes(result.shape, target.shape) != target.shape:
         raise ValueError(
-            f"cannot write a result of shape {result.shape} into an array of shape {layout.shape}"
+            f"cannot write a result of shape {result.shape} into an array of shape {target.shape}"
         )
-    if result.dtype is not layout.dtype and not np.can_cast(result.dtype, layout.dtype, "same_kind"):
+    if result.dtype is not target.dtype and not np.can_cast(result.dtype, target.dtype, "same_kind"):
         raise TypeError(
             f"the result of {operation.name} is {result.dtype}, which cannot be written into an array of "
-            f"{layout.dtype}: assign it to a new name, or convert it with .astype()"
+            f"{target.dtype}: assign it to a new name, or convert it with .astype()"
         )
-
-    with layout.workspace.lock:
-        if weight > HEAVY:
-            store_reused(operands)
-        # A storage that is overwritten entirely can take new memory, and leave the old to the right-hand
-        # side.
-        can_move = is_whole(target) and not storage.exported
-        if storage.readers or storage.operands is not None:
-            barrier(storage, Tree(operands).nodes if can_move else ())
-        tree = Tree(operands)
-        overlapping = [leaf for leaf in tree.leaves.values() if leaf is target or may_overlap(leaf, target)]
-        if not storage.readers and all(leaf is target or is_same(leaf, target) for leaf in overlapping):
-            known = dict.fromkeys(map(id, overlapping), TARGET)
-            run_map(storage.buffer, layout, target._offset, step, operands, known)
-            return
-        fresh = allocate(storage.layout if can_move else layout.workspace.layout(layout.dtype, layout.shape))
-        run_map(fresh.buffer, layout if can_move else fresh.layout, 0, step, operands, {})
-        if can_move:
-            _exchange(storage, fresh)
-        else:
-            assign(target, copy_as(layout.dtype), (View(fresh),))
+    return Recipe(Write(target.strides), target.workspace.layout(target.dtype, target.shape), (result,))
 
 
-def _exchange(storage: Storage, other: Storage) -> None:
-    """Swap their memory. The pending readers of `storage` follow what they were reading."""
-    storage.buffer, other.buffer = other.buffer, storage.buffer
-    storage.readers, other.readers = other.readers, storage.readers
-    for link in other.readers:
-        reader = link()
-        if reader is not None and reader.operands is not None:
-            reader.operands = tuple(
-                View(other, operand._layout, operand._offset)
-                if isinstance(operand, View) and operand._storage is storage
-                else operand
-                for operand in reader.operands
-            )
+def resolve_replacement(whole: Layout, target: Layout, offset: int, result: Layout) -> Recipe | None:
+    """How to make a storage's new value from a result and its old one, if the target is all of it or a box in it."""
+    workspace = target.workspace
+    if target.contiguous and target.nbytes == whole.nbytes:
+        step = copy_as(target.dtype).step((result.dtype,), workspace)
+        return Recipe(step, workspace.layout(target.dtype, target.shape), (result,))
+    found = axis_steps(target.shape, target.strides, offset, whole.shape)
+    if found is None or target.dtype != whole.dtype:
+        return None
+    moves = [move for _, steps in found for move in steps]
+    if moves != [(axis, 1) for axis, stride in enumerate(target.strides) if stride] or any(
+        len(s) > 1 for _, s in found
+    ):
+        return None
+    strides = (0,) * (target.ndim - result.ndim) + result.strides
+    box = [(target.shape[steps[0][0]], strides[steps[0][0]]) if steps else (1, 0) for _, steps in found]
+    inside = workspace.layout(result.dtype, tuple(size for size, _ in box), tuple(step for _, step in box))
+    corners = tuple(start for start, _ in found), (0,) * whole.ndim
+    return Recipe(Join(whole.dtype, corners, whole.shape, "assign"), whole, (inside, whole))
 
 
 def scatter(target: View, operation: Operation, operands: tuple[Any, ...]) -> None:
-    """Run a step that has no output, but indexes the target's whole storage as `out`."""
-    storage, workspace = target._storage, target._layout.workspace
-    with workspace.lock:
-        barrier(storage)
+    """Run a step that has no output, but indexes the target's whole storage as `out`, of its first operand's type."""
+    storage = target._storage
+    with target._layout.workspace.lock:
         operands = tuple(_detached(operand, storage) for operand in operands)
-        step, result, operands, _ = prepare(operation, operands, workspace)
-        nowhere = workspace.layout(target.dtype, result.shape, (0,) * len(result.shape))
-        run_map(storage.buffer, nowhere, 0, step, operands, {})
+        barrier(storage)
+        run_statement(View(storage), operation, operands)
 
 
 def _detached(operand: Any, storage: Storage) -> Any:

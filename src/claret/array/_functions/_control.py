@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+import gc
+
+from claret._native.core import release_retained
 from claret.array._array import Array
+from claret.array._codegen import _programs
 from claret.array._engine import _evaluation
 from claret.array._engine._workspace import Placement, workspace_for
 from claret.runtime.commands._context import Context
@@ -10,20 +14,29 @@ from claret.runtime.memory._pool import PoolStats
 
 
 def evaluate(*arrays: Array) -> None:
-    """Enqueue whatever these arrays still have pending. To wait for it too, call `device.queue.finish()`."""
+    """Enqueue whatever these arrays still have pending, together. To wait for it too, call `device.queue.finish()`."""
     for array in arrays:
         if not isinstance(array, Array):
             raise TypeError(
                 f"evaluate takes arrays, each as an argument of its own, not {type(array).__name__}"
             )
-        _evaluation.evaluate(array._storage)
+    _evaluation.evaluate(*[array._storage for array in arrays])
 
 
 def pool_stats(*, device: Placement = None, context: Context | None = None) -> PoolStats:
     """The bytes that arrays use, the bytes kept for reuse, their peak, and how often the driver was asked."""
-    return workspace_for(device, context).pool.stats()
+    workspace = workspace_for(device, context)
+    release_retained(workspace)
+    return workspace.pool.stats()
 
 
 def clear_pool(*, device: Placement = None, context: Context | None = None) -> None:
-    """Give the memory that is kept for reuse back to the driver, and start the peak afresh."""
-    workspace_for(device, context).pool.clear()
+    """Give the memory that is kept for reuse back to the driver, with the kernels if they are many.
+
+    The peak starts afresh.
+    """
+    workspace = workspace_for(device, context)
+    release_retained(workspace)
+    workspace.pool.clear()
+    if _programs.drop_all():
+        gc.collect()

@@ -12,7 +12,7 @@ from claret.array._array import Array
 from claret.array._engine._deferring import common_workspace, defer
 from claret.array._engine._host import upload
 from claret.array._engine._memory import download
-from claret.array._engine._storage import Foreign
+from claret.array._engine._storage import Storage
 from claret.array._engine._workspace import Placement, Workspace, workspace_for
 from claret.array._functions._arguments import Order, in_order, is_by_columns
 from claret.array._semantics import _views
@@ -195,7 +195,7 @@ def _from_buffer(buffer: Buffer) -> Array:
     if not buffer.dtype.isnative:
         raise TypeError(f"a buffer of {buffer.dtype} is in the wrong byte order to be an array")
     layout = workspace_for(context=buffer.context).layout(as_dtype(buffer.dtype), buffer.shape)
-    return Array(Foreign(layout, buffer._window(0, buffer.shape, buffer.dtype)))
+    return Array(Storage(layout, buffer._window(0, buffer.shape, buffer.dtype)))
 
 
 def _from_pyopencl(theirs: Any) -> Array:

@@ -11,18 +11,19 @@ from typing import Any, cast
 from numpy.typing import DTypeLike
 
 from claret.array._array import Array
-from claret.array._codegen._formula import Reducer
-from claret.array._codegen._launches import build_options
 from claret.array._codegen._source import program_source
 from claret.array._engine._deferring import defer
+from claret.array._engine._evaluation import evaluate
 from claret.array._engine._workspace import Workspace
 from claret.array._functions._conversion import as_array
 from claret.array._functions._python_functions import PythonFunction
 from claret.array._functions._statistics import scanned_axis
+from claret.array._planning._steps import Reducer
 from claret.array._semantics import _folds
 from claret.array._semantics._views import Axes
 from claret.programs._program import Program
 from claret.programs.scalars._conversions import literal
+from claret.programs.scalars._helpers import build_options
 from claret.programs.scalars._operation import Kind, Operation, Step, promoted
 from claret.programs.types._dtypes import BOOL, NUMBERS, DType, Precision, as_dtype, c_type
 
@@ -79,7 +80,9 @@ def reduce(
     """
     x = as_array(x)
     dtype = x.dtype if dtype is None else as_dtype(dtype)
-    return Array(_folds.fold(x, _reducer(operator, identity, preamble, dtype), dtype, axis, keepdims))
+    result = _folds.fold(x, _reducer(operator, identity, preamble, dtype), dtype, axis, keepdims)
+    evaluate(result)  # So that a mistake in the code is raised by this call.
+    return Array(result)
 
 
 def scan(

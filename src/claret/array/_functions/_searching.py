@@ -9,7 +9,6 @@ from typing import Any, overload
 import numpy as np
 
 from claret.array._array import Array
-from claret.array._codegen._formula import Reducer
 from claret.array._engine._deferring import defer
 from claret.array._engine._memory import packed
 from claret.array._engine._reducing import reduce
@@ -19,6 +18,7 @@ from claret.array._functions._arguments import deliver
 from claret.array._functions._conversion import Operand, as_array, as_arrays, common_dtype
 from claret.array._functions._folding import check_not_empty, reduced_axes
 from claret.array._functions._indexing import take
+from claret.array._planning._steps import Reducer
 from claret.array._semantics import _gathering, _views
 from claret.array._semantics._joining import join
 from claret.array._semantics._views import Axes

@@ -40,11 +40,6 @@ class Attributes(Operators):
         return tuple(stride * self.itemsize for stride in self._layout.strides)
 
     @property
-    def T(self) -> Self:
-        """A view with the axes reversed."""
-        return _views.permute(self, range(self.ndim)[::-1])
-
-    @property
     def mT(self) -> Self:
         """A view with the last two axes swapped."""
         if self.ndim < 2:

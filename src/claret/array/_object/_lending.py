@@ -7,15 +7,11 @@ from collections.abc import Callable
 from typing import Any
 
 from claret.array._engine._deferring import defer
-from claret.array._engine._evaluation import evaluate
 from claret.array._engine._memory import copied
 from claret.array._engine._storage import (
-    Snapshot,
     Storage,
     View,
-    is_broadcast,
     is_same,
-    is_whole,
     may_overlap,
 )
 from claret.array._engine._writing import assign, barrier, check_writable
@@ -65,23 +61,9 @@ class _Loan:
 _loans: weakref.WeakValueDictionary[tuple[Any, ...], _Loan] = weakref.WeakValueDictionary()
 
 
-def whole_buffer(view: View, write: bool) -> Buffer | None:
-    """Get the view's storage ready for a kernel. If the view is all of it, its buffer, in the view's form."""
-    storage, layout = view._storage, view._layout
-    if write and storage.readers:
-        barrier(storage)
-    elif storage.operands is not None:
-        evaluate(storage)
-    if layout is not storage.layout and layout.size and (not is_whole(view) or isinstance(storage, Snapshot)):
-        return None
-    window = layout.windows.get(storage.buffer)
-    if window is None:
-        window = layout.windows[storage.buffer] = _window(view)
-    return window
-
-
 def lend(view: View, write: bool, arguments: tuple[object, ...]) -> tuple[Buffer, Callable[[], None] | None]:
-    if (buffer := whole_buffer(view, write)) is not None:
+    buffer, _, _ = view._lend(write)
+    if buffer._shape is view.shape:
         return buffer, None
     key = (id(arguments), view._storage, view._offset, view._layout)
     loan = _loans.get(key) or _loans.setdefault(key, _Loan(view, arguments))
@@ -107,7 +89,7 @@ def _obstacle(view: View) -> str:
     """Why no buffer can hold just the view's elements, if none can."""
     if not view._layout.contiguous:
         return "its elements are not contiguous"
-    if isinstance(view._storage, Snapshot):
+    if view._storage.read_only:
         return "it is a copy of a field that is not aligned"
     alignment = view._layout.workspace.context._alignment
     if (start := view._offset * view.dtype.itemsize) % alignment:
@@ -132,4 +114,4 @@ def _overlaps(view: View, argument: object) -> bool:
 
 
 def _is_read_only(view: View) -> bool:
-    return is_broadcast(view) or isinstance(view._storage, Snapshot)
+    return view._layout.broadcast or view._storage.read_only

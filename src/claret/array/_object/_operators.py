@@ -2,106 +2,52 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Iterator
 from typing import Any, Self, TypeVar
 
-import numpy as np
-
-from claret.array._engine._deferring import OperandError, defer, defer_pair
+from claret._native.core import binary_operator, in_place_operator, unary_operator
+from claret.array._engine._deferring import OperandError, defer
 from claret.array._engine._memory import download
 from claret.array._engine._storage import View
-from claret.array._engine._writing import assign
+from claret.array._engine._writing import assign, may_rebind
 from claret.array._semantics import _subscripts
 from claret.programs.scalars import _operations as ops
 from claret.programs.scalars._operation import Operation
 
-API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
-
 _Array = TypeVar("_Array", bound=View)
 
 
-def _unary(operation: Operation) -> Callable[[_Array], _Array]:
-    def method(self: _Array, /) -> _Array:
-        return self.__class__(defer(operation, (self,)))
-
-    return method
-
-
-def _binary(operation: Operation) -> Callable[[_Array, Any], _Array]:
-    def method(self: _Array, other: Any, /) -> Any:
-        kind = self.__class__
-        if other.__class__ is kind:
-            return kind(defer_pair(operation, self, other))
-        try:
-            return kind(defer(operation, (self, other)))
-        except OperandError:
-            return NotImplemented
-
-    return method
-
-
 def _reflected(operation: Operation) -> Callable[[_Array, Any], _Array]:
-    def method(self: _Array, other: Any, /) -> Any:
-        try:
-            return self.__class__(defer(operation, (other, self)))
-        except OperandError:
-            return NotImplemented
-
-    return method
-
-
-def _in_place(operation: Operation) -> Callable[[_Array, Any], _Array]:
-    def method(self: _Array, other: Any, /) -> Any:
-        try:
-            assign(self, operation, (self, other))
-        except (TypeError, ValueError):
-            if not _stands_for_scalar(self):
-                raise
-            return NotImplemented
-        return self
-
-    return method
-
-
-def _stands_for_scalar(view: View) -> bool:
-    """Where NumPy has a scalar, `hits /= count` makes a new one, so a result that does not fit is no error."""
-    return not (view.ndim or view._storage.layout.shape or view._storage.exported)
+    return binary_operator(operation, True)
 
 
 class Operators(View):
     __slots__ = ()
     __hash__ = None  # type: ignore[assignment]
 
-    def __array_namespace__(self, /, *, api_version: str | None = None) -> Any:
-        """The module `claret.array`."""
-        if api_version not in (None, *API_VERSIONS):
-            raise ValueError(f"version {api_version!r} of the Array API standard is not among {API_VERSIONS}")
-        return sys.modules["claret.array"]
+    __abs__ = unary_operator(ops.ABS)
+    __invert__ = unary_operator(ops.INVERT)
+    __neg__ = unary_operator(ops.NEGATIVE)
+    __pos__ = unary_operator(ops.POSITIVE)
 
-    __abs__ = _unary(ops.ABS)
-    __invert__ = _unary(ops.INVERT)
-    __neg__ = _unary(ops.NEGATIVE)
-    __pos__ = _unary(ops.POSITIVE)
+    __eq__ = binary_operator(ops.EQUAL)  # type: ignore[assignment]
+    __ne__ = binary_operator(ops.NOT_EQUAL)  # type: ignore[assignment]
+    __lt__ = binary_operator(ops.LESS)
+    __le__ = binary_operator(ops.LESS_EQUAL)
+    __gt__ = binary_operator(ops.GREATER)
+    __ge__ = binary_operator(ops.GREATER_EQUAL)
 
-    __eq__ = _binary(ops.EQUAL)  # type: ignore[assignment]
-    __ne__ = _binary(ops.NOT_EQUAL)  # type: ignore[assignment]
-    __lt__ = _binary(ops.LESS)
-    __le__ = _binary(ops.LESS_EQUAL)
-    __gt__ = _binary(ops.GREATER)
-    __ge__ = _binary(ops.GREATER_EQUAL)
-
-    __add__ = _binary(ops.ADD)
-    __sub__ = _binary(ops.SUBTRACT)
-    __mul__ = _binary(ops.MULTIPLY)
-    __truediv__ = _binary(ops.DIVIDE)
-    __floordiv__ = _binary(ops.FLOOR_DIVIDE)
-    __mod__ = _binary(ops.REMAINDER)
-    __and__ = _binary(ops.BITWISE_AND)
-    __or__ = _binary(ops.BITWISE_OR)
-    __xor__ = _binary(ops.BITWISE_XOR)
-    __lshift__ = _binary(ops.LEFT_SHIFT)
-    __rshift__ = _binary(ops.RIGHT_SHIFT)
+    __add__ = binary_operator(ops.ADD)
+    __sub__ = binary_operator(ops.SUBTRACT)
+    __mul__ = binary_operator(ops.MULTIPLY)
+    __truediv__ = binary_operator(ops.DIVIDE)
+    __floordiv__ = binary_operator(ops.FLOOR_DIVIDE)
+    __mod__ = binary_operator(ops.REMAINDER)
+    __and__ = binary_operator(ops.BITWISE_AND)
+    __or__ = binary_operator(ops.BITWISE_OR)
+    __xor__ = binary_operator(ops.BITWISE_XOR)
+    __lshift__ = binary_operator(ops.LEFT_SHIFT)
+    __rshift__ = binary_operator(ops.RIGHT_SHIFT)
 
     __radd__ = _reflected(ops.ADD)
     __rsub__ = _reflected(ops.SUBTRACT)
@@ -116,17 +62,17 @@ class Operators(View):
     __rlshift__ = _reflected(ops.LEFT_SHIFT)
     __rrshift__ = _reflected(ops.RIGHT_SHIFT)
 
-    __iadd__ = _in_place(ops.ADD)
-    __isub__ = _in_place(ops.SUBTRACT)
-    __imul__ = _in_place(ops.MULTIPLY)
-    __itruediv__ = _in_place(ops.DIVIDE)
-    __ifloordiv__ = _in_place(ops.FLOOR_DIVIDE)
-    __imod__ = _in_place(ops.REMAINDER)
-    __iand__ = _in_place(ops.BITWISE_AND)
-    __ior__ = _in_place(ops.BITWISE_OR)
-    __ixor__ = _in_place(ops.BITWISE_XOR)
-    __ilshift__ = _in_place(ops.LEFT_SHIFT)
-    __irshift__ = _in_place(ops.RIGHT_SHIFT)
+    __iadd__ = in_place_operator(ops.ADD)
+    __isub__ = in_place_operator(ops.SUBTRACT)
+    __imul__ = in_place_operator(ops.MULTIPLY)
+    __itruediv__ = in_place_operator(ops.DIVIDE)
+    __ifloordiv__ = in_place_operator(ops.FLOOR_DIVIDE)
+    __imod__ = in_place_operator(ops.REMAINDER)
+    __iand__ = in_place_operator(ops.BITWISE_AND)
+    __ior__ = in_place_operator(ops.BITWISE_OR)
+    __ixor__ = in_place_operator(ops.BITWISE_XOR)
+    __ilshift__ = in_place_operator(ops.LEFT_SHIFT)
+    __irshift__ = in_place_operator(ops.RIGHT_SHIFT)
 
     def __pow__(self, other: Any, /) -> Self:
         try:
@@ -135,10 +81,12 @@ class Operators(View):
             return NotImplemented
 
     def __ipow__(self, other: Any, /) -> Self:
+        if self._is_scalar:
+            return NotImplemented
         try:
             assign(self, *ops.power(self, other))
         except (TypeError, ValueError):
-            if not _stands_for_scalar(self):
+            if not may_rebind(self):
                 raise
             return NotImplemented
         return self
@@ -149,30 +97,8 @@ class Operators(View):
     def __rdivmod__(self, other: Any, /) -> tuple[Self, Self]:
         return other // self, other % self
 
-    def __matmul__(self, other: Any, /) -> Self:
-        if not isinstance(other, View | np.ndarray | list | tuple):
-            return NotImplemented
-        product: Self = self.__array_namespace__().matmul(self, other)
-        return product
-
-    def __rmatmul__(self, other: Any, /) -> Self:
-        product: Self = self.__array_namespace__().matmul(other, self)
-        return product
-
-    def __imatmul__(self, other: Any, /) -> Self:
-        product = self @ other
-        if product.shape != self.shape:
-            raise ValueError(
-                f"cannot write a product of shape {product.shape} into an array of shape {self.shape}"
-            )
-        assign(self, ops.POSITIVE if product.dtype.kind != "b" else ops.ABS, (product,))
-        return self
-
-    def __getitem__(self, key: Any, /) -> Self:
-        return _subscripts.read(self, key)
-
-    def __setitem__(self, key: Any, value: Any, /) -> None:
-        _subscripts.write(self, key, value)
+    _read_elements = _subscripts.read
+    _write_elements = _subscripts.write
 
     def __len__(self) -> int:
         if not self.ndim:
@@ -181,9 +107,6 @@ class Operators(View):
 
     def __iter__(self) -> Iterator[Self]:
         return map(self.__getitem__, range(len(self)))
-
-    def __contains__(self, value: Any) -> bool:
-        return bool(self.__array_namespace__().any(self == value))
 
     def __bool__(self, /) -> bool:
         if self.size != 1:

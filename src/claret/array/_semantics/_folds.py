@@ -7,14 +7,15 @@ import math
 
 from claret.array._algorithms.scans import _scan
 from claret.array._algorithms.sorts import _sort
-from claret.array._codegen._formula import Reducer
-from claret.array._codegen._source import program_source, reducer_definitions
+from claret.array._codegen._reducers import accumulator
+from claret.array._codegen._source import program_source
+from claret.array._engine._deferring import defer
 from claret.array._engine._memory import download, packed, scratch
-from claret.array._engine._reducing import reduce
 from claret.array._engine._storage import Storage, View, allocate
+from claret.array._planning._steps import Reducer, Reduction
 from claret.array._semantics._views import AnyView, Axes, as_axes, copy, move_axis
 from claret.programs.scalars._conversions import literal
-from claret.programs.scalars._operation import Operation, copy_as
+from claret.programs.scalars._operation import Operation
 from claret.programs.scalars._operations import ADD, LOGICAL_OR
 from claret.programs.types._dtypes import BOOL, FLOAT16, FLOAT32, INT64, DType
 
@@ -29,7 +30,7 @@ def reducer(operation: Operation, dtype: DType, identity: complex) -> Reducer:
 
 def fold(view: View, by: Reducer, dtype: DType, axis: Axes = None, keepdims: bool = False) -> Storage:
     """Convert the elements to `dtype`, and reduce them."""
-    return reduce(by, copy_as(dtype), (view,), tuple(sorted(as_axes(axis, view.ndim))), keepdims)
+    return defer(Reduction(by, dtype, tuple(sorted(as_axes(axis, view.ndim))), keepdims), (view,))
 
 
 def holds_anywhere(condition: Storage) -> bool:
@@ -51,8 +52,8 @@ def scan(view: View, by: Reducer, dtype: DType, axis: int) -> Storage:
         shape[axis],
         math.prod(shape[axis + 1 :]),
         scratch(workspace),
-        operator="claret_combine(a, b)",
-        identity="claret_identity()",
+        operator=f"{accumulator(by, dtype).combine}(a, b)",
+        identity=f"{accumulator(by, dtype).identity}()",
         preamble=_scan_preamble(by, dtype),
         source_dtype=None if view.dtype == dtype else view.dtype,
         name=by.name.removeprefix("reduce_"),
@@ -62,7 +63,7 @@ def scan(view: View, by: Reducer, dtype: DType, axis: int) -> Storage:
 
 @functools.lru_cache(maxsize=256)
 def _scan_preamble(by: Reducer, dtype: DType) -> str:
-    return program_source([by.preamble], reducer_definitions(by, dtype), "")
+    return program_source([by.preamble], [accumulator(by, dtype).definitions], "")
 
 
 def running_total(view: AnyView, dtype: DType = INT64) -> AnyView:

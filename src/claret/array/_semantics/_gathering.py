@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from claret.array._engine._deferring import broadcast_shapes, defer
 from claret.array._engine._evaluation import evaluate
 from claret.array._engine._memory import download
-from claret.array._engine._samples import watch
 from claret.array._engine._storage import Storage, View, allocate, positions, table
 from claret.array._engine._workspace import Shape, dense_strides
 from claret.array._engine._writing import scatter
@@ -75,7 +74,6 @@ def advance(where: View, pick: Pick) -> View:
 
 def gather(view: View, where: View) -> Storage:
     """The elements at these locations in the view's storage."""
-    watch(view._storage)
     return defer(fixed("take", "{0}[{1}]", (view.dtype, INT64), view.dtype), (table(view, 0), where))
 
 

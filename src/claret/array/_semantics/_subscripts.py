@@ -12,7 +12,6 @@ import numpy as np
 from claret.array._engine._deferring import common_workspace
 from claret.array._engine._host import scalar_kind, upload
 from claret.array._engine._memory import download
-from claret.array._engine._samples import watch
 from claret.array._engine._storage import View, allocate, is_same
 from claret.array._engine._workspace import Shape, Workspace
 from claret.array._engine._writing import assign, check_writable
@@ -24,11 +23,8 @@ from claret.programs.types._dtypes import BOOL, INT64, UINT8, DType, as_dtype
 
 
 def read(view: AnyView, key: Any) -> AnyView:
-    watch(view._storage)
     if isinstance(key, str):
         return _views.member(view, *_field(view, key))
-    if type(key) is slice and view.ndim:
-        return _views.sliced(view, 0, key)
     items = _items(key)
     selection = _select(view, items)
     if selection.picks:
@@ -36,6 +32,7 @@ def read(view: AnyView, key: Any) -> AnyView:
     result = view.__class__(view._storage, selection.rest._layout, selection.rest._offset)
     if not result.ndim and view.dtype.kind != "V" and not any(item is ... for item in items):
         # NumPy gives a scalar here. With a view, `a[0], a[1] = a[1], a[0]` would lose an element.
+        result._is_scalar = True
         return _views.copy(result)
     return result
 

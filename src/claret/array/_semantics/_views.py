@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from claret.array._engine._deferring import defer, prepare
-from claret.array._engine._evaluation import run_map
-from claret.array._engine._storage import Snapshot, View, allocate
+from claret.array._engine._deferring import defer
+from claret.array._engine._evaluation import evaluate
+from claret.array._engine._storage import View
 from claret.array._engine._workspace import Shape
 from claret.programs.scalars._operation import copy_as
 from claret.programs.types._dtypes import UINT8, DType, as_dtype
@@ -91,7 +91,9 @@ def broadcast(view: AnyView, shape: Shape) -> AnyView:
 
 def copy(view: AnyView, dtype: DType | None = None) -> AnyView:
     """A contiguous copy, still pending."""
-    return view.__class__(defer(copy_as(view.dtype if dtype is None else dtype), (view,)))
+    result = view.__class__(defer(copy_as(view.dtype if dtype is None else dtype), (view,)))
+    result._is_scalar = view._is_scalar
+    return result
 
 
 def reshape(view: AnyView, shape: Shape) -> AnyView:
@@ -168,8 +170,7 @@ def member(view: AnyView, dtype: DType, offset: int) -> AnyView:
     """A field of records, or a part of complex numbers. One that is not aligned is copied."""
     raw = member_bytes(view, dtype, offset)
     if not is_aligned_member(view, dtype, offset):
-        step, layout, operands, _ = prepare(copy_as(UINT8), (raw,))
-        raw = view.__class__(allocate(layout, Snapshot))
-        with layout.workspace.lock:
-            run_map(raw._storage.buffer, layout, 0, step, operands, {})
+        raw = copy(raw)
+        evaluate(raw._storage)
+        raw._storage.read_only = True
     return permute(reinterpret(raw, as_dtype(dtype.base)), range(raw.ndim - 1))

@@ -25,6 +25,8 @@ class BuildQuirks(NamedTuple):
     """For a driver that aborts the process when it is handed a binary of another kind."""
     generated_options: tuple[str, ...] = ()
     """For the kernels that Claret writes itself."""
+    unvectorised_functions: tuple[tuple[str, str], ...] = ()
+    """Built-in functions whose calls keep a loop from being vectorised, each with a name that Clang has for it."""
     silence_is_lasting: bool = False
     """Whether `-w` also turns off the warnings of every later build in the process."""
     parameterless_kernel_error: str = ""
@@ -35,6 +37,7 @@ _QUIRKS = {
     "amd": BuildQuirks(variables=("AMD_OCL_BUILD_OPTIONS", "AMD_OCL_BUILD_OPTIONS_APPEND")),
     "intel-cpu": BuildQuirks(
         variables=("CL_CONFIG_CPU_TARGET_ARCH", "CL_CONFIG_CPU_VECTORIZER_MODE", "CL_CONFIG_USE_VECTORIZER"),
+        unvectorised_functions=(("sqrt", "sqrt"), ("fabs", "abs"), ("floor", "floor"), ("ceil", "ceil")),
     ),
     "nvidia": BuildQuirks(silence_is_lasting=True, parameterless_kernel_error="Parsing error near '}'"),
     "oclgrind": BuildQuirks(

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from claret._native.core import Lender
 from claret.errors import UnsupportedError
 from claret.errors._base import did_you_mean, warn
 from claret.programs.launches import _arguments, _host_arrays
@@ -45,7 +46,7 @@ def without_pyopencl(argument: Any) -> Any:
 
 def choose_queue(arguments: Iterable[Any]) -> Queue:
     for argument in arguments:
-        if isinstance(argument, Argument) or hasattr(argument, "_lend"):
+        if isinstance(argument, Argument | Lender):
             if isinstance(argument, Argument):
                 argument._check_usable(argument._context)
             queue: Queue = argument._context._current_queue()
@@ -102,9 +103,7 @@ class Call:
             ready = [value.buffer if isinstance(value, HostArgument) else value for value in ready]
         slots = self.plan.slots
         for index in sorted(self.lenders, key=lambda index: slots[index].writes):
-            ready[index], finish = ready[index]._lend(
-                self.queue, writing and slots[index].writes, self.arguments
-            )
+            ready[index], finish = ready[index]._lend_packed(writing and slots[index].writes, self.arguments)
             if finish is not None:
                 afterwards.append(finish)
         return ready, afterwards
@@ -175,7 +174,7 @@ class Call:
             self.plan.warn_of_unchecked(what)
         if isinstance(value, Argument) or value is None:
             return value
-        if hasattr(value, "_lend") or (isinstance(value, np.ndarray) and value.ndim):
+        if isinstance(value, Lender) or (isinstance(value, np.ndarray) and value.ndim):
             return self._pointer(index, value, what)
         return _arguments.pack_value(value, self.plan.parameters[index].type, what)
 
@@ -193,7 +192,7 @@ class Call:
         parameter = self.plan.parameters[index]
         if isinstance(value, bytes | bytearray | memoryview | np.ndarray):
             value = _values.as_array(value)
-        elif hasattr(value, "_lend"):
+        elif isinstance(value, Lender):
             if value._context is not self.queue._context:
                 raise ValueError(
                     f"the array for {what} belongs to another context ({value._context!r}) than the launch "

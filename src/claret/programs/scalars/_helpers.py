@@ -8,6 +8,13 @@ from __future__ import annotations
 import functools
 import re
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+from claret._registry import constants as c
+from claret.loader._quirks.building import build_quirks
+
+if TYPE_CHECKING:
+    from claret.runtime.devices._device import Device
 
 _FILES = ("integer.cl", "real.cl", "complex.cl", "search.cl", "random.cl", "atomic.cl", "half.cl")
 _CALL = re.compile(r"\b(\w+)_(u?char|u?short|u?int|u?long|float|double)\(")
@@ -19,6 +26,14 @@ _DEFINITION = re.compile(r"^static \w+ (\w+)_T\(", re.MULTILINE)
 def read(name: str | Path) -> str:
     """The text of one of our OpenCL C files: by name if it is in this folder, else by its path."""
     return (Path(__file__).parent / name).read_text(encoding="utf-8")
+
+
+def build_options(device: Device) -> tuple[str, ...]:
+    """For all code that Claret writes itself. It is not for the user to mend, so its warnings are off."""
+    options = ("-w", *build_quirks(device.platform._driver).generated_options)
+    if device.single_fp_config & c.CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT:
+        return (*options, "-cl-fp32-correctly-rounded-divide-sqrt")
+    return options
 
 
 def specialise(text: str, name: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from typing import Any
 
@@ -260,6 +261,31 @@ BY_UFUNC[np.radians] = _like(np.deg2rad, f="{0} * (PI / 180)")
 BY_UFUNC[np.degrees] = _like(np.rad2deg, f="{0} * (180 / PI)")
 
 _EASY_POWERS = {-1: RECIPROCAL, 0.5: SQRT, 1: POSITIVE, 2: SQUARE}
+_LARGEST_MULTIPLIED_POWER = 8
+
+
+@functools.cache
+def _multiplied_power(exponent: float) -> Operation:
+    """For a small whole number, or one and a half."""
+
+    def repeated(product: str, count: int) -> str:
+        if count == 1:
+            return "{0}"
+        half = repeated(product, count // 2)
+        squared = product.replace("A", half).replace("B", half)
+        return product.replace("A", squared).replace("B", "{0}") if count % 2 else squared
+
+    count = int(abs(exponent))
+    real = repeated("(A * B)", count) if count else "(T)1"
+    if exponent % 1:
+        real = f"({{0}} == -INFINITY ? INFINITY : fabs({real}) * sqrt({{0}} + 0))"
+    templates = {"f": f"1 / {real}" if exponent < 0 else real}
+    if exponent > 0 and not exponent % 1:
+        templates |= {
+            "iu": repeated("((WORD)A * (WORD)B)", count),
+            "c": repeated("complex_multiply_T(A, B)", count),
+        }
+    return Operation("power", _same, templates, costly=bool(exponent % 1))
 
 
 def power(base: Any, exponent: Any) -> tuple[Operation, tuple[Any, ...]]:
@@ -271,4 +297,8 @@ def power(base: Any, exponent: Any) -> tuple[Operation, tuple[Any, ...]]:
         keeps_dtype = kind in "fc" if type(exponent) is float else kind in "iufc" and type(exponent) is int
         if keeps_dtype and exponent in _EASY_POWERS:
             return _EASY_POWERS[exponent], (base,)
+        is_small = keeps_dtype and 0 < abs(exponent) <= _LARGEST_MULTIPLIED_POWER and not exponent % 0.5
+        # Half precision would round after each step, and overflow early.
+        if is_small and (base.dtype.char in "fd" or (kind != "f" and exponent > 0 and not exponent % 1)):
+            return _multiplied_power(exponent), (base,)
     return POW, (base, exponent)

@@ -1,0 +1,350 @@
+# The graph of deferred array work. A View lays elements out on a Storage, which holds a Node. A Node is a value:
+# pending while it has operands, and stored once it has been computed into its buffer.
+
+cdef enum:
+    MOST_PENDING = 160  # Nodes behind one result.
+
+cdef enum:
+    PACK_SINGLE = 1, PACK_DOUBLE
+
+cdef object rules = None  # Typing, messages and planning, which are written in Python.
+cdef uint64_t node_serials = 0, walks = 0
+
+
+def set_array_rules(new):
+    global rules
+    rules = new
+
+
+@cython.final
+cdef class Recipe:
+    """What an operation does with operands of given layouts and types."""
+
+    cdef readonly object step
+    cdef readonly Layout layout
+    cdef readonly tuple operands  # A Layout for each array, and a function that packs each number.
+    cdef bytes shortcuts  # For each operand, how to pack a Python float without that function.
+    cdef readonly bint is_fill, gives_scalar
+    cdef bint may_run_on_host
+
+    def __init__(self, step, Layout layout not None, tuple operands, dtypes=(), bint is_fill=False,
+                 bint gives_scalar=False):
+        self.step, self.layout, self.operands = step, layout, operands
+        self.shortcuts = bytes([{"f": PACK_SINGLE, "d": PACK_DOUBLE}.get(dtype.char, 0) for dtype in dtypes])
+        self.is_fill, self.gives_scalar, self.may_run_on_host = is_fill, gives_scalar, not (is_fill or layout.ndim)
+
+    cdef pack(self, Py_ssize_t position, number):
+        cdef char shortcut = (<char*>self.shortcuts)[position]
+        cdef double full
+        cdef float single
+        if shortcut and (type(number) is float or type(number) is int):
+            full = PyFloat_AsDouble(number)
+            single = <float>full
+            if shortcut == PACK_DOUBLE:
+                return (<char*>&full)[:8]
+            if not isinf(single):
+                return (<char*>&single)[:4]
+        return self.operands[position](number)
+
+
+@cython.final
+@cython.no_gc_clear
+cdef class Operand:
+    """A view of one node as another reads it, and an entry in the list of the first one's readers."""
+
+    cdef Node source
+    cdef Layout layout
+    cdef int64_t offset
+    # These are not counted, so that a node dies with its last user, and takes itself off the lists.
+    cdef void* reader
+    cdef void* previous
+    cdef void* next
+
+    def __dealloc__(self):
+        self.unlink()
+
+    cdef void unlink(self) noexcept:
+        if not self.reader:
+            return
+        self.reader = NULL
+        self.source.reader_count -= 1
+        if self.previous:
+            (<Operand>self.previous).next = self.next
+        else:
+            self.source.first_reader = self.next
+        if self.next:
+            (<Operand>self.next).previous = self.previous
+
+
+@cython.final
+@cython.no_gc_clear
+cdef class Node:
+    cdef Layout layout
+    cdef Recipe recipe
+    cdef list operands  # Each an Operand, or the bytes of a number.
+    cdef object buffer
+    cdef ArgumentBase window  # The buffer with the shape and dtype of `window_layout`.
+    cdef Layout window_layout
+    cdef void* first_reader
+    cdef Py_ssize_t reader_count
+    cdef Py_ssize_t pending  # At least the number of pending nodes behind it, with itself.
+    cdef uint64_t serial
+    cdef int times_computed  # On the way to something else, without being stored.
+    cdef bint held  # By a Storage, and so by the program.
+    cdef bint exported  # Others hold the buffer's handle, and may write unseen.
+    cdef bint pooled, is_retained
+    cdef void* previous_retained
+    cdef void* next_retained
+    cdef uint64_t walk  # The last walk of the graph that met it, which also set the next two.
+    cdef Py_ssize_t number
+    cdef int flags
+
+    def __lt__(self, Node other):
+        return self.serial < other.serial
+
+    def __dealloc__(self):
+        self.set_retained(False)
+        self.unlink()
+        if self.pooled:
+            if self.exported:
+                self.layout.bin.forget(self.buffer)
+            else:
+                self.layout.bin.put(self.buffer)
+
+    cdef int take_buffer(self) except -1:
+        if self.buffer is None:
+            self.buffer = self.layout.bin.take()
+            self.pooled = True
+        return 0
+
+    cdef inline bint is_constant(self) noexcept:
+        return self.operands is not None and self.recipe.is_fill and not self.layout.ndim
+
+    cdef void set_held(self, bint held) noexcept:
+        self.held = held
+        if self.operands is not None:
+            self.layout.workspace.promised += self.layout.nbytes if held else -self.layout.nbytes
+        else:
+            self.set_retained(not held and self.reader_count > 0)
+
+    cdef void set_stored(self) noexcept:
+        if self.operands is not None:
+            if self.held:
+                self.layout.workspace.promised -= self.layout.nbytes
+            self.unlink()
+            self.set_retained(not self.held and self.reader_count > 0)
+            self.pending, self.operands = 0, None
+
+    cdef void set_retained(self, bint retained) noexcept:
+        if retained == self.is_retained:
+            return
+        cdef WorkspaceBase workspace = self.layout.workspace
+        self.is_retained = retained
+        workspace.retained += self.layout.nbytes if retained else -self.layout.nbytes
+        if retained:
+            self.previous_retained, self.next_retained = NULL, workspace.first_retained
+            workspace.first_retained = <void*>self
+        elif self.previous_retained:
+            (<Node>self.previous_retained).next_retained = self.next_retained
+        else:
+            workspace.first_retained = self.next_retained
+        if self.next_retained:
+            (<Node>self.next_retained).previous_retained = <void*>self if retained else self.previous_retained
+
+    cdef int read(self, Node source, Layout layout, int64_t offset) except -1:
+        """Add an operand."""
+        cdef Operand operand = Operand.__new__(Operand)
+        self.operands.append(operand)
+        operand.source, operand.layout, operand.offset, operand.reader = source, layout, offset, <void*>self
+        operand.next = source.first_reader
+        if operand.next:
+            (<Operand>operand.next).previous = <void*>operand
+        source.first_reader = <void*>operand
+        source.reader_count += 1
+        self.pending += source.pending
+        return 0
+
+    cdef void unlink(self) noexcept:
+        if self.operands is not None:
+            for each in self.operands:
+                if type(each) is Operand:
+                    (<Operand>each).unlink()
+
+    cdef list readers(self):
+        cdef list found = []
+        cdef void* link = self.first_reader
+        while link:
+            found.append(<Node>(<Operand>link).reader)
+            link = (<Operand>link).next
+        return found
+
+
+cdef inline Node new_node(Layout layout, Recipe recipe):
+    global node_serials
+    cdef Node node = Node.__new__(Node)
+    node_serials += 1
+    node.layout, node.serial = layout, node_serials
+    if recipe is not None:
+        node.recipe, node.operands, node.pending = recipe, [], 1
+    return node
+
+
+@cython.final
+@cython.no_gc_clear
+cdef class Storage:
+    """Contiguous memory, or the work that will fill it. Overwriting it may give it another node."""
+
+    cdef Node node
+    cdef readonly Layout layout
+    cdef public bint read_only, is_scalar
+
+    def __init__(self, Layout layout not None, buffer=None):
+        """On a user's buffer, or on none."""
+        self.layout = layout
+        self.hold(new_node(layout, None))
+        self.node.buffer, self.node.exported = buffer, buffer is not None
+
+    def __dealloc__(self):
+        if self.node is not None:
+            self.node.set_held(False)
+
+    cdef inline void hold(self, Node node) noexcept:
+        if self.node is not None:
+            self.node.set_held(False)
+        node.set_held(True)
+        self.node = node
+
+    @property
+    def buffer(self):
+        return self.node.buffer
+
+    @property
+    def is_pending(self):
+        return self.node.operands is not None
+
+    @property
+    def exported(self):
+        return self.node.exported
+
+    @property
+    def constant(self):
+        """The bytes of its one element, if the host knows them."""
+        return self.node.operands[0] if self.node.is_constant() else None
+
+    def export(self):
+        self.node.exported = True
+
+    @property
+    def copied_element(self):
+        """If it is the pending copy of one stored element: the buffer of that, and its offset."""
+        cdef Node node = self.node
+        if node.operands is None or node.layout.ndim or node.recipe.is_fill or node.recipe.step.name != "copy":
+            return None
+        cdef Operand operand = node.operands[0]
+        is_plain = operand.source.operands is None and operand.layout is node.layout
+        return (operand.source.buffer, operand.offset) if is_plain else None
+
+
+cdef inline Storage storage_of(Node node):
+    cdef Storage storage = Storage.__new__(Storage)
+    storage.layout, storage.is_scalar = node.layout, node.recipe is not None and node.recipe.gives_scalar
+    storage.hold(node)
+    return storage
+
+
+def allocate(Layout layout not None):
+    """Uninitialised memory for a contiguous layout."""
+    cdef Node node = new_node(layout, None)
+    release_retained(layout.workspace)
+    node.take_buffer()
+    return storage_of(node)
+
+
+cdef Node make_node(operation, tuple operands, WorkspaceBase workspace):
+    """Every error of shape or dtype is raised here. `workspace` is for operands that include no array."""
+    cdef list kinds = [operation]
+    cdef View view
+    for each in operands:
+        if isinstance(each, View):
+            kinds.append((<View>each).placed())
+            workspace = (<View>each).layout.workspace
+        else:
+            kinds.append(type(each))
+    key = tuple(kinds)
+    cdef Recipe recipe = None if workspace is None else <Recipe>workspace.recipes.get(key)
+    if recipe is None:
+        found = rules.resolve(operation, operands, workspace)
+        if type(found) is tuple:  # Some were on the host.
+            return make_node(operation, found, workspace)
+        recipe = workspace.recipes.put(key, found)
+    cdef Node node = new_node(recipe.layout, recipe)
+    cdef bint on_host = recipe.may_run_on_host
+    for position in range(len(operands)):
+        each = operands[position]
+        if isinstance(each, View):
+            view = <View>each
+            node.read(view.storage.node, view.layout, view.offset)
+            on_host = on_host and view.storage.node.is_constant() and view.layout.role == ELEMENT
+            continue
+        try:
+            node.operands.append(recipe.pack(position, each))
+        except OverflowError:
+            if (others := operation.on_overflow(operands) if hasattr(operation, "on_overflow") else None) is None:
+                raise
+            return make_node(operation, others, workspace)
+    if on_host and (number := rules.compute_on_host(operation, recipe, operands)) is not None:
+        return make_node(rules.copy_as(recipe.layout.dtype), (number,), workspace)
+    return node
+
+
+cpdef Storage defer(operation, tuple operands, WorkspaceBase workspace=None):
+    """The result of the operation, most often still pending."""
+    cdef Node node = make_node(operation, operands, workspace)
+    cdef Storage storage = storage_of(node)
+    if node.recipe.is_fill:
+        storage.is_scalar = not node.layout.ndim and rules.gives_scalar(operation)
+        return storage
+    for each in node.operands:
+        if type(each) is Operand and (<Operand>each).source.exported:
+            run([node], None, None, False)
+            return storage
+    while node.pending > MOST_PENDING and count_pending(node) > MOST_PENDING:
+        run([node], None, None, True)
+    return storage
+
+
+cdef Py_ssize_t count_pending(Node node) except -1:
+    """`pending` counts twice what is shared. This makes it exact."""
+    cdef list found = []
+    gather_behind(node, found, next_walk())
+    node.pending = len(found)
+    return node.pending
+
+
+cdef inline uint64_t next_walk() noexcept:
+    global walks
+    walks += 1
+    return walks
+
+
+cdef int gather_behind(Node node, list found, uint64_t walk) except -1:
+    """Add the pending nodes that it needs, and itself, unless this walk has met them."""
+    if node.operands is not None and node.walk != walk:
+        node.walk, node.flags = walk, 0
+        found.append(node)
+        for each in node.operands:
+            if type(each) is Operand:
+                gather_behind((<Operand>each).source, found, walk)
+    return 0
+
+
+cdef int gather_held(Node node, list found, uint64_t walk) except -1:
+    """Add the first node that the program holds on each path from this pending one to its readers."""
+    if node.walk != walk:
+        node.walk = walk
+        if node.held:
+            found.append(node)
+        else:
+            for reader in node.readers():
+                gather_held(reader, found, walk)
+    return 0

@@ -1,0 +1,54 @@
+# Free buffers, in bins by size. None of this runs Python code, so a buffer can be handed back from anywhere.
+
+@cython.no_gc_clear
+cdef class PoolBase:
+    cdef readonly dict _bins
+    cdef public size_t _reserved, _most_cached
+    cdef readonly size_t _cached
+
+    def __cinit__(self):
+        self._bins = {}
+
+    cpdef _trim(self, size_t keep):
+        """Give free buffers back to the driver. The oldest sizes go first, which suits an array that grows."""
+        cdef Bin each
+        if self._cached > keep:
+            for each in list(self._bins.values()):
+                while self._cached > keep and each.free:
+                    self._cached -= each.size
+                    self._reserved -= each.size
+                    each.owned.pop(id(each.free.pop()), None)
+
+
+@cython.final
+@cython.no_gc_clear
+cdef class Bin:
+    """The free buffers of one size."""
+
+    cdef PoolBase pool
+    cdef readonly size_t size
+    cdef list free
+    # Those in use too. Else the garbage collector, freeing an array in a cycle, would also clear its buffer.
+    cdef dict owned
+
+    def __init__(self, PoolBase pool not None, size_t size):
+        self.pool, self.size, self.free, self.owned = pool, size, [], {}
+
+    cpdef take(self):
+        if not self.free:
+            buffer = self.pool._allocate(self.size)
+            self.owned[id(buffer)] = buffer
+            return buffer
+        self.pool._cached -= self.size
+        return self.free.pop()
+
+    cpdef put(self, buffer):
+        self.free.append(buffer)
+        self.pool._cached += self.size
+        if self.pool._cached > self.pool._most_cached:
+            self.pool._trim(self.pool._most_cached)
+
+    cpdef forget(self, buffer):
+        """Stop counting a buffer as in use. It cannot be reused, because others may hold its handle."""
+        self.pool._reserved -= self.size
+        self.owned.pop(id(buffer), None)

@@ -1,0 +1,253 @@
+# Describing pending work to the planner, and running the schedule that it gave for that description.
+
+cdef enum:
+    WANTED = 1, HELD = 2, ASSIGNED = 4, COMPUTED = 8  # The bits of a node's flags in a description.
+    MOST_DESCRIBED = 2 * MOST_PENDING
+    ROOTS_AT_ONCE = 16
+    HARMLESS_BYTES = 1 << 20
+
+
+@cython.final
+cdef class Enqueue:
+    """One launch. Its kernel takes the buffers and values that `sources` name, and then `sizes`."""
+
+    cdef PlanBase plan
+    cdef Range extent
+    cdef tuple sources, sizes  # A source counts among the values, or if negative, among the nodes.
+
+    def __init__(self, PlanBase plan not None, grid, local, tuple sources, tuple sizes):
+        self.plan, self.sources, self.sizes = plan, sources, sizes
+        if not parse_range(grid, local, None, &self.extent) or len(sources) + len(sizes) != plan.slot_count:
+            raise ValueError(f"{plan.name} cannot run over {grid} with these arguments")
+
+
+@cython.final
+cdef class Stage:
+    """The launches that store some nodes. Nodes are given by their numbers."""
+
+    cdef tuple launches, stored, temporaries, computed, finished
+
+    def __init__(self, tuple launches, tuple stored, tuple temporaries, tuple computed, tuple finished):
+        self.launches, self.stored, self.temporaries = launches, stored, temporaries
+        self.computed = computed  # On the way, without being stored.
+        self.finished = finished  # No later stage needs them.
+
+
+cdef list gather_related(list roots, uint64_t walk):
+    """The pending nodes behind the roots, and those that share work with them, in the program's order."""
+    cdef list nodes = []
+    cdef Node node
+    cdef Py_ssize_t done = 0
+    cdef void* link
+    for node in roots:
+        gather_behind(node, nodes, walk)
+        node.flags = WANTED
+    while done < len(nodes):
+        node = <Node>nodes[done]
+        done += 1
+        link = NULL if node.flags or node.recipe.is_fill else node.first_reader
+        while link and len(nodes) < MOST_DESCRIBED:
+            gather_behind(<Node>(<Operand>link).reader, nodes, walk)
+            link = (<Operand>link).next
+        if link or node.held:
+            node.flags |= HELD
+    if done > 1:
+        nodes.sort()
+    return nodes
+
+
+cdef tuple describe(list nodes, list values, View target, uint64_t walk, list words):
+    """The key of a schedule, which is also all that the planner learns. `_planning._graph.parse` reads it.
+
+    Stored nodes are added to `nodes`. What may differ between two runs of a schedule goes to `values`.
+    """
+    cdef Node node, source
+    cdef Operand operand, earlier
+    cdef list views = [], places = []
+    cdef Py_ssize_t count = len(nodes)
+    words.append(count)
+    for number in range(count):
+        node = <Node>nodes[number]
+        node.number = number
+        words.append(node.recipe)
+        words.append(node.flags + COMPUTED * (0 if node.recipe.is_fill else node.times_computed))
+        for each in node.operands:
+            if type(each) is not Operand:
+                values.append(each)
+                continue
+            operand = <Operand>each
+            source = operand.source
+            if source.operands is not None:
+                words.append(source.number)
+                words.append(operand.offset)
+                continue
+            if source.walk != walk:
+                source.walk, source.number = walk, len(nodes)
+                nodes.append(source)
+                words += (source.number, source.layout, source.held)
+            else:
+                words.append(source.number)
+            for seen in range(len(views)):
+                earlier = <Operand>views[seen]
+                if earlier.source is source and earlier.layout is operand.layout and earlier.offset == operand.offset:
+                    words.append(places[seen])
+                    break
+            else:
+                views.append(operand)
+                places.append(len(values))
+                words += (len(values), DISJOINT if target is None else overlap_with(operand, target))
+                values.append(operand.offset)
+    return tuple(words)
+
+
+cdef int overlap_with(Operand operand, View target) except -1:
+    cdef Node node = target.storage.node
+    if operand.source is node:
+        return overlap(operand.layout, operand.offset, target.layout, target.offset)
+    if operand.source.exported and node.exported and node.buffer._overlaps(operand.source.buffer):
+        return OVERLAPPING
+    return DISJOINT
+
+
+cdef int run(list roots, View target, Node assigned, bint only_oldest) except -1:
+    """Store the roots, which are of one workspace.
+
+    With a `target`, the last root writes to that. `assigned` is the right-hand side of an assignment. With
+    `only_oldest`, the planner picks a part of the root's work instead.
+    """
+    cdef WorkspaceBase workspace = (<Node>roots[0]).layout.workspace
+    cdef QueueBase queue = workspace.queue()
+    cdef list nodes, values
+    cdef uint64_t walk
+    lock = workspace.lock
+    lock.acquire()
+    try:
+        release_retained(workspace, roots)
+        while True:
+            roots = [root for root in roots if (<Node>root).operands is not None]
+            if not roots:
+                return 0
+            walk = next_walk()
+            nodes = gather_related(roots, walk)
+            if assigned is not None and assigned.operands is not None:
+                for each in assigned.operands:
+                    if type(each) is Operand:
+                        (<Operand>each).source.flags |= ASSIGNED
+                each = None
+            values = [] if target is None else [target.storage.node.buffer, target.offset]
+            key = describe(nodes, values, target, walk, [queue._target, only_oldest, len(values)])
+            if walk != walks:  # A finaliser or another thread has walked the graph meanwhile.
+                continue
+            schedule = workspace.schedules.get(key)
+            if schedule is not None:
+                return execute(<tuple>schedule, nodes, values, queue)
+            # Planning runs Python, so the graph is described again afterwards.
+            if (parts := rules.plan(workspace, key, queue)) is not None:
+                parts, nodes = [[nodes[number] for number in part] for part in reversed(parts)], None
+                while parts:
+                    run(parts.pop(), None, None, False)
+                if only_oldest:
+                    return 0
+    finally:
+        lock.release()
+
+
+cdef int execute(tuple schedule, list nodes, list values, QueueBase queue) except -1:
+    cdef Stage stage
+    cdef Enqueue launch
+    cdef Node node
+    cdef list arguments, unconcluded
+    cdef Py_ssize_t source
+    cdef bint has_handle
+    for stage in schedule:
+        for number in stage.stored:
+            (<Node>nodes[number]).take_buffer()
+        for layout in stage.temporaries:
+            node = new_node(layout, None)
+            node.take_buffer()
+            nodes.append(node)
+        # Concluding a launch can raise KeyboardInterrupt, so it waits until the graph agrees with the device.
+        unconcluded = None
+        for launch in stage.launches:
+            arguments = [(<Node>nodes[~source]).buffer if source < 0 else values[source] for source in launch.sources]
+            arguments += launch.sizes
+            event = launch.plan.submit(queue, &launch.extent, tuple(arguments), NO_EVENTS, False, False, &has_handle)
+            if event is None:
+                raise TypeError(f"{launch.plan.name} cannot take {arguments!r} unconverted")
+            if has_handle:
+                unconcluded = [*(unconcluded or ()), (event, launch.plan.name)]
+        for number in stage.stored:
+            (<Node>nodes[number]).set_stored()
+        for number in stage.computed:
+            node = <Node>nodes[number]
+            node.times_computed = min(node.times_computed + 1, 3)
+        node = None
+        for number in stage.finished:
+            nodes[number] = None
+        if unconcluded is not None:
+            for event, name in unconcluded:
+                queue.conclude(event, "kernel", name, 0)
+    return 0
+
+
+cdef int run_all(list nodes) except -1:
+    """Store any number of nodes of one workspace."""
+    nodes.sort(reverse=True)
+    while nodes:
+        run([nodes.pop() for _ in range(min(len(nodes), ROOTS_AT_ONCE))], None, None, False)
+    return 0
+
+
+cdef bint is_releasing = False
+
+
+cpdef int release_retained(WorkspaceBase workspace, list about_to_run=None) except -1:
+    """Run the work that keeps dropped arrays alive, if those take more memory than its results would."""
+    global is_releasing
+    if workspace.retained <= HARMLESS_BYTES or is_releasing:
+        return 0
+    cdef double excess = workspace.retained - HARMLESS_BYTES, promised = workspace.promised
+    cdef list behind = [], retained = [], held = []
+    cdef uint64_t walk = next_walk()
+    cdef Node node
+    for node in about_to_run or ():
+        gather_behind(node, behind, walk)
+        if node.held and node.operands is not None:
+            promised -= node.layout.nbytes
+    for node in behind:
+        for each in node.operands or ():
+            if type(each) is Operand and (<Operand>each).source.is_retained and (<Operand>each).source.walk != walk:
+                (<Operand>each).source.walk = walk
+                excess -= (<Operand>each).source.layout.nbytes
+    if excess <= min(promised, workspace.memory / 8):
+        return 0
+    cdef void* link = workspace.first_retained
+    while link:
+        if (<Node>link).walk != walk:
+            retained.append(<Node>link)
+        link = (<Node>link).next_retained
+    walk = next_walk()
+    for node in retained:
+        for reader in node.readers():
+            gather_held(reader, held, walk)
+    node = reader = each = retained = behind = None
+    is_releasing = True
+    try:
+        run_all([node for node in held if node.layout.nbytes <= 2 * workspace.retained])
+    finally:
+        is_releasing = False
+    return 0
+
+
+def evaluate(*storages):
+    """Enqueue the pending work of these storages, together."""
+    cdef dict by_workspace = {}
+    cdef Storage storage
+    for storage in storages:
+        if storage.node.operands is not None:
+            if len(storages) == 1:
+                run([storage.node], None, None, False)
+            else:
+                by_workspace.setdefault(storage.layout.workspace, []).append(storage.node)
+    for nodes in by_workspace.values():
+        run_all(nodes)

@@ -1,0 +1,213 @@
+# The compiled base of an array: its operators, and indexing by integers and slices.
+
+cdef extern from "Python.h":
+    int PySlice_Unpack(object, Py_ssize_t* start, Py_ssize_t* stop, Py_ssize_t* step) except -1
+    Py_ssize_t PySlice_AdjustIndices(Py_ssize_t length, Py_ssize_t* start, Py_ssize_t* stop, Py_ssize_t step)
+
+cdef object numpy_integer = numpy.integer, BYTE = numpy.dtype("u1")
+
+
+@cython.no_gc_clear
+cdef class View(Lender):
+    """Elements of a storage. What a view refers to never changes, though the elements may."""
+
+    cdef Storage storage
+    cdef Layout layout
+    cdef int64_t offset  # In elements of the view's dtype, like its strides.
+    cdef public bint _is_scalar  # NumPy has a scalar in its place, so `+=` makes a new one.
+    cdef object __weakref__
+
+    def __init__(self, storage, Layout layout=None, int64_t offset=0):
+        if type(storage) is not Storage:
+            raise View._missing_device(self)
+        self.storage, self.offset = <Storage>storage, offset
+        self.layout = self.storage.layout if layout is None else layout
+        self._is_scalar = layout is None and self.storage.is_scalar
+
+    def _missing_device(self):
+        return TypeError("an Array is made by xp.asarray, xp.zeros and the like")
+
+    cdef inline Layout placed(self):
+        if self.layout is None:
+            raise self._missing_device()
+        return self.layout
+
+    cdef inline View sibling(self, Storage storage, Layout layout, int64_t offset):
+        cdef View view = <View>allocate_instance(type(self), ())
+        view.storage, view.layout, view.offset = storage, layout, offset if layout.size else 0
+        return view
+
+    cdef inline View result(self, Storage storage):
+        cdef View view = self.sibling(storage, storage.layout, 0)
+        view._is_scalar = storage.is_scalar
+        return view
+
+    @property
+    def _storage(self):
+        self.placed()
+        return self.storage
+
+    @property
+    def _layout(self):
+        return self.placed()
+
+    @_layout.setter
+    def _layout(self, Layout layout not None):
+        self.layout = layout
+
+    @property
+    def _offset(self):
+        return self.offset
+
+    @property
+    def _context(self):
+        return self.placed().workspace.context
+
+    @property
+    def shape(self):
+        """The length of each axis."""
+        return self.placed().shape
+
+    @property
+    def dtype(self):
+        """The type of its elements, as a NumPy dtype."""
+        return self.placed().dtype
+
+    @property
+    def ndim(self):
+        """The number of axes."""
+        return self.placed().ndim
+
+    @property
+    def size(self):
+        """The number of elements."""
+        return self.placed().size
+
+    @property
+    def T(self):
+        """A view with the axes reversed."""
+        return self._view(self.placed().shape[::-1], self.layout.strides[::-1], self.offset)
+
+    cpdef View _view(self, tuple shape, tuple strides, int64_t offset, dtype=None):
+        cdef Layout layout = self.placed()
+        layout = layout.workspace.layout(layout.dtype if dtype is None else dtype, shape, strides, layout.role)
+        return self.sibling(self.storage, layout, offset)
+
+    cpdef View _select(self, key):
+        """The view that integers, slices, None and an ellipsis pick. None for any other key, or a wrong one."""
+        cdef Layout layout = self.placed()
+        cdef tuple items = key if type(key) is tuple else (key,)
+        cdef list shape = [], strides = []
+        cdef int64_t offset = self.offset, place
+        cdef Py_ssize_t start, stop, step, axis = 0, untaken = layout.ndim, ellipses = 0
+        cdef int overflow = 0
+        for item in items:
+            if item is Ellipsis:
+                ellipses += 1
+            elif type(item) is slice or type(item) is int or isinstance(item, numpy_integer):
+                untaken -= 1
+            elif item is not None:
+                return None
+        if untaken < 0 or ellipses > 1:
+            return None
+        for item in items if ellipses else (*items, Ellipsis):
+            if item is None:
+                shape.append(1)
+                strides.append(0)
+            elif item is Ellipsis:
+                for _ in range(untaken):
+                    shape.append(layout.lengths[axis])
+                    strides.append(layout.steps[axis])
+                    axis += 1
+            elif type(item) is slice:
+                PySlice_Unpack(item, &start, &stop, &step)
+                stop = PySlice_AdjustIndices(layout.lengths[axis], &start, &stop, step)
+                shape.append(stop)
+                strides.append(step * layout.steps[axis] if stop > 1 else 0)
+                offset += start * layout.steps[axis]
+                axis += 1
+            else:
+                place = PyLong_AsLongLongAndOverflow(item, &overflow)
+                if overflow or not -layout.lengths[axis] <= place < layout.lengths[axis]:
+                    return None
+                offset += (place + layout.lengths[axis] if place < 0 else place) * layout.steps[axis]
+                axis += 1
+        cdef View view = self._view(tuple(shape), tuple(strides), offset)
+        view._is_scalar = not (shape or ellipses or layout.is_record)
+        return view
+
+    def __getitem__(self, key):
+        cdef View view = self._select(key)
+        if view is None:
+            return self._read_elements(key)
+        if view._is_scalar:
+            # With a view, `a[0], a[1] = a[1], a[0]` would lose an element.
+            view = self.result(defer(rules.copy_as(view.layout.dtype), (view,)))
+            view._is_scalar = True
+        return view
+
+    def __setitem__(self, key, value):
+        cdef View target = self._select(key), source
+        if target is not None and not (self.layout.is_record or self.layout.broadcast or self.storage.read_only):
+            if isinstance(value, View):
+                source = <View>value
+                if source.placed() is target.layout and source.storage is target.storage and source.offset == target.offset:
+                    return  # The last step of `a[key] += b`.
+                if source.layout.ndim <= target.layout.ndim and not source.layout.is_record and (
+                    source.layout.is_complex <= target.layout.is_complex
+                ):
+                    assign(target, rules.copy_as(target.layout.dtype), (value,))
+                    return
+            elif type(value) is float or type(value) is int:
+                assign(target, rules.copy_as(target.layout.dtype), (value,))
+                return
+        self._write_elements(key, value)
+
+    cpdef tuple _lend(self, bint write):
+        cdef Layout layout = self.placed()
+        if write:
+            barrier(self.storage)
+        elif self.storage.node.operands is not None:
+            run([self.storage.node], None, None, False)
+        cdef Node node = self.storage.node
+        if layout.size and (not layout.contiguous or layout.nbytes != node.layout.nbytes or self.storage.read_only):
+            whole = layout.workspace.layout(BYTE, (node.layout.nbytes,))
+            return rules.window(whole, node.buffer) if node.exported else node.buffer, self.offset, layout.strides
+        if node.window_layout is not layout:
+            node.window, node.window_layout = rules.window(layout, node.buffer), layout
+        return node.window, 0, layout.strides
+
+
+@cython.binding(True)
+def unary_operator(operation):
+    def method(View self not None, /):
+        return self.result(defer(operation, (self,)))
+
+    return method
+
+
+@cython.binding(True)
+def binary_operator(operation, bint reflected=False):
+    def method(View self not None, other, /):
+        try:
+            return self.result(defer(operation, (other, self) if reflected else (self, other)))
+        except rules.OperandError:
+            return NotImplemented
+
+    return method
+
+
+@cython.binding(True)
+def in_place_operator(operation):
+    def method(View self not None, other, /):
+        if self._is_scalar:
+            return NotImplemented
+        try:
+            assign(self, operation, (self, other))
+        except (TypeError, ValueError):
+            if not rules.may_rebind(self):
+                raise
+            return NotImplemented
+        return self
+
+    return method

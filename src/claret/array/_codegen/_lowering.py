@@ -1,0 +1,317 @@
+"""The statements that compute one element of a kernel's values.
+
+Names end in an underscore, and get their final numbers when the kernel is complete. An index is a mark such as `#3#`
+until it is known which loops can be merged.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import math
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from claret.array._codegen._reducers import Accumulator, accumulator
+from claret.array._planning import _access
+from claret.array._planning._graph import Number, Read, Value
+from claret.array._planning._grouping import Kernel
+from claret.array._planning._indices import ZERO, Choice, Digit, Given, Index, Indices, Loop, Term, of
+from claret.array._planning._steps import Join, Overlap, Reduction, Role, Shift, Write
+from claret.programs.scalars._conversions import convert
+from claret.programs.types._dtypes import INT64, DType, c_type
+
+TARGET, TARGET_OFFSET = 0, 1
+"""The arguments that a write in place gets first."""
+
+_LONGEST_UNROLLED = 16
+_INSTRUCTIONS = frozenset({"sqrt", "fabs", "floor", "ceil"})
+"""Built-in functions that a processor has itself, and that need no help to be vectorised."""
+_FUNCTION = re.compile(r"(\w+)\(")
+_CALL = re.compile(r"([a-z0-9]+)\(\{0\}(?:, \{1\})?\)")
+
+
+class Statement(NamedTuple):
+    text: str
+    name: str = ""
+    """Of the variable that it defines, if any."""
+    type: str = ""
+    is_load: bool = False
+    call: tuple[str, ...] = ()
+    """If it only calls a built-in function that also takes vectors: that, and its arguments."""
+
+
+class Mark(NamedTuple):
+    position: Index
+    names: dict[Term, str]
+    """The variables of its terms, other than loops."""
+    itemsize: int = 0
+    """Of the memory that it is an address in, if it is one."""
+    extent: int = 0
+    is_test: bool = False
+
+
+class Symbols:
+    """What all the statements of one kernel refer to."""
+
+    def __init__(self, kernel: Kernel) -> None:
+        self.kernel = kernel
+        self.marks: list[Mark] = []
+        self.parameters: dict[str, tuple[str, int]] = {}
+        """By name: the declaration, and the argument, which is `~number` for a value's buffer."""
+        self.sizes: dict[str, int] = {}
+        self.definitions: dict[str, None] = {}
+        self.step_names: dict[str, None] = {}
+        self.has_costly = self.has_opaque = False
+        self.unrolled: set[int] = set()
+        self._named: dict[object, str] = {}
+        self._counter = itertools.count()
+
+    def fresh(self, stem: str) -> str:
+        return f"{stem}{next(self._counter)}_"
+
+    def named(self, stem: str, key: object) -> str:
+        return self._named.get((stem, key)) or self._named.setdefault((stem, key), self.fresh(stem))
+
+    def size(self, value: int, key: object = None) -> str:
+        """A number that reaches the kernel as an argument. Those with one `key` are shared."""
+        name = self.fresh("n") if key is None else self.named("n", key)
+        self.sizes[name] = value
+        return name
+
+    def scalar(self, argument: int, dtype: DType) -> str:
+        name = self.named("s", argument)
+        self.parameters[name] = f"{c_type(dtype)} {name}", argument
+        return name
+
+    def pointer(self, argument: int, dtype: DType, writable: bool) -> str:
+        name = self.named("out" if writable else "in", (argument, dtype))
+        space = "global" if writable else "global const"
+        # A parameter of a type of our own would cost a build to learn its size.
+        declared = "uchar" if dtype.kind == "V" else c_type(dtype)
+        self.parameters[name] = f"{space} {declared} *restrict {name}", argument
+        return f"(({space} {c_type(dtype)} *){name})" if dtype.kind == "V" else name
+
+    def accumulator(self, value: Value) -> Accumulator:
+        found = accumulator(value.step.reducer, value.dtype)
+        self.definitions[found.definitions] = self.step_names[value.step.reducer.name] = None
+        return found
+
+
+class Body:
+    """Statements, each value at each index once. `totals` names the reductions that earlier passes have done."""
+
+    def __init__(self, symbols: Symbols, totals: dict[Value, str], unrolls: bool) -> None:
+        self.symbols, self.totals, self._unrolls = symbols, totals, unrolls
+        self.statements: list[Statement] = []
+        self.work = 0
+        self._known: dict[object, str] = {}
+        self._given: dict[Term, str] = {}
+        self._repeats = 1
+        self._loops = len(symbols.kernel.shape)
+
+    def store(self, value: Value, index: Indices) -> None:
+        result, symbols = self.value(value, index), self.symbols
+        if not result:
+            return
+        if isinstance(value.step, Write):
+            pointer, strides = self._target(value.dtype), value.step.strides
+        else:
+            pointer, strides = (
+                symbols.pointer(~value.number, value.dtype, True),
+                _access.dense_strides(value.shape),
+            )
+        # The store's address decides the order of the loops, so it counts as the largest.
+        address = self.mark(_access.position(strides, index), value.dtype.itemsize, -1)
+        self.add(Statement(f"{pointer}[{address}] = {result};"))
+
+    def fold(self, value: Value, index: Indices, part: str) -> None:
+        """Add the element of a reduction's operand at `index` to the variable `part`."""
+        element = self.operand(value.operands[0], index, value.dtype)
+        self.add(Statement(f"{part} = {self.symbols.accumulator(value).combine}({part}, {element});"))
+
+    def add(self, statement: Statement) -> str:
+        self.statements.append(statement)
+        self.work += self._repeats
+        return statement.name
+
+    def define(self, kind: str, code: str, is_load: bool = False, call: tuple[str, ...] = ()) -> str:
+        name = self.symbols.fresh("v")
+        return self.add(Statement(f"const {kind} {name} = {code};", name, kind, is_load, call))
+
+    def mark(self, index: Index, itemsize: int = 0, extent: int = 0, is_test: bool = False) -> str:
+        names: dict[Term, str] = {
+            term: self._term(term) for term in index.terms if not isinstance(term, Loop)
+        }
+        self.symbols.marks.append(Mark(index, names, itemsize, extent, is_test))
+        return f"#{len(self.symbols.marks) - 1}#"
+
+    def value(self, value: Value, index: Indices) -> str:
+        name = self.totals.get(value) or self._known.get((value, index))
+        if name is None:
+            name = self._known[value, index] = self._compute(value, index)
+        return name
+
+    def operand(self, operand: Read | Number, index: Indices, dtype: DType) -> str:
+        if isinstance(operand, Number):
+            return self.symbols.scalar(operand.argument, dtype)
+        if operand.role == Role.POSITION:
+            offset = self.symbols.scalar(operand.argument or 0, INT64)
+            name = self.define("long", f"{offset} + {self.mark(_access.position(operand.strides, index))}")
+        elif self._is_in_memory(operand.source):
+            name = self._load(operand, index)
+        else:
+            name = self.value(operand.source, _access.source_index(operand, index))
+            if operand.dtype != operand.source.dtype:
+                name = self.define(c_type(operand.dtype), f"{name}.{'xy'[operand.offset % 2]}")
+        return (
+            name
+            if operand.dtype == dtype
+            else self.define(c_type(dtype), convert(name, operand.dtype, dtype))
+        )
+
+    def _is_in_memory(self, value: Value) -> bool:
+        return not self.symbols.kernel.footprint.computed >> value.number & 1
+
+    def _target(self, dtype: DType) -> str:
+        return f"({self.symbols.pointer(TARGET, dtype, True)} + {self.symbols.scalar(TARGET_OFFSET, INT64)})"
+
+    def _start(self, read: Read) -> str:
+        """A pointer to a view's first element, less the offset that is known beforehand."""
+        if read.overlap == Overlap.SAME and any(value.is_write for value in self.symbols.kernel.outputs):
+            return self._target(read.dtype)
+        pointer = self.symbols.pointer(~read.source.number, read.dtype, False)
+        return (
+            pointer if read.argument is None else f"({pointer} + {self.symbols.scalar(read.argument, INT64)})"
+        )
+
+    def _load(self, read: Read, index: Indices) -> str:
+        address = _access.position(read.strides, index, read.offset)
+        key = read.source, read.argument, read.dtype, address
+        if key not in self._known:
+            extent = min(read.source.size, math.prod(read.shape))
+            element = f"{self._start(read)}[{self.mark(address, read.dtype.itemsize, extent)}]"
+            # A user's kernel may have written any byte for true.
+            self._known[key] = self.define(
+                c_type(read.dtype), element + " != 0" * (read.dtype.kind == "b"), True
+            )
+        return self._known[key]
+
+    def _term(self, term: Term) -> str:
+        if isinstance(term, Given):
+            return self._given[term]
+        if term not in self._known:
+            if isinstance(term, Choice):
+                test = self.mark(term.test, is_test=True)
+                code = f"{test} < 0 ? {self.mark(term.below)} : {self.mark(term.otherwise)}"
+            else:
+                assert isinstance(term, Digit)
+                code = f"(unsigned_index_t)({self.mark(term.whole)})"
+                code += f" / {self.symbols.size(term.divisor)}" if term.divisor > 1 else ""
+                code += f" % {self.symbols.size(term.modulus)}" if term.modulus else ""
+            self._known[term] = self.define("index_t", code, True)
+        return self._known[term]
+
+    def _compute(self, value: Value, index: Indices) -> str:
+        step = value.step
+        if isinstance(step, Reduction):
+            return self._reduce(value, index)
+        if step.name != "copy":
+            self.symbols.step_names[step.name] = None
+        if isinstance(step, Write):
+            return self.operand(value.operands[0], index, value.dtype)
+        if isinstance(step, Shift):
+            return self.operand(value.operands[0], _access.shifted_index(value, index), value.dtype)
+        if isinstance(step, Join):
+            return self._join(value, index)
+        self.symbols.definitions[step.definition] = None
+        names = [
+            self._start(each) + f" + {self.symbols.size(each.offset)}" * bool(each.offset)
+            if isinstance(each, Read) and each.role == Role.TABLE
+            else self.operand(each, index, dtype)
+            for each, dtype in zip(value.operands, step.inputs, strict=True)
+            if not (
+                isinstance(each, Read) and each.role == Role.TABLE and not self._is_in_memory(each.source)
+            )
+        ]
+        if len(names) < len(value.operands):
+            table = value.reads[0]
+            given = Given((value, index), 0, table.source.size - 1)
+            self._given[given] = self.define("index_t", names[0])
+            return self.value(table.source, _access.source_index(table, (of(given),)))
+        if step.output is None:
+            out = self.symbols.pointer(TARGET, value.dtype, True)
+            return self.add(Statement(re.sub(r"\bout\b", out, step.template).format(*names) + ";"))
+        if step.template == "{0}" and step.inputs[0] == step.output:
+            return names[0]
+        kind, calls_library = (
+            c_type(step.output),
+            not _INSTRUCTIONS.issuperset(_FUNCTION.findall(step.template)),
+        )
+        call = _CALL.fullmatch(step.template) if calls_library else None
+        takes_vectors = (
+            call and kind in ("float", "double") and all(each == step.output for each in step.inputs)
+        )
+        self.symbols.has_costly |= step.costly
+        self.symbols.has_opaque |= step.costly and calls_library and not takes_vectors
+        if call and takes_vectors:
+            names = [self.define(kind, name) for name in names]
+            return self.define(kind, step.template.format(*names), call=(call[1], *names))
+        return self.define(
+            kind, step.template.format(*[name if name[-1] == "_" else f"({name})" for name in names])
+        )
+
+    @contextlib.contextmanager
+    def _block(self, lines: list[str], repeats: int = 1) -> Iterator[None]:
+        """What is computed inside goes to `lines`, and is forgotten afterwards."""
+        outer, known = self.statements, self._known.copy()
+        self.statements, self._repeats = [], self._repeats * repeats
+        yield
+        lines += [statement.text for statement in self.statements]
+        self.statements, self._known, self._repeats = outer, known, self._repeats // repeats
+
+    def _join(self, value: Value, index: Indices) -> str:
+        pieces = list(_access.pieces(value, index))
+        if len(pieces) == 1:
+            return self.operand(pieces[0][1], pieces[0][2], value.dtype)
+        conditions = [
+            " && ".join(f"{self.mark(test, is_test=True)} < 0" for test in tests) for tests, _, _ in pieces
+        ]
+        name = self.symbols.fresh("v")
+        lines = [f"{c_type(value.dtype)} {name};"]
+        for number, (condition, (_, operand, inner)) in enumerate(zip(conditions, pieces, strict=True)):
+            lines.append("} else " * bool(number) + f"if ({condition}) " * bool(condition) + "{")
+            with self._block(lines):
+                self.add(Statement(f"{name} = {self.operand(operand, inner, value.dtype)};"))
+        return self.add(Statement("\n".join([*lines, "}"]), name, c_type(value.dtype)))
+
+    def _reduce(self, value: Value, index: Indices) -> str:
+        """One work-item does it all."""
+        functions, kind = self.symbols.accumulator(value), c_type(value.dtype)
+        lengths = _access.reduced_lengths(value)
+        self.symbols.has_costly = True
+        if not value.operands:
+            return self.define(kind, f"{functions.identity}()")
+        if not lengths or (self._unrolls and math.prod(lengths) <= _LONGEST_UNROLLED):
+            total = f"{functions.identity}()"
+            for point in itertools.product(*map(range, lengths)):
+                inner = _access.reduced_index(value, index, [ZERO + number for number in point])
+                element = self.operand(value.operands[0], inner, value.dtype)
+                total = self.define(kind, f"{functions.combine}({total}, {element})")
+            return total
+        name = self.symbols.fresh("v")
+        loops: Sequence[Loop] = [
+            Loop(number, 0, length - 1) for number, length in enumerate(lengths, self._loops)
+        ]
+        lines = [f"{kind} {name} = {functions.identity}();"]
+        for each in loops:
+            counter = self.symbols.named("j", each.number)
+            lines.append(
+                f"for (index_t {counter} = 0; {counter} < {self.symbols.size(each.high + 1)}; {counter}++) {{"
+            )
+        self._loops += len(loops)
+        with self._block(lines, math.prod(lengths)):
+            self.fold(value, _access.reduced_index(value, index, [of(each) for each in loops]), name)
+        self._loops -= len(loops)
+        return self.add(Statement("\n".join([*lines, "}" * len(loops)]), name, kind))

@@ -1,0 +1,169 @@
+"""Kernels in which each work-item computes its elements by itself."""
+
+from __future__ import annotations
+
+import math
+
+from claret.array._codegen import _blocks, _loops
+from claret.array._codegen._loops import NO_AXIS, Axis, Bounds, Names, Region
+from claret.array._codegen._lowering import Body, Symbols
+from claret.array._codegen._shapes import Target, ceil_div, power_of_two
+from claret.array._codegen._source import Launch, launches, short_launches, skeleton
+from claret.array._planning._grouping import Kernel
+
+_GPU_GROUP = 256
+_GPU_ITEMS = 4
+_GPU_MOST_WORK = 400
+_GPU_MOST_LOADS = 48
+_GPU_TRANSPOSED_LANES = 16
+_CPU_RUN = 1 << 14
+_CPU_BLOCK = 256
+_CPU_TRANSPOSED_TILE = 16
+_CPU_GROUP = 4096
+_WORTHWHILE_PLANE = 256
+_WORTHWHILE_ROW = 64
+
+
+def map_launches(kernel: Kernel, target: Target) -> list[Launch]:
+    """Loops that the kernel reduces over are short. They are unrolled, or run within the reductions."""
+    is_small = math.prod(kernel.shape) <= _loops.SMALL
+    symbols, region, further = _lower(kernel, set(kernel.reduced), is_small)
+    gains = symbols.has_costly or region.bounds or not target.is_gpu or "join" in symbols.step_names
+    if gains and not is_small and (short := _loops.short_loops(further, len(region.general.statements))):
+        symbols, region, further = _lower(kernel, {*kernel.reduced, *short}, is_small)
+
+    x = further.pop() if further else NO_AXIS
+    slopes = [
+        [mark.position.slope(axis.loops[-1]) for axis in (*further, x)] for mark in _loops.addresses(symbols)
+    ]
+    is_flat = not further and not (is_small and any(slope not in (0, 1) for [slope] in slopes))
+    across = None if is_small else _transposed_axis(slopes)
+    y = _take_rows(x, further, across) if further else NO_AXIS
+    names = Names(symbols, x, y, further, [], "x" if is_flat or not is_small else "")
+    if target.is_gpu:
+        return _gpu_tiles(region, names, target, is_flat, across is not None, is_small and not is_flat)
+    has_long_rows = is_flat or (not is_small and across is None and x.length >= _WORTHWHILE_ROW)
+    if symbols.has_opaque and has_long_rows and target.vectorises_work_items:
+        return _cpu_items(region, names, min(_CPU_GROUP, target.group))
+    return _cpu_runs(region, names, is_flat, across is not None)
+
+
+def _lower(kernel: Kernel, unrolled: set[int], is_small: bool) -> tuple[Symbols, Region, list[Axis]]:
+    symbols = Symbols(kernel)
+    symbols.unrolled = unrolled
+
+    def lower(bounds: Bounds) -> Body:
+        body = Body(symbols, {}, not is_small)
+        for value in kernel.outputs:
+            # A result without the reduced loops needs no copy for each of their values.
+            shape = [
+                1 if n in kernel.reduced and not kernel.is_whole(value) else size
+                for n, size in enumerate(kernel.shape)
+            ]
+            for point in _loops.points(shape, unrolled, bounds):
+                body.store(value, kernel.index(value, point))
+        # A write in place must not come before another copy's load.
+        body.statements.sort(key=lambda statement: not statement.name)
+        return body
+
+    region = _loops.region(symbols, lower, not is_small)
+    # A scatter has no address of its own, and keeps the order of its operands.
+    stores = [mark.position for mark in symbols.marks if mark.extent < 0][:1]
+    loops = [number for number in range(len(kernel.shape)) if number not in unrolled]
+    loops.sort(key=lambda number: [-abs(store.slope(number)) for store in stores])
+    return symbols, region, _loops.merged(symbols, loops)
+
+
+def _transposed_axis(slopes: list[list[int]]) -> int | None:
+    """An axis along which some operand is denser than along the last."""
+    for *others, last in slopes:
+        denser = [number for number, slope in enumerate(others) if 0 < abs(slope) < abs(last)]
+        if denser:
+            return min(denser, key=lambda number: abs(others[number]))
+    return None
+
+
+def _take_rows(x: Axis, further: list[Axis], preferred: int | None) -> Axis:
+    """Remove the axis that makes tiles together with `x`."""
+    number = -1 if preferred is None else preferred
+    if x.length * further[number].length < _WORTHWHILE_PLANE:
+        number = further.index(max(further, key=lambda axis: axis.length))
+    return further.pop(number)
+
+
+def _tiles(names: Names, width: int, height: int) -> tuple[dict[str, int], int]:
+    """The sizes for tiles of that shape, and how many there are."""
+    columns, rows = ceil_div(names.x.length, width), ceil_div(names.y.length, height)
+    sizes = {"width": names.x.length, "height": names.y.length, "tile_width": width, "tile_height": height}
+    return sizes | {"tile_columns": columns, "tile_rows": rows}, columns * rows * names.planes
+
+
+def _gpu_tiles(
+    region: Region, names: Names, target: Target, is_flat: bool, is_transposed: bool, is_shared: bool
+) -> list[Launch]:
+    x, y, symbols, group = names.x, names.y, region.general.symbols, min(_GPU_GROUP, target.group)
+    quick = region.interior or region.general
+    items = 1 if is_shared else _GPU_ITEMS
+    loads = sum(statement.is_load for statement in quick.statements)
+    while items > 1 and (items * quick.work > _GPU_MOST_WORK or items * loads > _GPU_MOST_LOADS):
+        items //= 2
+    lanes = group if is_flat else min(power_of_two(x.length), group)
+    if is_transposed:
+        # Nearly square, so that what one work-item pulls into the cache serves its neighbours.
+        lanes = min(lanes, max(_GPU_TRANSPOSED_LANES, group // power_of_two(y.length)))
+    rows = group // lanes
+    along_x = is_flat or (y.length < rows * items and not is_shared)
+    sizes, tiles = _tiles(names, *((lanes * items, rows) if along_x else (lanes, rows * items)))
+    sizes |= {"lane_bits": lanes.bit_length() - 1, "step": lanes if along_x else rows}
+    sizes["reach"] = tiles * group * items
+    step = str(group) if is_flat else "step"
+    steps = {"x_step": step if along_x else "0", "y_step": "0" if along_x else step}
+    header = (
+        f"#pragma unroll\nfor (int k = 0; k < {items}; k++) {{\n"
+        f"const index_t x = first_x + k * {steps['x_step']}, y = first_y + k * {steps['y_step']};"
+    )
+    has_quick = items > 1 or region.interior is not None
+    inside = names.within(region.bounds, {"x": "first_x", "y": "first_y"}, {"x": "last_x", "y": "last_y"})
+    gaps = {
+        **steps,
+        "flat": int(is_flat),
+        "group": group,
+        "items": items,
+        "locate": names.locate("z"),
+        "inside": inside if has_quick else "0",
+        "quick": _blocks.loads_first(quick, names, header, items) if has_quick else "",
+        "general": _blocks.plain(region.general, names),
+    }
+    text = skeleton("map_tiles.cl", symbols, gaps)
+    parts = short_launches(tiles, group, sizes["reach"] * quick.work, target.compute_units)
+    return launches(symbols, text, sizes, parts, narrow=sizes["reach"] < 1 << 30)
+
+
+def _cpu_runs(region: Region, names: Names, is_flat: bool, is_transposed: bool) -> list[Launch]:
+    symbols = region.general.symbols
+    run = max(_CPU_RUN // power_of_two(region.general.work // 64), min(_CPU_BLOCK, _CPU_RUN))
+    width = min(names.x.length, run)
+    if is_transposed:
+        width = min(width, max(run // names.y.length, _CPU_TRANSPOSED_TILE))
+    sizes, tiles = _tiles(names, width, max(run // width, 1))
+    gaps = {
+        "flat": int(is_flat),
+        "locate": names.locate("z"),
+        "block": _CPU_BLOCK if _blocks.has_calls(region) else _CPU_RUN,
+        "run": _blocks.run(region, names, names.x, _CPU_BLOCK),
+    }
+    return launches(symbols, skeleton("map_runs.cl", symbols, gaps), sizes, [(tiles, 1, {})], narrow=False)
+
+
+def _cpu_items(region: Region, names: Names, group: int) -> list[Launch]:
+    symbols, length = region.general.symbols, names.x.length
+    gaps = {"locate": names.locate("z"), "general": _blocks.plain(region.general, names)}
+    text = skeleton("map_items.cl", symbols, gaps)
+    # A guard around the store would halve the speed, so the end of each row gets a launch of its own.
+    rest = length % group
+    parts = [
+        ((width, names.y.length, names.planes), (local, 1, 1), {"first_x": first})
+        for first, width, local in [(0, length - rest, group), (length - rest, rest, rest)]
+        if width
+    ]
+    return launches(symbols, text, {}, parts, narrow=False)

@@ -1,0 +1,49 @@
+// For CPUs: a work-item takes one chunk of each of some rows, and reads along them.
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) void $name($parameters) {
+    $sizes
+    const index_t task = get_global_id(0), band = task / tile_columns;
+    const index_t split = band % splits, z = band / splits;
+    const index_t first_x = task % tile_columns * tile_width, end_x = min(first_x + tile_width, width);
+    const index_t start = split * chunk, total_count = min(chunk, length - start);
+    $locate
+    for (index_t x = first_x; x < end_x; x++) {
+        type@ total@;
+        $passes
+        $finish
+    }
+}
+// Each pass:
+{
+    // Lanes let the loop be vectorised. One core reads several distant streams faster than it reads one.
+    type@ totals@[$lanes], errors@[$lanes], part@[$lanes];
+    for (int lane = 0; lane < $lanes; lane++) {
+        totals@[lane] = errors@[lane] = part@[lane] = identity@();
+    }
+    const index_t stream = total_count / ($streams * $block) * $block;
+    for (index_t done = 0, turn = 0; done < total_count; turn++) {
+#if $layered
+        const index_t w = (start + done) / height, first = start + done - w * height;
+        const index_t count = min(min(total_count - done, height - first), (index_t)$block);
+        $locate
+#else
+        const int is_streamed = $streams > 1 && done < $streams * stream;
+        const index_t first = start + (is_streamed ? turn % $streams * stream + turn / $streams * $block : done);
+        const index_t count = min(total_count - done, (index_t)$block);
+#endif
+        $element
+        done += count;
+        if ($lanes == 1 || turn % 16 == 15 || done == total_count) {
+            for (int lane = 0; lane < $lanes; lane++) {
+                accumulate@(totals@ + lane, errors@ + lane, part@[lane]);
+                part@[lane] = identity@();
+            }
+        }
+    }
+#pragma unroll
+    for (int distance = $lanes / 2; distance > 0; distance /= 2) {
+        for (int lane = 0; lane < distance; lane++) {
+            totals@[lane] = combine@(totals@[lane], totals@[lane + distance]);
+        }
+    }
+    total@ = totals@[0];
+}

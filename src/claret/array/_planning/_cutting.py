@@ -1,0 +1,44 @@
+"""Where a long graph is divided.
+
+A cut is a moment in the program, and stores the values that are needed after it. It is chosen by the steps around
+it and not by their number, so in a loop it falls at the same place in the body each time, and kernels serve again.
+"""
+
+from __future__ import annotations
+
+from claret.array._planning._graph import Graph, Value, behind
+
+_Rank = tuple[int, int, list[str]]
+
+
+def oldest_part(graph: Graph) -> list[Value]:
+    """The values to store so that a third of the graph, or more, is done."""
+    cuts = _cuts(graph)
+    later = cuts[len(cuts) // 3 :] or [((0, 0, []), _wanted(graph))]
+    return min(reversed(later), key=lambda cut: cut[0])[1]
+
+
+def rounds(graph: Graph) -> list[list[Value]]:
+    """The cuts that store least, in order. In a loop, those are the ends of its rounds."""
+    cuts = _cuts(graph)
+    least = min((rank[:2] for rank, _ in cuts[len(cuts) // 4 : -(len(cuts) // 4) or None]), default=None)
+    return [live for rank, live in cuts if rank[:2] == least]
+
+
+def _wanted(graph: Graph) -> list[Value]:
+    return [value for value in graph.values if value.wanted]
+
+
+def _cuts(graph: Graph) -> list[tuple[_Rank, list[Value]]]:
+    order = [value for value in behind(_wanted(graph)) if value.reads or len(value.operands) > 1]
+    last_use = {read.source: moment for moment, value in enumerate(order) for read in value.reads}
+    cuts = []
+    live: list[Value] = []
+    for moment, value in enumerate(order[:-1]):
+        if value.wanted:
+            break
+        live = [each for each in (*live, value) if last_use.get(each, 0) > moment]
+        near = [value, *live, *(read.source for read in value.reads)]
+        names = [each.step.name if each.step else "" for each in near]
+        cuts.append(((sum(each.nbytes for each in live), len(live), names), live))
+    return cuts
