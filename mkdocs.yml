@@ -31,6 +31,7 @@ nav:
       - arrays.md
       - differences.md
       - many-devices.md
+      - notebooks.md
       - interop.md
       - loader.md
       - c-api.md

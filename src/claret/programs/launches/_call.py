@@ -34,9 +34,10 @@ def without_pyopencl(argument: Any) -> Any:
     if isinstance(argument, int | float | np.generic | np.ndarray | Argument):
         return argument
     if _pyopencl.is_array(argument):
-        if argument.flags.c_contiguous and not argument.offset:
+        if argument.ndim and argument.flags.c_contiguous and not argument.offset:
             return _pyopencl.memory_of(argument)._window(0, tuple(map(int, argument.shape)), argument.dtype)
-        return importlib.import_module("claret.array").asarray(argument)  # Only an array has strides.
+        # Only an array has strides, and can be passed by value.
+        return importlib.import_module("claret.array").asarray(argument)
     if _pyopencl.is_buffer(argument):
         return _pyopencl.as_buffer(argument)
     if _pyopencl.is_a(argument, "Image"):

@@ -281,7 +281,8 @@ def as_events(events: After, parameter: str = "after=") -> tuple[Event, ...]:
     for event in listed:
         if not isinstance(event, Event):
             cure = ": wrap it with cl.Event.from_int_ptr(event.int_ptr)" if hasattr(event, "int_ptr") else ""
-            raise TypeError(f"{parameter} takes claret Events, not {type(event).__name__}{cure}")
+            kind = "another library's Event" if type(event).__name__ == "Event" else type(event).__name__
+            raise TypeError(f"{parameter} takes claret Events, not {kind}{cure}")
         event._check()
     return listed
 
