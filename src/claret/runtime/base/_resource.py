@@ -12,7 +12,7 @@ from claret.runtime.base._queries import query
 
 
 class Resource:
-    __slots__ = ()
+    __slots__: tuple[str, ...] = ()
     _INFO_FUNCTION: ClassVar[str]
 
     if TYPE_CHECKING:

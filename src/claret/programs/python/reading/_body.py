@@ -93,8 +93,10 @@ def helper_for(function: FunctionType) -> Helper:
 
 def is_number_method(node: ast.AST) -> bool:
     """Whether it is `z.conjugate()` or `x.item()`."""
-    is_plain_call = isinstance(node, ast.Call) and not node.args and not node.keywords
-    return is_plain_call and getattr(node.func, "attr", None) in ("conjugate", "item")  # type: ignore[attr-defined]
+    match node:
+        case ast.Call(func=ast.Attribute(attr="conjugate" | "item"), args=[], keywords=[]):
+            return True
+    return False
 
 
 def dotted(node: ast.AST) -> list[str] | None:
