@@ -42,8 +42,9 @@ _QUIRKS = {
     "nvidia": BuildQuirks(silence_is_lasting=True, parameterless_kernel_error="Parsing error near '}'"),
     "oclgrind": BuildQuirks(
         variables=("OCLGRIND_BUILD_OPTIONS",),
-        # Its optimiser turns the sum of a range into 65-bit integers, which it cannot run.
-        generated_options=("-cl-opt-disable",),
+        # Its optimiser turns the sum of a range into 65-bit integers, which it cannot run. Inlining a function
+        # that returns a struct leaves an intrinsic that it does not know.
+        generated_options=("-cl-opt-disable", "-Dalways_inline="),
     ),
     "pocl": BuildQuirks(
         # It warns about its own calling convention wherever a wide vector goes to a built-in function.
