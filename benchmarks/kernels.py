@@ -15,7 +15,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import PIL.Image  # noqa: F401  Some examples import it, which is not to be timed.
 from report import Result, show
 from timing import Contender, medians
 

@@ -1,7 +1,6 @@
 """The Mandelbrot set: a `while` loop for each pixel. Writes mandelbrot.png."""
 
 import numpy as np
-import PIL.Image
 
 import claret as cl
 import claret.array as xp
@@ -20,6 +19,8 @@ def mandelbrot(counts, xs, ys, limit):
 
 
 if __name__ == "__main__":
+    import PIL.Image
+
     xs, ys = xp.linspace(-2.2, 0.8, 900, dtype=xp.float32), xp.linspace(-1.2, 1.2, 720, dtype=xp.float32)
     counts = xp.empty((len(ys), len(xs)), dtype=xp.int32)
     mandelbrot(counts, xs, ys, 255)

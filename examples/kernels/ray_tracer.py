@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-import PIL.Image
 
 import claret as cl
 
@@ -78,6 +77,8 @@ def render(picture, spheres):
 
 
 if __name__ == "__main__":
+    import PIL.Image
+
     picture = np.empty((480, 720, 3), np.uint8)
     render(picture, SCENE)
     PIL.Image.fromarray(picture).save("spheres.png")

@@ -119,6 +119,7 @@ def test_checks_can_be_turned_off():
         ("out[i] = 5 // (i - 3)", ZeroDivisionError, "by zero"),
         ("out[i] = 2 ** (i - 3)", ValueError, "negative power"),
         ("for k in range(0, 3, i): pass", ValueError, "step"),
+        ("out[i] = np.int8(1) + 100 * i", OverflowError, "does not fit int8"),
         ("out[i] = (1, 2)[i]", IndexError, "tuple of 2"),
         ("for k in range(i): pass\n        out[i] = k", UnboundLocalError, "k is not set"),
     ],
@@ -171,3 +172,11 @@ def test_integers_are_narrow_only_while_they_fit():
 
     for first in -2, 46340, 2**31 - 2, -(2**31) - 1, 3:
         agree(squares, np.zeros(4, "i8"), first)
+
+
+def test_an_update_written_in_full_is_atomic_too(tmp_path):
+    for body in "out[x[i]] = out[x[i]] + j", "out[x[i]] = max(i, out[x[i]])":
+        function, arguments = loop(tmp_path, body), (np.zeros(3, "i4"), np.arange(10) % 3, 10)
+        assert "atomic_" in function.source(*arguments)
+        agree(function, *arguments)
+    agree(loop(tmp_path, "if j == 0: out[i] = np.int8(out[i]) + np.int8(1)"), np.int32([383, 1]), None, 2)

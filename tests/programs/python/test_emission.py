@@ -100,7 +100,7 @@ def test_a_reductions_result_feeds_later_loops():
     assert agree(normalise, np.arange(5.0), np.array(1))[1] == 11
 
 
-def test_block_sums(device):
+def test_block_sums_on_every_driver(device):
     @cl.kernel
     def block_sums(out, x):
         for g in cl.groups(len(out)):
@@ -192,3 +192,16 @@ def test_what_work_items_set_stays_theirs():
             out[g] = own
 
     assert refusal(leak, np.zeros(1))[1] == "own"
+
+
+def test_the_race_detector_is_on(device, capfd):
+    @cl.kernel
+    def racing(out):
+        for g in cl.groups(1):
+            tile = cl.scratch(4, np.int32)
+            for t in cl.grid(4):
+                tile[t] = t
+                out[g, t] = tile[t - 1]
+
+    racing(np.zeros((1, 4), "i4"))
+    assert ("data race" in capfd.readouterr().err) == device._kind.is_simulator

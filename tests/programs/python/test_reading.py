@@ -40,7 +40,7 @@ MISTAKES = [
     ("break", "break", "any order"),
     ("return", "return", "any order"),
     ("x[i / 2] = 1", "x[i / 2]", "use //"),
-    ("x[i, 0] = 1", "x[i, 0]", "1 axes"),
+    ("x[i, 0] = 1", "x[i, 0]", "1 axis"),
     ("x[i] = 1j", "x[i]", ".real"),
     ("x[i] = np.uint8(i) + 300", "np.uint8(i) + 300", "does not fit"),
     ("x[i] = i + 2**70", "i + 2**70", "64 bits"),
@@ -165,7 +165,7 @@ def half(float4, kernel, M_PI, __global, naïve, errors):  # ends in a trigraph 
 """
     function = load(tmp_path, text)["half"]
     agree(function, np.zeros(1, "f4"), 2, 1, 1, 1, np.int32([0]))
-    device.queue.finish()
+    cl.Buffer.empty(1, "u1").context.queue.finish()
     assert capfd.readouterr().out == 2 * '"); %s %n \\ ??/ é\n#error 5 True 0.5 2.0 (1, 2)   1.67|5\n'
 
 

@@ -48,7 +48,7 @@ def vectorize(
 class PythonFunction:
     def __init__(self, function: Any, otypes: Any, excluded: frozenset[str | int] = frozenset()) -> None:
         functools.update_wrapper(self, function, updated=())
-        self.pyfunc, self._otypes, self._excluded = function, otypes, excluded
+        self.pyfunc, self.otypes, self._excluded = function, otypes, excluded
         is_plain = isinstance(function, FunctionType)
         self._signature = inspect.signature(function, follow_wrapped=False) if is_plain else None
 
@@ -71,18 +71,18 @@ class PythonFunction:
             raise TypeError("your own code cannot take records here: pass their fields, or write a kernel")
         translation, numbers = operations_for(self.pyfunc, given, dtypes, workspace)
         results = [Array(defer(operation, numbers)) for operation in translation.operations]
-        if self._otypes:
-            if len(self._otypes) != len(results):
+        if self.otypes:
+            if len(self.otypes) != len(results):
                 raise ValueError(
-                    f"{self!r} has {len(results)} results, but {len(self._otypes)} dtypes for them"
+                    f"{self!r} has {len(results)} results, but {len(self.otypes)} dtypes for them"
                 )
             results = [
-                result.astype(dtype, copy=False) for result, dtype in zip(results, self._otypes, strict=True)
+                result.astype(dtype, copy=False) for result, dtype in zip(results, self.otypes, strict=True)
             ]
         return tuple(results) if translation.gives_tuple else results[0]
 
     def __reduce__(self) -> str | tuple[Any, ...]:
-        function, state = self.pyfunc, (self._otypes, self._excluded)
+        function, state = self.pyfunc, (self.otypes, self._excluded)
         if not isinstance(function, FunctionType):
             return _restore_python_function, (1, {}, function, *state)
         if getattr(sys.modules.get(function.__module__), function.__qualname__, None) is self:

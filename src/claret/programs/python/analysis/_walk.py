@@ -209,7 +209,9 @@ class Walk(Knowledge):
             case tree.Require() if self._checks(node):
                 condition = self._integer(node.condition)
                 is_assertion = node.error is AssertionError
-                self.ask(node, _intervals.may_be_false, self.bounds(condition), important=not is_assertion)
+                # Such a check is cheaper than a new analysis whenever a seed or a counter changes.
+                is_important = node.error not in (AssertionError, OverflowError)
+                self.ask(node, _intervals.may_be_false, self.bounds(condition), important=is_important)
                 self.assume(condition, True)
                 self._conditions += is_assertion  # Its message is the one that the user wants.
             case tree.Print():

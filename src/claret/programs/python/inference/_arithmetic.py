@@ -37,7 +37,7 @@ _BITWISE: dict[np.ufunc, Callable[..., Any]] = {
     np.bitwise_or: operator.or_,
     np.bitwise_xor: operator.xor,
 }
-_IN_PYTHON: dict[np.ufunc, Callable[..., Any]] = {
+IN_PYTHON: dict[np.ufunc, Callable[..., Any]] = {
     **COMPARISONS,
     **_BITWISE,
     np.add: operator.add,
@@ -191,15 +191,13 @@ class Arithmetic:
         return step
 
     def _fold(self, ufunc: np.ufunc, operands: Sequence[Any]) -> Constant | None:
-        if ufunc not in _IN_PYTHON or not all(isinstance(operand, Constant) for operand in operands):
+        if ufunc not in IN_PYTHON or not all(isinstance(operand, Constant) for operand in operands):
             return None
         values = [each.value if each.type.weak else each.type.dtype.type(each.value) for each in operands]
         if ufunc in (np.power, np.left_shift) and abs(values[1]) > _LARGEST_FOLDED_EXPONENT:
             return None
         with contextlib.suppress(ArithmeticError, TypeError, ValueError, Refusal), np.errstate(all="ignore"):
-            return self.constant(
-                (_IN_PYTHON[ufunc] if all(v.type.weak for v in operands) else ufunc)(*values)
-            )
+            return self.constant((IN_PYTHON[ufunc] if all(v.type.weak for v in operands) else ufunc)(*values))
         return None
 
     def _easy_power(self, base: Expression, exponent: Expression) -> Expression | None:

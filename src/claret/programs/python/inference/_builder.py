@@ -39,6 +39,7 @@ from claret.programs.python.inference._values import (
     with_scalars,
 )
 from claret.programs.python.reading._body import Body
+from claret.programs.types._dtypes import INT64, UINT64, DType
 
 Level = Literal["grid", "group", "item", "function"]
 Types = dict[Hashable, Number]
@@ -77,6 +78,8 @@ class Builder:
         self.place = frame.body.source.place(frame.body.source.tree)
         self.writes = 0
         """How many statements write to memory so far."""
+        self.narrowed: dict[tuple[Parameter, DType], Place] = {}
+        """Python integers from the host that have to fit a dtype."""
         self._keys: dict[Expression, Hashable] = {}
         self._assigned: dict[Hashable, list[tuple[Expression, Place]]] = {}
 
@@ -122,6 +125,25 @@ class Builder:
     def require(self, condition: Expression, error: type[Exception], message: str) -> None:
         if not (isinstance(condition, Constant) and condition.value):
             self.block.append(Require(self.place, self.convert(condition, TRUTH), error, message))
+
+    def fitted(self, value: Expression, target: Number) -> Expression:
+        """A value that is about to meet NumPy's `target`. As in NumPy, a Python integer has to be in its range."""
+        dtype = target.dtype
+        if value.type != INT or isinstance(value, Constant) or dtype.kind not in "iu" or dtype == INT64:
+            return value
+        if isinstance(value, Parameter):
+            self.narrowed.setdefault((value, dtype), self.place)
+        elif dtype != UINT64:  # `1 << 63` is negative in a kernel, and right again as a uint64.
+            value, limits = self.freeze(value), np.iinfo(dtype)
+            ends = (
+                self.compute(np.greater_equal, value, limits.min),
+                self.compute(np.less_equal, value, limits.max),
+            )
+            problem = (
+                f"a Python integer does not fit {dtype}: use a wider type, or np.{dtype}() to wrap it around"
+            )
+            self.require(self.apply(np.bitwise_and, *ends), OverflowError, problem)
+        return value
 
     def freeze(self, value: Value, name: str = "value", variables_too: bool = False) -> Value:
         """Evaluate it now, so that it can be used later, or more than once.

@@ -6,6 +6,7 @@ import builtins
 import cmath
 import functools
 import math
+import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -23,9 +24,10 @@ from claret.programs.python.common._tree import (
     Parameter,
     origins_of,
 )
+from claret.programs.python.inference._arithmetic import COMPARISONS, IN_PYTHON
 from claret.programs.python.inference._builder import NeedsConstants
 from claret.programs.python.inference._expressions import Expressions
-from claret.programs.python.inference._values import Range, Refusal, Series, Static, Value, whole
+from claret.programs.python.inference._values import Range, Refusal, Series, Static, Value, describe, whole
 from claret.programs.types._dtypes import COMPLEX64, INT32, as_dtype, c_type
 
 Translator = Callable[..., Value]
@@ -90,6 +92,11 @@ def _table() -> dict[Any, Translator]:
         np.round: lambda b, x, /, decimals=None: _round(b, x, decimals or b.constant(0)),
         _language.scratch: _scratch,
     }
+    for function in ord, np.finfo, np.iinfo:
+        table[function] = functools.partial(_on_host, function)
+    for ufunc, function in IN_PYTHON.items():
+        if getattr(operator, function.__name__, None) is function and ufunc.nin == 2:
+            table[function] = functools.partial(_operator, ufunc)
     for name in ("min", "max"):
         table[getattr(builtins, name)] = functools.partial(_extreme, name)
     for name in ("add", "min", "max", "exchange"):
@@ -111,6 +118,20 @@ def _check_count(name: str, count: int, values: tuple[Value, ...]) -> None:
         raise Refusal(
             f"{name} takes {count} {'number' if count == 1 else 'numbers'} in a kernel, not {len(values)}"
         )
+
+
+def _on_host(function: Callable[[Any], Any], b: Expressions, x: Value, /) -> Value:
+    if not isinstance(x, Static):
+        raise Refusal(f"{function.__name__} cannot take {describe(x)} in a kernel: call it before the loop")
+    try:
+        result = function(x.value)
+    except (TypeError, ValueError) as error:
+        raise Refusal(str(error)) from None
+    return b.constant(result) if isinstance(result, int) else Static(result)
+
+
+def _operator(ufunc: np.ufunc, b: Expressions, x: Value, y: Value, /) -> Expression:
+    return (b.apply if ufunc in COMPARISONS else b.operate)(ufunc, b.scalar(x), b.scalar(y))
 
 
 def _strong(b: Expressions, value: Expression) -> Expression:

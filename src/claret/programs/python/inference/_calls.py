@@ -12,15 +12,25 @@ from typing import Any
 import numpy as np
 
 from claret.programs.python.common import _language
-from claret.programs.python.common._tree import INT, TRUTH, Expression, Print
+from claret.programs.python.common._tree import INT, TRUTH, Apply, Expression, Print
 from claret.programs.python.inference import _library
 from claret.programs.python.inference._builtins import translator_for
 from claret.programs.python.inference._loops import Loops
-from claret.programs.python.inference._values import Function, Opaque, Refusal, Static, Value, View, describe
+from claret.programs.python.inference._values import (
+    Function,
+    Opaque,
+    Partial,
+    Refusal,
+    Static,
+    Value,
+    View,
+    describe,
+)
 from claret.programs.python.reading._body import helper_for, is_number_method
 
 # What Python's format specifications and C's have in common.
 _FORMAT = re.compile(r"[+ ]?#?0?\d{0,3}(?:[dxXo]|(?:\.\d{1,2})?[eEfFgG])|")
+_OVER_ROWS = [Static(function) for function in (sum, min, max, any, all)]
 _Pieces = list[str | tuple[Expression, str]]
 
 
@@ -33,12 +43,22 @@ class Calls(Loops):
             return self._print(node)
         if any(keyword.arg is None for keyword in node.keywords):
             raise Refusal("`**` in a call is not supported in a kernel: name each argument")
+        values: tuple[Value, ...] = ()
+        keywords: dict[str, Value] = {}
+        if isinstance(function, Partial):
+            values, named, function = self.items(function.arguments), function.keywords, function.function
+            keywords = dict(zip(named.names, named.values, strict=True))
         translator = None if isinstance(function, Function) else self._translator(function, node)
-        values = self.evaluate_all([*node.args, *(keyword.value for keyword in node.keywords)])
+        values += self.evaluate_all([*node.args, *(keyword.value for keyword in node.keywords)])
         count = len(values) - len(node.keywords)
-        keywords = {
+        keywords |= {
             str(keyword.arg): value for keyword, value in zip(node.keywords, values[count:], strict=True)
         }
+        if function in _OVER_ROWS and len(values) == 1 == count and isinstance(values[0], View):
+            function, translator = (
+                self.library_function(getattr(_library, f"{function.value.__name__}_of")),
+                None,
+            )
         if translator is None:
             return self.inline(function, node, values[:count], keywords)
         try:
@@ -59,10 +79,18 @@ class Calls(Loops):
             return lambda b, *arguments, **keywords: b.inline(written, node, arguments, keywords)
         if isinstance(function, Opaque) and function.description.startswith("the kernel"):
             raise Refusal(f"a kernel cannot call {function.description}")
-        raise Refusal(
-            f"{ast.unparse(node.func)} cannot be called in a kernel: use math's functions, NumPy's ufuncs or a "
-            "plain Python function, or call it before the loop"
-        )
+        text = ast.unparse(node.func)
+        if "random" in text.split(".") or re.search(
+            r"\b(random|Generator|RandomState)\b", describe(function)
+        ):
+            cure = "draw an array with xp.random before the loop"
+        elif name in ("zeros", "empty", "ones", "full", "array", "zeros_like", "empty_like", "list"):
+            cure = "use cl.scratch(shape, dtype), or a tuple"
+        else:
+            cure = (
+                "use math's functions, NumPy's ufuncs or a plain Python function, or call it before the loop"
+            )
+        raise Refusal(f"{text} cannot be called in a kernel: {cure}")
 
     def library_function(self, function: Any) -> Function:
         def take(value: Any) -> Value:
@@ -79,6 +107,12 @@ class Calls(Loops):
         if name == "conjugate":
             return self.apply(np.conjugate, value)
         kind = value.type.dtype.kind
+        if name != "item":
+            if kind not in "biu":
+                raise Refusal(f"{value.type} has no {name}: convert it with int()")
+            size = self.convert(value, INT)
+            size = self.apply(np.absolute, size) if kind == "i" else size
+            return Apply(INT, name, "popcount({0})" if name == "bit_count" else "64 - clz({0})", (size,))
         return (
             self.arithmetic.as_float(value)
             if kind in "fc"

@@ -97,6 +97,8 @@ class Expressions(Indexing):
             right = self.freeze(right, "exponent")
             problem = "an integer cannot be raised to a negative power in a kernel: make the base a float"
             self.require(self.compute(np.greater_equal, right, 0), ValueError, problem)
+        if ufunc is not np.divide:
+            left, right = self.fitted(left, right.type), self.fitted(right, left.type)
         return self.apply(ufunc, left, right)
 
     def ufunc_of(self, operator: ast.AST) -> np.ufunc:
@@ -240,6 +242,11 @@ class Expressions(Indexing):
             return Static(value.type.dtype)
         elif isinstance(value, Static) and isinstance(value.value, np.dtype) and name == "type":
             return Static(value.value.type)
+        elif isinstance(value, Static) and isinstance(value.value, np.finfo | np.iinfo):
+            limit = getattr(value.value, name, None)
+            if isinstance(limit, int | np.floating):
+                return self.constant(limit)
         if isinstance(value, Opaque):
             raise Refusal(f"a kernel cannot use {describe(value)}")
-        raise Refusal(f"{describe(value)} has no attribute {name} in a kernel: work it out before the loop")
+        cure = "loop over its elements, or " * isinstance(value, View) + "work it out before the loop"
+        raise Refusal(f"{describe(value)} has no attribute {name} in a kernel: {cure}")

@@ -8,17 +8,27 @@ from __future__ import annotations
 
 import dataclasses
 import enum
+import functools
 import inspect
 from collections.abc import Collection
-from types import BuiltinFunctionType, FunctionType, ModuleType
+from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from claret.programs.python.common._errors import TranslationError
+from claret.programs.python.common._errors import Place, TranslationError
 from claret.programs.python.common._tree import INT, Memory, Parameter
 from claret.programs.python.inference._arithmetic import Arithmetic
-from claret.programs.python.inference._values import Fields, Function, Opaque, Refusal, Static, Value, whole
+from claret.programs.python.inference._values import (
+    Fields,
+    Function,
+    Opaque,
+    Partial,
+    Refusal,
+    Static,
+    Value,
+    whole,
+)
 from claret.programs.python.reading._body import helper_for
 from claret.programs.python.reading._host import loop_name
 from claret.programs.python.reading._source import is_library_function
@@ -85,16 +95,31 @@ class Inputs:
         )
         return namespace["launch"]
 
+    def confine(self, parameter: Parameter, dtype: DType, place: Place) -> None:
+        """The code converts this Python integer to that dtype, which NumPy does only if it fits."""
+        (text, value), limits = (self.numbers | self.lengths)[parameter], np.iinfo(dtype)
+        if not limits.min <= value <= limits.max:
+            problem = f"{parameter.name} is {value}, which does not fit {dtype}: use a wider type here"
+            raise OverflowError(place.describe(problem))
+        self._unless(f"not {limits.min} <= {text} <= {limits.max}")
+
     def _take(self, name: str, text: str, value: Any, depth: int) -> Value:
-        if isinstance(value, FunctionType) and not is_library_function(value):
+        plain = value.__func__ if isinstance(value, MethodType) else value
+        if isinstance(plain, FunctionType) and not is_library_function(plain):
             return self._function(text, value)
+        if attribute := _wrapping(value):
+            self._unless(
+                f"type({text}) is not {self._keep(type(value))} or {self._keep(_wrapping)}({text}) is None"
+            )
+            return self._unpack(f"[{text}.{attribute}]", {name: getattr(value, attribute)}, depth)[0]
         if isinstance(value, str | np.dtype | range):
             self._unless(f"type({text}) is not {self._keep(type(value))} or {text} != {self._keep(value)}")
             return Static(value)
         if value is None or _is_static(value):
             self._unless(f"{text} is not {self._keep(value)}")
             return Static(value)
-        self._unless(f"type({text}) is not {self._keep(type(value))}")
+        # Not type(), since a recording passes floats and NumPy's arrays as proxies.
+        self._unless(f"{text}.__class__ is not {self._keep(value.__class__)}")
         try:
             if isinstance(value, int | float | complex | np.number | np.bool_):
                 return self._number(name, text, value)
@@ -104,7 +129,9 @@ class Inputs:
             return Opaque(f"{name}, since {error}")
         if depth < _DEEPEST and (taken := self._collection(name, text, value, depth + 1)) is not None:
             return taken
-        return Opaque(f"{name}, a {type(value).__name__}: pass an array, a number or a short tuple")
+        return Opaque(
+            f"{name}, a {type(value).__name__}: pass an array, a number, a short tuple or a dataclass"
+        )
 
     def _number(self, name: str, text: str, value: Any) -> Value:
         constant = self.arithmetic.constant(value)
@@ -142,6 +169,9 @@ class Inputs:
         return whole(memory)
 
     def _collection(self, name: str, text: str, value: Any, depth: int) -> Value | None:
+        if isinstance(value, functools.partial):
+            parts = {f"{name}_function": value.func, name: value.args, f"{name}_named": value.keywords}
+            return Partial(*self._unpack(f"{text}.func, {text}.args, {text}.keywords", parts, depth))
         if isinstance(value, tuple | list | dict):
             self._unless(f"len({text}) != {len(value)}")
             if len(value) > _MOST_ITEMS:
@@ -167,10 +197,11 @@ class Inputs:
     def _function(self, text: str, function: FunctionType) -> Value:
         if function in self._functions:
             first, known = self._functions[function]
-            self._unless(f"{text} is not {first}")
+            self._unless(f"{text} != {first}")
             return known
         # By its code, since a closure is a new object on each call, and a reloader replaces the code alone.
-        self._unless(f"getattr({text}, '__code__', None) is not {self._keep(function.__code__)}")
+        self._unless(f"type({text}) is not {self._keep(type(function))}")
+        self._unless(f"{text}.__code__ is not {self._keep(function.__code__)}")
         if loop_name(0) in function.__code__.co_freevars:
             return Opaque(
                 f"the kernel {function.__name__}: call it outside the loop, or take off its @cl.kernel"
@@ -211,6 +242,14 @@ class Inputs:
 
 def is_array(value: Any) -> bool:
     return isinstance(value, np.ndarray | LinearMemory) or hasattr(type(value), "_lend")
+
+
+def _wrapping(value: Any) -> str | None:
+    """The attribute that has the plain function, if Numba's `njit` or a `vectorize` has wrapped one."""
+    library = type(value).__module__.partition(".")[0]
+    attribute = {"numba": "py_func", "numpy": "pyfunc", "claret": "pyfunc"}.get(library)
+    is_wrapper = attribute and callable(value) and hasattr(value, attribute)
+    return attribute if is_wrapper and not getattr(value, "otypes", None) else None
 
 
 def _is_static(value: Any) -> bool:

@@ -1,4 +1,4 @@
-"""Functions of `math` that OpenCL C lacks. They are compiled into a kernel like a user's own."""
+"""Functions of `math` that OpenCL C lacks, and built-ins over a row. They are compiled like a user's own."""
 
 import math
 from typing import Any
@@ -76,6 +76,41 @@ def fsum(values: Any) -> float:
 def ulp(x: float) -> float:
     size = math.fabs(x)
     return size if math.isinf(size) else math.nextafter(size, math.inf) - size
+
+
+def sum_of(row: Any) -> Any:
+    total = 0
+    for value in row:
+        total += value
+    return total
+
+
+def min_of(row: Any) -> Any:
+    least = row[0]
+    for value in row:
+        least = min(least, value)
+    return least
+
+
+def max_of(row: Any) -> Any:
+    greatest = row[0]
+    for value in row:
+        greatest = max(greatest, value)
+    return greatest
+
+
+def any_of(row: Any) -> bool:
+    for value in row:  # noqa: SIM110
+        if value:
+            return True
+    return False
+
+
+def all_of(row: Any) -> bool:
+    for value in row:  # noqa: SIM110
+        if not value:
+            return False
+    return True
 
 
 def call(function: Any, arguments: Any) -> Any:

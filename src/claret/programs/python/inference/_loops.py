@@ -26,7 +26,7 @@ from claret.programs.python.common._tree import (
     While,
 )
 from claret.programs.python.inference._statements import Statements
-from claret.programs.python.inference._values import Range, Refusal, Static, Value
+from claret.programs.python.inference._values import Range, Refusal, Static, Value, counted
 from claret.programs.python.reading._flow import Fold
 
 
@@ -73,9 +73,7 @@ class Loops(Statements):
         targets = getattr(node.target, "elts", [node.target] * count)
         if len(targets) != count or (count == 1 and isinstance(node.target, ast.Tuple)):
             with self.at(node.target):
-                raise Refusal(
-                    f"this loop has {count} {'axis' if count == 1 else 'axes'}: give it a name for each"
-                )
+                raise Refusal(f"this loop has {counted(count)}: give it a name for each")
         return [Variable(INT, getattr(target, "id", "index")) for target in targets]
 
     def fold(self, fold: Fold) -> None:

@@ -21,6 +21,7 @@ from claret.programs.python.common._tree import (
     Variable,
 )
 from claret.programs.python.inference._builder import Builder
+from claret.programs.python.inference._updates import as_update
 from claret.programs.python.inference._values import (
     Fields,
     Opaque,
@@ -30,6 +31,7 @@ from claret.programs.python.inference._values import (
     Static,
     Value,
     View,
+    counted,
     describe,
     same_form,
     scalars_of,
@@ -143,8 +145,9 @@ class Indexing(Builder):
     def store(self, target: Value, value: Value) -> None:
         target = self._writable(target)
         if not target.axes and not target.dtype.names:
-            converted = self.convert(self.scalar(value), self.arithmetic.number(target.dtype))
-            self.block.append(Store(self.place, self.element(target), converted))
+            number, element = self.arithmetic.number(target.dtype), self.element(target)
+            converted = self.convert(self.fitted(self.scalar(value), number), number)
+            self.block.append(as_update(Store(self.place, element, converted)))
             return
         target = self.freeze(target)
         is_number = isinstance(self.loaded(value), Expression)
@@ -176,6 +179,7 @@ class Indexing(Builder):
         if target.axes or target.dtype.names:
             raise Refusal("a kernel updates one number at a time: give the array an index for each axis")
         number = self.arithmetic.number(target.dtype)
+        operand = operand if name == "divide" else self.fitted(operand, number)
         left, right = Variable(number, "left"), Variable(operand.type, "right")
         value = self.convert(combine(left, operand if isinstance(operand, Constant) else right), number)
         if (
@@ -201,7 +205,7 @@ class Indexing(Builder):
     def _narrow(self, view: View, indices: tuple[Value, ...]) -> View:
         indices = tuple(index for index in indices if index != Static(...) or view.axes)
         if len(indices) > len(view.axes):
-            raise Refusal(f"{describe(view)} has {len(view.axes)} axes, but gets {len(indices)} indices")
+            raise Refusal(f"{describe(view)} has {counted(len(view.axes))}, but gets {len(indices)} indices")
         given = tuple(zip(view.axes, (self.as_index(self.scalar(index)) for index in indices), strict=False))
         return dataclasses.replace(view, axes=view.axes[len(given) :], subscripts=view.subscripts + given)
 

@@ -117,6 +117,8 @@ def _settle(
                 raise
         else:
             if not builder.settle():
+                for (parameter, dtype), place in builder.narrowed.items():
+                    inputs.confine(parameter, dtype, place)
                 return result
     raise builder.place.error(
         "the types of the variables cannot be settled: give each a NumPy type from the start"

@@ -83,6 +83,15 @@ class Function:
     defaults: dict[str, Value]
 
 
+@dataclass(frozen=True)
+class Partial:
+    """A `functools.partial`."""
+
+    function: Value
+    arguments: tuple[Value, ...]
+    keywords: Fields
+
+
 def whole(memory: Memory) -> View:
     return View(memory, tuple(Axis(length, n) for n, length in enumerate(memory.lengths)), memory.dtype)
 
@@ -118,6 +127,10 @@ def with_scalars(value: Value, scalars: list[Any]) -> Value:
 def same_form(one: Value, other: Value) -> bool:
     """Whether they differ in their scalars alone."""
     return bool(map_scalars(one, lambda _: None) == map_scalars(other, lambda _: None))
+
+
+def counted(axes: int) -> str:
+    return f"{axes} {'axis' if axes == 1 else 'axes'}"
 
 
 def describe(value: Value) -> str:

@@ -7,7 +7,6 @@ import math
 from typing import NamedTuple
 
 from claret.errors import BuildError
-from claret.loader._quirks.building import build_quirks
 from claret.programs._program import Program
 from claret.programs.launches._geometry import Sizes, good_local
 from claret.programs.launches._plan import Plan
@@ -16,7 +15,7 @@ from claret.programs.python.common._errors import TranslationError
 from claret.programs.python.emission._kernel import emit_kernel
 from claret.programs.python.emission._memory import Target
 from claret.programs.python.launching._error_log import error_log
-from claret.runtime.base._flags import FPConfig
+from claret.programs.scalars._helpers import build_options
 from claret.runtime.commands._queue import Queue
 from claret.runtime.devices._device import Device
 
@@ -121,14 +120,6 @@ def target_for(device: Device) -> Target:
         largest_group=largest,
         usual_group=min(_USUAL_GROUP, largest, device.max_work_item_sizes[0]),
     )
-
-
-def build_options(device: Device) -> tuple[str, ...]:
-    """Generated code is not for the user to mend, so its warnings are off."""
-    options = ("-w", *build_quirks(device.platform._driver).generated_options)
-    if device.single_fp_config & FPConfig.CORRECTLY_ROUNDED_DIVIDE_SQRT:
-        return (*options, "-cl-fp32-correctly-rounded-divide-sqrt")
-    return options
 
 
 @functools.lru_cache(maxsize=1024)

@@ -46,7 +46,7 @@ def make_launch(routine: Routine, build: LoopBuild, geometry: Geometry, sizes: t
         outputs = [
             new_array(shape, dtype, context) for dtype in dtypes for shape in ((geometry.groups or 1,), ())
         ]
-        arguments += [lend(output, True)[0] for output in outputs]
+        arguments += [output._lend(True)[0] for output in outputs]
         if emitted.sites:
             log = error_log(context)
             arguments += log.buffer_for(queue), build.first_site
@@ -69,14 +69,6 @@ def make_launch(routine: Routine, build: LoopBuild, geometry: Geometry, sizes: t
 def new_array(shape: tuple[int, ...], dtype: DType, context: Context) -> Any:
     # By name, since arrays are a layer above this one.
     return importlib.import_module("claret.array").empty(shape, dtype, context=context)
-
-
-def lend(array: Any, write: bool) -> tuple[Buffer, int, tuple[int, ...]]:
-    if hasattr(array, "_as_buffer"):
-        engine = importlib.import_module("claret.array._engine._writing")
-        (engine.barrier if write else engine.evaluate)(array._storage)
-        return array._storage.buffer, array._offset, array._layout.strides
-    return array._lend(write)  # type: ignore[no-any-return]
 
 
 def send(queue: Queue, memories: list[Memory], *arrays: Any) -> list[HostArgument]:

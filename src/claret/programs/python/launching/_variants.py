@@ -88,7 +88,7 @@ class Variant:
                 buffers[memory] = text
             else:
                 lines.append(
-                    f"{text}_buffer, {text}_offset, {text}_strides = lend({text}, {memory.written and is_real})"
+                    f"{text}_buffer, {text}_offset, {text}_strides = {text}._lend({memory.written and is_real})"
                 )
                 layouts[memory] = f"{text}_shape, {text}_offset, {text}_strides"
         pairs = itertools.combinations(self._arrays, 2) if self._analysis.minds_aliases and is_real else ()
@@ -114,7 +114,6 @@ class Variant:
             on_host=[*on_host],
             current_context=resolve_context,
             queue_for=queue_for,
-            lend=_launches.lend,
             send=_launches.send,
             fetch=_launches.fetch,
             array=np.array,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import functools
 from collections.abc import Callable, Iterable
-from types import CodeType, FunctionType
+from types import CodeType, FunctionType, MethodType
 from typing import Any
 
 from claret.programs.python.common._language import grid, groups
@@ -15,7 +15,8 @@ from claret.programs.python.reading._source import Source, compiled, look_up, so
 
 _MISSING = object()
 _MOST_HELPERS = 4096
-_helpers: dict[ast.FunctionDef, Helper] = {}
+_NUMBER_METHODS = ("conjugate", "item", "bit_count", "bit_length")
+_helpers: dict[tuple[ast.FunctionDef, bool], Helper] = {}
 
 
 class Body:
@@ -56,7 +57,7 @@ class Body:
 
 
 class Helper(Body):
-    """A plain function that a kernel calls."""
+    """A plain function that a kernel calls. A bound method captures the attributes that it uses of its object."""
 
     def __init__(self, source: Source, function: FunctionType) -> None:
         tree, arguments = source.tree, source.tree.args
@@ -65,37 +66,45 @@ class Helper(Body):
                 "a function that a kernel calls cannot take * or ** parameters: name each one, or pass a tuple"
             )
         given = {each.arg: each for each in arguments.posonlyargs + arguments.args + arguments.kwonlyargs}
+        self.receiver = next(iter(given), "_") if isinstance(function, MethodType) else ""
+        given.pop(self.receiver, None)
         super().__init__(source, function, dict(given), tree.body)
         self.capture(tree.body)
-        reader: Any = ast.copy_location(ast.parse("def read(): pass").body[0], tree)
+        reader: Any = ast.copy_location(ast.parse(f"def read({self.receiver}): pass").body[0], tree)
+        for parameter in reader.args.args:
+            ast.copy_location(parameter, tree)
         reader.body = [ast.Return(ast.Tuple([*self.captures.values()], ast.Load()))]
         free_names = function.__code__.co_freevars
         self._reader = compiled(ast.fix_missing_locations(reader), free_names, source.listing.filename)
         self._cells = [free_names.index(name) for name in self._reader.co_freevars]
 
-    def read_captures(self, function: FunctionType) -> tuple[Any, ...]:
+    def read_captures(self, function: Any) -> tuple[Any, ...]:
         """Their present values, for one of the functions that have this code."""
-        cells = tuple([function.__closure__[n] for n in self._cells]) if self._cells else None  # type: ignore[index]
-        values: tuple[Any, ...] = FunctionType(self._reader, function.__globals__, None, None, cells)()
+        cells = tuple([function.__closure__[n] for n in self._cells]) if self._cells else None
+        read = FunctionType(self._reader, function.__globals__, None, None, cells)
+        values: tuple[Any, ...] = read(function.__self__) if self.receiver else read()
         return values
 
 
 def helper_for(function: FunctionType) -> Helper:
     source = source_of(function)
-    if source.tree not in _helpers:
+    key = source.tree, isinstance(function, MethodType)
+    if key not in _helpers:
         if len(_helpers) >= _MOST_HELPERS:
             _helpers.clear()
-        _helpers[source.tree] = Helper(source, function)
-    helper = _helpers[source.tree]
-    helper.check_defined(lambda name: look_up(function, name, _MISSING) is not _MISSING)
+        _helpers[key] = Helper(source, function)
+    helper = _helpers[key]
+    helper.check_defined(
+        lambda name: name == helper.receiver or look_up(function, name, _MISSING) is not _MISSING
+    )
     return helper
 
 
 def is_number_method(node: ast.AST) -> bool:
-    """Whether it is `z.conjugate()` or `x.item()`."""
+    """Whether it is a call such as `z.conjugate()`."""
     match node:
-        case ast.Call(func=ast.Attribute(attr="conjugate" | "item"), args=[], keywords=[]):
-            return True
+        case ast.Call(func=ast.Attribute(attr=name), args=[], keywords=[]):
+            return name in _NUMBER_METHODS
     return False
 
 
