@@ -41,7 +41,7 @@ cdef extern from "objects.h":
 
 include "handles.pxi"
 include "mailbox.pxi"
-include "gates.pxi"
+include "forwarders.pxi"
 include "events.pxi"
 include "abandoning.pxi"
 include "memory.pxi"

@@ -18,25 +18,25 @@ def set_event_class(cls, dict kept):
     event_class, kept_for_events = cls, kept
 
 
-cdef struct Bell:
+cdef struct Wakeup:
     Lock lock  # Held until the event is done.
     int owners  # The event and the driver's callback, either of which may go first.
 
 
-cdef void let_go(Bell* bell) noexcept nogil:
+cdef void release_wakeup(Wakeup* wakeup) noexcept nogil:
     cdef bint last
     PyThread_acquire_lock(notes_lock, 1)
-    bell.owners -= 1
-    last = bell.owners == 0
+    wakeup.owners -= 1
+    last = wakeup.owners == 0
     PyThread_release_lock(notes_lock)
     if last:
-        PyThread_free_lock(bell.lock)
-        free(bell)
+        PyThread_free_lock(wakeup.lock)
+        free(wakeup)
 
 
-cdef void ring_bell(void* event, int32_t status, void* bell) noexcept nogil:
-    PyThread_release_lock((<Bell*>bell).lock)
-    let_go(<Bell*>bell)
+cdef void signal_wakeup(void* event, int32_t status, void* wakeup) noexcept nogil:
+    PyThread_release_lock((<Wakeup*>wakeup).lock)
+    release_wakeup(<Wakeup*>wakeup)
 
 
 @cython.no_gc_clear
@@ -49,7 +49,7 @@ cdef class EventBase:
     cdef uint64_t position  # Among its queue's commands.
     cdef int32_t status
     cdef double first_seen_pending  # By a poll or a long wait, on the host's clock.
-    cdef Bell* bell
+    cdef Wakeup* wakeup
     cdef readonly bint _holds_out_of_order  # Of a gate: an out-of-order queue may be waiting behind it.
     cdef list held  # None until a command waits behind it as a gate. See `hold_for_gates`.
     cdef public list _latches  # See `latches_ahead`.
@@ -66,9 +66,9 @@ cdef class EventBase:
         self._context, self.table, self.anchor, self.status = context, context._table, context._live, QUEUED
 
     def __dealloc__(self):
-        if self.bell:
+        if self.wakeup:
             if not self.table.closed:
-                let_go(self.bell)
+                release_wakeup(self.wakeup)
         self.give_back()
 
     cdef int give_back(self) except -1:
@@ -218,18 +218,18 @@ Block until the command is done. Raises its error if it failed, or `TimeoutError
                         host_yield()
             self.settle(code, status)
             self.watch_if_late()
-            if self.status > 0 and waited < timeout and not self.bell and yields:
-                self.hang_bell()
+            if self.status > 0 and waited < timeout and not self.wakeup and yields:
+                self.request_wakeup()
             while self.status > 0 and waited < timeout:
                 PyErr_CheckSignals()
                 flushed = flushed or queue.flush_now()
                 with nogil:
                     nap = min(LONGEST_NAP, timeout - waited)
-                    # Not every driver calls back when a command fails, so a bell is polled too.
-                    if not self.bell:
+                    # Not every driver calls back when a command fails, so the status is polled too.
+                    if not self.wakeup:
                         host_sleep(min(nap, waited / 64))
-                    elif PyThread_acquire_lock_timed(self.bell.lock, <long long>(nap * 1e6), 0):
-                        PyThread_release_lock(self.bell.lock)
+                    elif PyThread_acquire_lock_timed(self.wakeup.lock, <long long>(nap * 1e6), 0):
+                        PyThread_release_lock(self.wakeup.lock)
                         host_yield()
                     code = self.ask(&status)
                     waited = host_seconds() - start
@@ -239,21 +239,21 @@ Block until the command is done. Raises its error if it failed, or `TimeoutError
             self.callers -= 1
         return 0
 
-    cdef void hang_bell(self) noexcept:
-        # Without a bell the wait polls, so failing here costs only time.
-        cdef Bell* bell = <Bell*>malloc(sizeof(Bell))
-        cdef Lock lock = PyThread_allocate_lock() if bell else NULL
+    cdef void request_wakeup(self) noexcept:
+        # Without a callback the wait polls, so failing here costs only time.
+        cdef Wakeup* wakeup = <Wakeup*>malloc(sizeof(Wakeup))
+        cdef Lock lock = PyThread_allocate_lock() if wakeup else NULL
         cdef int32_t code
         if not lock:
-            free(bell)
+            free(wakeup)
             return
-        bell.lock, bell.owners = lock, 2
+        wakeup.lock, wakeup.owners = lock, 2
         PyThread_acquire_lock(lock, 0)
         with nogil:
-            code = (<SetCallback>self.table.functions[EVENT_CALLBACK])(self.pointer, 0, ring_bell, bell)
+            code = (<SetCallback>self.table.functions[EVENT_CALLBACK])(self.pointer, 0, signal_wakeup, wakeup)
         if code:
-            let_go(bell)
-        if code or self.bell:
-            let_go(bell)
+            release_wakeup(wakeup)
+        if code or self.wakeup:
+            release_wakeup(wakeup)
         else:
-            self.bell = bell
+            self.wakeup = wakeup

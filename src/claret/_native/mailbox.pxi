@@ -10,15 +10,15 @@ cdef enum:
     MAX_UNREAD_MESSAGES = 1000
 
 cdef Lock notes_lock = PyThread_allocate_lock()
-cdef Lock doorbell = PyThread_allocate_lock()
-PyThread_acquire_lock(doorbell, 0)
+cdef Lock notes_signal = PyThread_allocate_lock()
+PyThread_acquire_lock(notes_signal, 0)
 cdef Note* newest_note = NULL
-cdef bint rung = False
+cdef bint is_signalled = False
 cdef int unread_messages = 0
 
 
 cdef void post(void* token, const char* text) noexcept nogil:
-    global newest_note, rung, unread_messages
+    global newest_note, is_signalled, unread_messages
     cdef size_t length = strlen(text) + 1 if text else 0
     cdef Note* note = NULL
     PyThread_acquire_lock(notes_lock, 1)
@@ -30,9 +30,9 @@ cdef void post(void* token, const char* text) noexcept nogil:
         if text:
             note.text = <char*>memcpy(note + 1, text, length)
             unread_messages += 1
-    if not rung:
-        rung = True
-        PyThread_release_lock(doorbell)
+    if not is_signalled:
+        is_signalled = True
+        PyThread_release_lock(notes_signal)
     PyThread_release_lock(notes_lock)
 
 
@@ -54,17 +54,17 @@ ON_DESTROYED = <uintptr_t>on_destroyed
 ON_MESSAGE = <uintptr_t>on_message
 
 
-def ring():
+def wake_reader():
     """Wake the thread that is in `wait_for_notes`."""
     post(NULL, NULL)
 
 
 def wait_for_notes(double seconds):
-    global rung
+    global is_signalled
     with nogil:
-        if PyThread_acquire_lock_timed(doorbell, <long long>(seconds * 1e6), 0):
+        if PyThread_acquire_lock_timed(notes_signal, <long long>(seconds * 1e6), 0):
             PyThread_acquire_lock(notes_lock, 1)
-            rung = False
+            is_signalled = False
             PyThread_release_lock(notes_lock)
 
 

@@ -174,7 +174,7 @@ cdef class ArgumentBase:
     cdef public Handle _live  # None once released.
     cdef public ContextBase _context
     cdef public Usage _usage
-    cdef public object _brand  # All that a parameter's check depends on besides the shape. Compared by identity.
+    cdef public object _type_key  # All that a parameter's check depends on besides the shape. Compared by identity.
     cdef public tuple _shape
     cdef public object _dtype
     cdef public bint _is_svm

@@ -61,7 +61,7 @@ cdef class Slot:
     cdef readonly bint writes
     cdef long long lowest, highest
     cdef object numpy_type
-    cdef object brand, shape  # Of the last memory that passed the full check. No shape: any will do.
+    cdef object type_key, shape  # Of the last memory that passed the full check. No shape: any will do.
     cdef bint is_set
     cdef uint64_t current  # What the driver has: a value's bits, or a Handle's serial.
     cdef Handle held  # During a launch only.
@@ -71,8 +71,8 @@ cdef class Slot:
         self.kind, self.size, self.writes, self.numpy_type = SLOT_KINDS[kind], size, writes, numpy_type
         self.lowest, self.highest = lowest, highest
 
-    def approve(self, brand, shape):
-        self.brand, self.shape = brand, shape
+    def approve(self, type_key, shape):
+        self.type_key, self.shape = type_key, shape
 
     def takes(self, argument):
         cdef Value value
@@ -199,7 +199,7 @@ cdef class PlanBase:
         cdef bint skips = (not wants_event or queue.ignored_events >= EVENTS_TO_IGNORE) and queue.may_skip_event()
         cdef EventBase event = queue.begin() if wants_event or not skips else None
         cdef EventBase promise = None
-        cdef Handle lane, kernel = self._live
+        cdef Handle queue_handle, kernel = self._live
         cdef Slot slot
         cdef list found = None
         has_handle[0] = False
@@ -207,7 +207,7 @@ cdef class PlanBase:
             raise ReleasedError("this kernel's Context was released")
         context.enter()
         try:
-            lane = queue.handle()
+            queue_handle = queue.handle()
             if not self.set_arguments(kernel, context, arguments, checked):
                 return None
             for axis in range(extent.dimensions):
@@ -225,7 +225,7 @@ cdef class PlanBase:
                 promise, event = event, queue.begin(False) if queue.unmarked is None else queue.unmarked
             elif event is None:
                 event = queue.begin(False)
-            self.enqueue_range(context, lane, kernel, extent, waits, NULL if skips else &event.pointer)
+            self.enqueue_range(context, queue_handle, kernel, extent, waits, NULL if skips else &event.pointer)
             event = queue.account(event, waits, not skips)
             for index in range(self.slot_count):
                 slot = <Slot>self.slot_array[index]
@@ -247,13 +247,13 @@ cdef class PlanBase:
         return event
 
     cdef inline int enqueue_range(
-        self, ContextBase context, Handle lane, Handle kernel, Range* extent, WaitList waits, void** result
+        self, ContextBase context, Handle queue_handle, Handle kernel, Range* extent, WaitList waits, void** result
     ) except -1:
         cdef int32_t code
         for attempt in range(2):
             with nogil:
-                code = (<NDRange>lane.table.functions[NDRANGE])(
-                    lane.pointer, kernel.pointer, extent.dimensions,
+                code = (<NDRange>queue_handle.table.functions[NDRANGE])(
+                    queue_handle.pointer, kernel.pointer, extent.dimensions,
                     &extent.offset[0] if extent.has_offset else NULL, extent.grid,
                     &extent.local[0] if extent.has_local else NULL, waits.count, waits.pointers, result,
                 )
@@ -290,7 +290,9 @@ cdef class PlanBase:
                     if checked:
                         return False
                     memory._check_usable(context)
-                if checked and not (memory._brand is slot.brand and (slot.shape is None or slot.shape == memory._shape)):
+                if checked and not (
+                    memory._type_key is slot.type_key and (slot.shape is None or slot.shape == memory._shape)
+                ):
                     return False
                 slot.held, slot.usage = memory._live, memory._usage
                 value.bits, size, source = slot.held.serial, sizeof(void*), &slot.held.pointer

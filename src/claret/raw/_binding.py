@@ -168,7 +168,7 @@ def _invoke(call: Call, steps: list[tuple[Converter, Parameter]], checked: bool)
     code = errcode.value if errcode is not None else result if result_type == "cl_int" else 0
     for step in call.afterwards:
         step(result, code)
-    _pending.let_go(thorough=name in _WAITS)
+    _pending.release_finished(thorough=name in _WAITS)
     if code and checked:
         raise _failure(call, code, result)
     if result_type in HANDLES:

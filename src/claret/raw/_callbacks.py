@@ -85,19 +85,19 @@ def _c_types(signature: str) -> list[str]:
 
 
 @cache
-def _gate(count: int) -> int:
+def _forwarder(count: int) -> int:
     """The C function that drivers are given for every callback with this many parameters."""
     thunk = function_type(None, ctypes.c_void_p, *_MIDDLE_PARAMETERS[count], ctypes.c_void_p)(_enter)
     keep_forever(thunk)
     atexit.register(_shut, count)
-    gate: int = core.set_gate(count, address_of(thunk))
-    return gate
+    address: int = core.set_forwarder(count, address_of(thunk))
+    return address
 
 
 def _shut(count: int) -> None:
     """Drivers call back even after the interpreter has gone, which would abort the process."""
-    core.set_gate(count, 0)
-    time.sleep(0.01)  # For a callback that is already through the gate, and waits for the GIL.
+    core.set_forwarder(count, 0)
+    time.sleep(0.01)  # For a callback that is already past its forwarder, and waits for the GIL.
 
 
 def keep_until_destroyed(table: FunctionTable, kind: str, handle: int, done: Callable[[], object]) -> None:
@@ -106,7 +106,7 @@ def keep_until_destroyed(table: FunctionTable, kind: str, handle: int, done: Cal
     _registered[token] = _Registration(lambda *_: done(), None, table, f"void({kind},void*)")
     function = "clSetMemObjectDestructorCallback" if kind == "cl_mem" else "clSetContextDestructorCallback"
     with suppress(Error):
-        getattr(table, function)(handle, _gate(2), token)
+        getattr(table, function)(handle, _forwarder(2), token)
 
 
 def callback(call: Call, parameter: Parameter, value: Any) -> int | None:
@@ -131,7 +131,7 @@ def callback(call: Call, parameter: Parameter, value: Any) -> int | None:
         call.lent.append(thunk)
         return address_of(thunk)
     _register(call, value, user_data, parameter.c_type)
-    return _gate(len(_c_types(parameter.c_type)))
+    return _forwarder(len(_c_types(parameter.c_type)))
 
 
 def _register(call: Call, function: Callable[..., object], user_data: object, signature: str) -> None:

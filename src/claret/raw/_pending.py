@@ -54,7 +54,7 @@ def hold(call: Call) -> None:
         _abandoned.append(lent)
 
 
-def let_go(*, thorough: bool) -> None:
+def release_finished(*, thorough: bool) -> None:
     """Drop the memory of finished commands. Unless `thorough`, stop at the first that is still pending."""
     if not _commands:
         return
@@ -88,4 +88,4 @@ def _drain() -> None:
     deadline = time.monotonic() + _EXIT_GRACE_SECONDS
     while _commands and time.monotonic() < deadline:
         time.sleep(0.01)
-        let_go(thorough=True)
+        release_finished(thorough=True)

@@ -145,7 +145,7 @@ class Call:
             value._check_parameter(kind, parameter.type.name, parameter.writable, what)
             if kind == "image":
                 self._warn_of_wrong_functions(value, index, what)
-            self.plan.slots[index].approve(value._brand, None)
+            self.plan.slots[index].approve(value._type_key, None)
             return value
         if kind == "unknown":
             return self._undescribed(index, value, what)
@@ -223,7 +223,7 @@ class Call:
         if getattr(value, "_is_untyped", False):
             return value
         self.plan.slots[index].approve(
-            getattr(value, "_brand", value.dtype), None if any_shape else value.shape
+            getattr(value, "_type_key", value.dtype), None if any_shape else value.shape
         )
         return value
 

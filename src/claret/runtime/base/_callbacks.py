@@ -53,7 +53,7 @@ def forget(token: int) -> None:
 def call_soon(callback: Callable[[], object]) -> None:
     _ready.append(callback)
     start()
-    core.ring()
+    core.wake_reader()
 
 
 def keep_until(event: core.EventBase, thing: object) -> None:
@@ -71,7 +71,7 @@ def repeat(task: Callable[[], bool]) -> None:
 def _wake() -> None:
     if not _polling:
         start()
-        core.ring()
+        core.wake_reader()
 
 
 def release_finished(limit: int = 64) -> None:
@@ -162,7 +162,7 @@ def stop() -> None:
     global _stopping
     _stopping = True
     if _thread is not None and _thread.is_alive():
-        core.ring()
+        core.wake_reader()
         _thread.join(1)
     core.begin_exit((kept, _expected, _periodic))
 

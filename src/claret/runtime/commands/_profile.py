@@ -93,9 +93,9 @@ class Profile:
         return rows
 
     def _record(
-        self, kind: str, name: str, device: str, lane: object, start: float, nbytes: int
+        self, kind: str, name: str, device: str, source: object, start: float, nbytes: int
     ) -> ProfileRecord:
-        track = self._tracks.setdefault(lane, len(self._tracks) + 1)
+        track = self._tracks.setdefault(source, len(self._tracks) + 1)
         return ProfileRecord(kind, name, device, track, start - self._began, 0.0, nbytes)
 
     def _collect(self) -> None:

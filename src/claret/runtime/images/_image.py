@@ -236,7 +236,7 @@ class Image(MemObject):
         self._kind, self._format, self._size = kind, format, shape[:axes][::-1]
         self._channels, self._stored_channels = math.prod(shape[axes:]), _image_format.pixel(format)[1]
         self._access = flags & (c.CL_MEM_READ_ONLY | c.CL_MEM_WRITE_ONLY)
-        self._brand = sys.intern(f"{kind} {self._access} {format.data_type}")
+        self._type_key = sys.intern(f"{kind} {self._access} {format.data_type}")
 
     def _create(
         self,

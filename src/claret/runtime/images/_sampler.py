@@ -51,7 +51,11 @@ class Sampler(Argument):
             )
 
     def _take(self, context: Context, pointer: int) -> None:
-        self._context, self._live, self._brand = context, context._own(pointer, "clReleaseSampler"), "sampler"
+        self._context, self._live, self._type_key = (
+            context,
+            context._own(pointer, "clReleaseSampler"),
+            "sampler",
+        )
         context._adopt(self)
 
     @classmethod

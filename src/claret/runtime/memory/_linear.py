@@ -130,7 +130,7 @@ class LinearMemory(Memory):
 
     def _note_address(self) -> None:
         if (self._address or 0) % _WIDEST_VECTOR:
-            self._brand = object()  # Each parameter has to check its alignment anew.
+            self._type_key = object()  # Each parameter has to check its alignment anew.
 
     def _part_usage(self, offset: int, nbytes: int) -> core.Usage:
         start = self._offset + offset

@@ -62,7 +62,7 @@ class Memory(Argument):
         dtype: np.dtype[Any],
     ) -> None:
         self._context, self._live, self._usage, self._shape = context, handle, usage, shape
-        self._dtype, self._brand = dtype, dtype if self._brand is None else self._brand
+        self._dtype, self._type_key = dtype, dtype if self._type_key is None else self._type_key
         context._adopt(self)
 
     @property
