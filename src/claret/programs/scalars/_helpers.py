@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from claret._registry import constants as c
+from claret.errors import UnsupportedError
 from claret.loader._quirks.building import build_quirks
 
 if TYPE_CHECKING:
@@ -30,6 +31,12 @@ def read(name: str | Path) -> str:
 
 def build_options(device: Device) -> tuple[str, ...]:
     """For all code that Claret writes itself. It is not for the user to mend, so its warnings are off."""
+    if device.version < (1, 2):
+        # Its launches convert their arguments by the types that the driver reports.
+        raise UnsupportedError(
+            f"Arrays and kernels in Python need OpenCL 1.2, and {device.name} has {device.version}.",
+            advice="Update the driver, or use cl.Program and cl.Buffer, which work with 1.1.",
+        )
     options = ("-w", *build_quirks(device.platform._driver).generated_options)
     if device.single_fp_config & c.CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT:
         return (*options, "-cl-fp32-correctly-rounded-divide-sqrt")
