@@ -4,6 +4,8 @@ import atexit
 import os
 import shutil
 import tempfile
+import zlib
+from collections import Counter
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -39,6 +41,7 @@ def devices_under_test():
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "full: runs only with CLARET_TEST_FULL=1, as in `make test-full`")
+    config.addinivalue_line("markers", "sample(count): without CLARET_TEST_FULL=1, only so many cases run")
 
 
 def pytest_report_header():
@@ -56,10 +59,20 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("device", [selector(d) for d in found], ids=names, indirect=True)
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
-    if not os.environ.get("CLARET_TEST_FULL"):
-        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("full")])
-        items[:] = [item for item in items if not item.get_closest_marker("full")]
+    if os.environ.get("CLARET_TEST_FULL"):
+        return
+    left_out, taken = set(), Counter()
+    # The order is arbitrary, so that a sample has all kinds of case, but it is the same in every run.
+    for item in sorted(items, key=lambda item: zlib.crc32(item.name.encode())):
+        function, sample = item.nodeid.partition("[")[0], item.get_closest_marker("sample")
+        if item.get_closest_marker("full") or (sample and taken[function] >= sample.args[0]):
+            left_out.add(item)
+        else:
+            taken[function] += 1
+    config.hook.pytest_deselected(items=list(left_out))
+    items[:] = [item for item in items if item not in left_out]
 
 
 @pytest.hookimpl(wrapper=True)

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 import time
@@ -159,3 +160,12 @@ def test_cache_info_and_clear(claret, fast_device, tmp_path, monkeypatch):
     assert f"{tmp_path}\nHolds:   1 program, " in claret("cache", "info").stdout
     assert "Deleted 1 program" in claret("cache", "clear").stdout
     assert {path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*.*")} == set(others)
+
+
+def test_piped_output_survives_a_name_outside_the_code_page(tmp_path):
+    (tmp_path / "张.cl").write_text("kernel void k(global int *v) {}")
+    variables = {**os.environ, "PYTHONIOENCODING": "cp1252"}
+    command = [sys.executable, "-m", "claret", "check", tmp_path / "张.cl"]
+    result = subprocess.run(command, env=variables, capture_output=True, timeout=200)
+    assert result.returncode == 0, result.stderr
+    assert rb"\u5f20.cl: 1 kernel" in result.stdout

@@ -1,16 +1,27 @@
 """Intel's GPU compiler. `.ci/intel-gpu` sets it up with no GPU, where it builds everything and runs nothing."""
 
 import os
+from pathlib import Path
 
 import pytest
 
 import claret as cl
+from claret.array import _algorithms
+from claret.array._codegen import _building
+from claret.array._functions.linear import _host
 from tests.platforms.cases import DOUBLE, NARROW, evaluate, with_dtypes
 from tests.support import driver_device
 
 GENERATION = os.environ.get("ProductFamilyOverride")  # noqa: SIM112
 pytestmark = pytest.mark.skipif(not GENERATION, reason="run by .ci/intel-gpu")
 HAS_DOUBLE = GENERATION == "skl"
+CASES = with_dtypes(DOUBLE if HAS_DOUBLE else NARROW)
+FOR_OTHER_DEVICES = {
+    "products/matmul_blocks.cl",
+    "products/matmul_strips.cl",
+    "products/sums_by_mma.cl",
+    "sorts/sort_cpu.cl",
+}
 
 
 @pytest.fixture(autouse=True)
@@ -20,11 +31,30 @@ def gpu():
         yield device
 
 
-@pytest.mark.parametrize(("expression", "dtype"), with_dtypes(DOUBLE if HAS_DOUBLE else NARROW))
-def test_it_builds_and_launches(expression, dtype):
+@pytest.fixture(scope="module")
+def files_built():
+    """For each case that has run, the files of algorithms that it built."""
+    return []
+
+
+@pytest.mark.parametrize(("expression", "dtype"), CASES)
+def test_it_builds_and_launches(expression, dtype, files_built, monkeypatch):
+    files, join = set(), _building._source
+    files_built.append(files)
+    monkeypatch.setattr(_building, "_source", lambda variant: files.update(variant.files) or join(variant))
+    # A flag that no kernel has written says nothing.
+    monkeypatch.setattr(_host, "raise_if", lambda *_: None)
     with cl.profile() as profile:
         evaluate(expression, dtype)
     assert any(record.kind == "kernel" for record in profile.records)
+
+
+def test_the_cases_leave_out_no_algorithm(files_built):
+    if len(files_built) < len(CASES):
+        pytest.skip("not all the cases have run")
+    folder = Path(_algorithms.__file__).parent
+    files = {path.relative_to(folder).as_posix() for path in folder.glob("*/*.cl")}
+    assert files.difference(*files_built) == FOR_OTHER_DEVICES
 
 
 def test_a_function_that_is_not_defined():
