@@ -2,12 +2,15 @@ PYTHON ?= python3
 BIN := .venv/bin
 SOURCES := pyproject.toml setup.py $(wildcard src/claret/_native/*.pyx src/claret/_native/*.pxi src/claret/_native/*.h)
 
+# The tests start hundreds of interpreters, each of which would compile the package again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test test-full test-windows lint docs driver
 
 demo: driver
 	$(BIN)/claret demo mandelbrot --output mandelbrot.png $(ARGS)
 
-test: driver .venv/has-test
+test: .venv/has-test driver
 	$(BIN)/python -m pytest -n 2 $(ARGS)
 
 test-full:
@@ -35,6 +38,7 @@ $(BIN)/python:
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
-.venv/has-%: .venv/has-claret
+# Each installation compiles the extension, so one with extras stands for the plain one too.
+.venv/has-%: $(SOURCES) | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable ".[$*]"
-	touch $@
+	touch $@ .venv/has-claret
