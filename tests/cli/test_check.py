@@ -144,6 +144,20 @@ faulty.k.over(4)(np.zeros(4, np.int32))
     assert "found 2 faults" in faulty.stdout
 
 
+def test_run_sees_a_write_just_past_an_array(claret, tmp_path):
+    driver_device("oclgrind")
+    script = """
+import sys, claret as cl, claret.array as xp
+x = xp.zeros(10, dtype=xp.float32)
+cl.Program("kernel void k(global float *x) { x[get_global_id(0)] = 1; }").k.over(int(sys.argv[1]))(x)
+assert xp.sort(x + 1).cumsum()[1:].max() == 20
+"""
+    write(tmp_path, {"run.py": script})
+    assert claret("check", "--run", "run.py", "10").exit_code == 0
+    faulty = claret("check", "--run", "run.py", "11")
+    assert faulty.exit_code == 1 and "Out-of-bounds write of 4 bytes" in faulty.stderr
+
+
 @pytest.mark.parametrize(("code", "verdict"), [("pass", "nothing was checked"), ("exit(3)", "status 3")])
 def test_run_passes_only_a_script_that_was_checked(claret, tmp_path, code, verdict):
     driver_device("oclgrind")

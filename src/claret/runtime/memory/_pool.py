@@ -47,13 +47,15 @@ class Pool(PoolBase):
         self._context = context
         self._largest = min(device.max_mem_alloc_size for device in context.devices)
         self._most_cached = min(device.global_mem_size for device in context.devices) // 4
+        # A simulator reports access past the end of a buffer, which spare bytes would hide.
+        self._is_exact = all(device._kind.is_simulator for device in context.devices)
         self._peak = self._peak_in_use = self._allocations = 0
         _pools.add(self)
 
     def bin(self, nbytes: int) -> Bin:
         """The bin whose buffers hold `nbytes`."""
         step = max((1 << nbytes.bit_length()) // (2 * _BINS_PER_DOUBLING), 1)
-        size = max(-(-nbytes // step) * step, _SMALLEST_BIN)
+        size = max(nbytes, 1) if self._is_exact else max(-(-nbytes // step) * step, _SMALLEST_BIN)
         if size > self._largest:
             size = max(nbytes, self._largest)
             if size > self._largest:
