@@ -81,6 +81,19 @@ def test_a_broadcast_array_raises_only_if_it_is_changed(quick_device):
         PROGRAM.axpy.over(4)(wide, wide + 0, 1)
 
 
+def test_a_write_to_the_copy_of_an_element_is_refused(quick_device):
+    x, one = xp.zeros((2, 3), dtype=xp.float32), xp.ones(1, dtype=xp.float32)
+    for element in (x[1, 2], x[0][-1], next(iter(x[0])), x[0, x[0].argmax()]):
+        PROGRAM.axpy.over(1)(own := element.copy(), one, 2)
+        assert float(own) == 2
+        PROGRAM.axpy.over(1)(element, one, 0)
+        with pytest.raises(ValueError, match=r"pass x\[1:2\]"):
+            PROGRAM.axpy.over(1)(element, one, 2)
+    PROGRAM.axpy.over(1)(x[1, 1:2], one[0], 3)
+    PROGRAM.axpy.over(1)(x[1, 2, ...], one[0], 4)
+    same(x, np.float32([[0, 0, 0], [0, 3, 4]]))
+
+
 def test_the_element_type_is_checked_and_a_0d_array_is_a_scalar(quick_device):
     x = xp.ones(3, dtype=xp.float32)
     with pytest.raises(TypeError, match="float64"):

@@ -301,6 +301,7 @@ class View(Lender):
     _layout: Layout
     _offset: int
     _is_scalar: bool
+    _is_element: bool
     def __init__(self, storage: Storage, layout: Layout | None = None, offset: int = 0) -> None: ...
     @property
     def ndim(self) -> int: ...

@@ -15,6 +15,7 @@ cdef class View(Lender):
     cdef Layout layout
     cdef int64_t offset  # In elements of the view's dtype, like its strides.
     cdef public bint _is_scalar  # NumPy has a scalar in its place, so `+=` makes a new one.
+    cdef public bint _is_element  # The copy that `x[i]` gives. What a kernel writes to it would not reach x.
     cdef object __weakref__
 
     def __init__(self, storage, Layout layout=None, int64_t offset=0):
@@ -143,7 +144,7 @@ cdef class View(Lender):
         if view._is_scalar:
             # With a view, `a[0], a[1] = a[1], a[0]` would lose an element.
             view = self.result(defer(rules.copy_as(view.layout.dtype), (view,)))
-            view._is_scalar = True
+            view._is_scalar = view._is_element = True
         return view
 
     def __setitem__(self, key, value):
@@ -170,7 +171,8 @@ cdef class View(Lender):
         elif self.storage.node.operands is not None:
             run([self.storage.node], None, None, False)
         cdef Node node = self.storage.node
-        if layout.size and (not layout.contiguous or layout.nbytes != node.layout.nbytes or self.storage.read_only):
+        cdef bint is_guarded = self.storage.read_only or (write and self._is_element)
+        if layout.size and (not layout.contiguous or layout.nbytes != node.layout.nbytes or is_guarded):
             whole = layout.workspace.layout(BYTE, (node.layout.nbytes,))
             return rules.window(whole, node.buffer) if node.exported else node.buffer, self.offset, layout.strides
         if node.window_layout is not layout:

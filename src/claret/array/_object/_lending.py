@@ -32,7 +32,7 @@ class _Loan:
         self.overlaps = any(_overlaps(view, argument) for argument in arguments)
         self.copy: View | None = None
         self.before: View | None = None
-        if _obstacle(view) or self.overlaps:
+        if _obstacle(view) or self.overlaps or view._is_element:
             self.copy = View(copied(view))
         self.buffer = _window(view if self.copy is None else self.copy)
 
@@ -55,6 +55,10 @@ class _Loan:
             assign(self.view, WHERE, (changed, self.copy, self.view))
         elif holds_anywhere(differing):
             check_writable(self.view)
+            raise ValueError(
+                "the kernel changed an element such as x[1], but that is a copy, so x would not see it: "
+                "pass x[1:2] to change x, or x[1].copy() for a variable of its own"
+            )
 
 
 # So that a view that is given twice is one buffer. A loan lasts while the launch holds its `finish`.
@@ -114,4 +118,4 @@ def _overlaps(view: View, argument: object) -> bool:
 
 
 def _is_read_only(view: View) -> bool:
-    return view._layout.broadcast or view._storage.read_only
+    return view._layout.broadcast or view._storage.read_only or view._is_element

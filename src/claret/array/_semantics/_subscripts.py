@@ -32,8 +32,8 @@ def read(view: AnyView, key: Any) -> AnyView:
     result = view.__class__(view._storage, selection.rest._layout, selection.rest._offset)
     if not result.ndim and view.dtype.kind != "V" and not any(item is ... for item in items):
         # NumPy gives a scalar here. With a view, `a[0], a[1] = a[1], a[0]` would lose an element.
-        result._is_scalar = True
-        return _views.copy(result)
+        result = _views.copy(result)
+        result._is_scalar = result._is_element = True
     return result
 
 
