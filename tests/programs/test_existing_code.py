@@ -183,6 +183,12 @@ def test_structs_of_one_scalar_type_take_plain_arrays(fast_device, kind):
         CHECKED.conjugate.over(1)(kind(np.zeros(1, "c16")), 1j)
 
 
+def test_a_complex_struct_takes_any_number(fast_device):
+    for number, expected in [(3, 3), (np.float64(3), 3), (xp.asarray(3 + 1j), 1), (np.complex64([1j]), -2)]:
+        CHECKED.conjugate.over(1)(z := np.complex64([2j]), number)
+        assert z.imag == expected
+
+
 def test_an_array_of_one_element_is_a_value(fast_device):
     out, record = np.zeros(1, np.float32), np.array([(0, 10)], CHECKED.dtype("Mixed"))
     for value in (np.float32([2]), xp.asarray([2])):

@@ -87,13 +87,12 @@ def pack_value(value: Any, ctype: CType, what: str) -> bytes:
             return np.asarray(value, _values.device_dtype(value.dtype)).tobytes()
         raise TypeError(f"{what} got {_values.describe(value)}, but {_UNRESOLVED}")
     if getattr(value, "shape", ())[:1] == (1,) and (math.prod(value.shape) == 1 or ctype.kind == "vector"):
-        value = np.asarray(value).reshape(-1 if math.prod(value.shape) > 1 else ())[
-            ()
-        ]  # PyOpenCL's hosts pass such arrays.
-    if ctype.kind == "struct" and isinstance(value, complex | np.complexfloating):
+        # PyOpenCL's hosts pass such arrays.
+        value = np.asarray(value).reshape(-1 if math.prod(value.shape) > 1 else ())[()]
+    if ctype.kind == "struct" and (number := _as_complex(value, ctype.dtype)) is not None:
         part, count = _components(ctype)
         if count == 2 and part.kind == "f":
-            return _values.pack(value, np.dtype((part, (2,))), what)
+            return _values.pack(number, np.dtype((part, (2,))), what)
     if ctype.kind == "vector" and getattr(getattr(value, "dtype", None), "names", None) and value.shape == ():
         value = value.item()[: ctype.width]  # Another library's vector, as a record with its padding.
     dtype = np.dtype((ctype.dtype, (ctype.width,))) if ctype.kind == "vector" else ctype.dtype
@@ -156,6 +155,14 @@ def check_alignment(ctype: CType, address: int, what: str) -> None:
             f"{what} needs memory aligned to {needed} bytes, but this starts {address % needed} bytes past that: "
             "use an ordinary Buffer, host memory from cl.pinned_empty, or a slice that starts at a whole element"
         )
+
+
+def _as_complex(value: Any, record: np.dtype[Any]) -> Any:
+    """A real number stands for a complex one only where the struct says that it is one."""
+    kind = "f" if isinstance(value, int | float) else getattr(getattr(value, "dtype", None), "kind", "O")
+    is_complex = isinstance(value, complex) or kind == "c"
+    takes_real = kind in "iuf" and "imag" in (record.names or ())
+    return complex(value) if (is_complex or takes_real) and not getattr(value, "shape", ()) else None
 
 
 def _is_complex_pair(ctype: CType, given: np.dtype[Any]) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import math
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -40,9 +41,12 @@ class Argument(core.ArgumentBase, Resource):
     def _check_usable(self, context: Context, what: str = "") -> None:
         self._handle  # noqa: B018  (raises if released)
         if context is not self._context:
+            cure = "make everything with the same device= or context=, or copy through the host"
+            if "pyopencl" in sys.modules:
+                cure += ". To make memory in PyOpenCL's context, work inside `with cl.interop.from_pyopencl(queue):`"
             raise ValueError(
                 f"{what or 'this ' + type(self).__name__} belongs to another context ({self._context!r}) than the "
-                f"command ({context!r}): make everything with the same device= or context=, or copy through the host"
+                f"command ({context!r}): {cure}"
             )
 
 

@@ -185,7 +185,8 @@ def _has_axes(value: object) -> bool:
 def describe(value: object) -> str:
     kind = type(value).__name__
     if type(value).__module__.startswith("pyopencl"):
-        return f"PyOpenCL's {kind}, which cl.interop.from_pyopencl converts"
+        cure = "" if "SVM" in kind or kind == "LocalMemory" else ", which cl.interop.from_pyopencl converts"
+        return f"PyOpenCL's {kind}{cure}"
     if isinstance(value, float | complex | np.number):
         return f"the {kind} {value}"
     if hasattr(value, "dtype") and _has_axes(value):
