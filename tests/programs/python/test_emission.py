@@ -18,7 +18,7 @@ def scatter(out, indices, values):
         out[indices[i]] += values[i]
 
 
-@pytest.mark.parametrize("dtype", ["?", "u1", "i2", "i4", "u4", "i8", "f4", "f8", "c8", "c16"])
+@pytest.mark.parametrize("dtype", ["?", "u1", "i2", "i4", "u4", "i8", "f2", "f4", "f8", "c8", "c16"])
 def test_shared_sums_of_every_dtype(dtype):
     rng = np.random.default_rng(0)
     arguments = np.zeros(7, dtype), rng.integers(-7, 7, 600), rng.integers(-3, 9, 600).astype(dtype)
@@ -205,3 +205,23 @@ def test_the_race_detector_is_on(device, capfd):
 
     racing(np.zeros((1, 4), "i4"))
     assert ("data race" in capfd.readouterr().err) == device._kind.is_simulator
+
+
+def test_a_group_swaps_its_tiles(device):
+    @cl.kernel
+    def running_sums(x):
+        n = x.shape[1]
+        for g in cl.groups(len(x)):
+            old, new = cl.scratch(n, x.dtype), cl.scratch(n, x.dtype)
+            for t in cl.grid(n):
+                old[t] = x[g, t]
+            distance = 1
+            while distance < n:
+                for t in cl.grid(n):
+                    new[t] = old[t] + (old[t - distance] if t >= distance else 0)
+                old, new, distance = new, old, 2 * distance
+            old[0] = old[-1]
+            for t in cl.grid(n):
+                x[g, t] = old[t]
+
+    agree(running_sums, np.arange(14, dtype="i4").reshape(2, 7))

@@ -3,8 +3,11 @@
 import cmath
 import collections
 import dataclasses
+import functools
 import itertools
 import math
+import types
+import typing
 
 import numpy as np
 import pytest
@@ -64,7 +67,7 @@ def test_pythons_integers_round_down_and_are_wide():
     assert each_agrees(function, "i8", *pairs([-7, -2, 2, 7, 1000], "i4"))[2, :2].tolist() == [-4, 1]
 
 
-@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("dtype", ["f2", "f4", "f8"])
 def test_floats(dtype):
     def function(a, b):
         return (
@@ -81,7 +84,7 @@ def test_floats(dtype):
             not a,
         )
 
-    each_agrees(function, dtype, *pairs([-7.5, -2, 0, 0.1, 2, 7, np.nan], dtype))
+    each_agrees(function, dtype, *pairs([-7.5, -2, -0.0, 0.1, 2, 7, np.nan], dtype))
 
 
 def test_rounding_and_powers():
@@ -303,3 +306,155 @@ def test_no_double_precision(fast_device, monkeypatch):
         agree(halves, x, x, 1.5)
         with pytest.raises(TypeError, match="lacks double precision"):
             halves(x, np.ones(4), 1.5)
+
+
+def test_half_precision_mixes_with_other_numbers():
+    @cl.kernel
+    def mix(out, x, gain):
+        low = math.inf
+        for i in cl.grid(len(x)):
+            y = 0.1 if i % 2 else x[i]
+            out[i] = (
+                x[i] * gain + 0.3,
+                y,
+                x[i] ** 2,
+                x[i] ** 3,
+                int(x[i]),
+                round(x[i]),
+                math.exp(x[i]),
+                -x[i] + i,
+            )
+            low = min(low, x[i])
+        return low
+
+    for gain in 0.7, np.float16(0.7):
+        agree(mix, np.zeros((4, 8), "f4"), np.float16([-2.5, 0.1, 3.3, -0.0]), gain, rtol=1e-3)
+
+
+def test_a_negative_power_of_a_python_integer_is_a_float():
+    @cl.kernel
+    def powers(out, k):
+        for i in cl.grid(len(out)):
+            out[i] = 2**-i, (i + 1) ** k
+
+    for k in 2, -1, 3, -2:
+        agree(powers, np.zeros((4, 2)), k, rtol=1e-15)
+
+
+def test_less_usual_integer_operations():
+    def function(x, y):
+        a, b = int(x), int(y)
+        return (
+            *(pow(a, 1000, b), pow(a, abs(b), 2**61 - 1), pow(a, 0, b), a.bit_length(), b.bit_count()),
+            *(
+                a in range(-9, b, 2),
+                a not in range(7, -8, -7),
+                a % 9 + 60 in b"ACGT",
+                b"ACGT"[a % 4] - ord("A"),
+            ),
+            *((a / 2).is_integer(), np.iinfo(x.dtype).max),
+        )
+
+    each_agrees(function, "i8", *pairs([-7, 1, 7, 10**9 + 8], "i4"))
+
+
+def test_rows_are_copied_and_unpacked():
+    @cl.kernel
+    def rows(out, copies, x):
+        for i in cl.grid(len(x)):
+            out[i] = math.hypot(*x[i]), sum(x[i]), max(x[i]), all(x[i]), len(tuple(x[i])), 4 in x[i]
+            copies[i] = x[-1 - i]
+
+    for width in 2, 3:
+        x = np.arange(3.0 * width).reshape(3, width)
+        agree(rows, np.zeros((3, 6)), 0 * x, x, rtol=1e-15)
+
+
+def test_named_tuples_are_made_in_a_kernel():
+    class Vector(typing.NamedTuple):
+        x: float
+        y: float = 0.5
+
+    def turned(v):
+        return Vector(y=v.x, x=-v.y)
+
+    def function(a, b):
+        v = Vector(a)
+        for _ in range(int(b)):
+            v = turned(v)
+        return (*v, v.x)
+
+    each_agrees(function, "f8", *pairs([0, 1, 2], "f8"))
+
+
+def test_objects_give_the_attributes_that_are_used():
+    def stretch(spring, x):
+        return x - spring.rest
+
+    class Spring:
+        def __init__(self, stiffness):
+            self.stiffness, self.file, self.next = stiffness, object(), self
+
+        @property
+        def rest(self):
+            return self.stiffness / 4
+
+        def __call__(self, x):
+            return -self.stiffness * stretch(self, x)
+
+    @functools.cache
+    def pull(x, *, gain):
+        return gain * x
+
+    def force(model, i):
+        return model.spring(model.positions[i]) + model.field(model.positions[i])
+
+    @cl.kernel
+    def forces(out, model):
+        for i in cl.grid(len(out)):
+            out[i] = force(model, i)
+
+    model = types.SimpleNamespace(
+        spring=Spring(2.0), positions=np.arange(3.0), field=functools.partial(pull, gain=3)
+    )
+    for model.spring.stiffness in 2.0, 5.0, 7:
+        agree(forces, np.zeros(3), model)
+    model.positions, out = xp.asarray(model.positions, context=cl.Context()), np.zeros(3)
+    forces(out, model)
+    assert out.tolist() == [12.25, 8.25, 4.25]
+
+
+def test_arrays_can_be_swapped_and_chosen(device):
+    @cl.kernel
+    def edit_distances(out, words, target):
+        for w in cl.grid(len(words)):
+            old, new = cl.scratch(len(target) + 1, int), cl.scratch(len(target) + 1, int)
+            for j in range(len(old)):
+                old[j] = j
+            for i, letter in enumerate(words[w], 1):
+                new[0] = i
+                for j in range(1, len(new)):
+                    new[j] = min(old[j] + 1, new[j - 1] + 1, old[j - 1] + (letter != target[j - 1]))
+                old, new = new, old
+            out[w] = old[-1]
+
+    @cl.kernel
+    def choose(a, b, rows):
+        for i in cl.grid(6):
+            total = 0
+            for each in rows[1], b, rows[0]:
+                total += len(each) + each.size
+            one = (a, rows[i % 2], b)[i % 3]
+            other = one if i > 3 else b
+            other[i] += total
+            total += cl.atomic.add(one, i, 1)
+            one[i] = total
+
+    letters = np.frombuffer(b"kittenmittensitting", "u1")
+    assert agree(edit_distances, np.zeros(2, "i4"), letters[:12].reshape(2, 6), letters[12:])[0].tolist() == [
+        3,
+        3,
+    ]
+    agree(choose, np.arange(6, dtype="i4"), np.arange(7, dtype="i4"), np.ones((2, 8), "i4"))
+    with pytest.raises(IndexError, match=r"index 3 .* of a,"):
+        choose(np.zeros(3, "i4"), np.zeros(7, "i4"), np.ones((2, 8), "i4"))

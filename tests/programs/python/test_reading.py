@@ -52,10 +52,21 @@ MISTAKES = [
     ("y = cl.scratch(10**6, np.float32)", "cl.scratch(10**6, np.float32)", "limit"),
     ("for g in cl.groups(2): pass", "cl.groups(2)", "outermost"),
     ("for a, b in cl.grid(2): pass", "a, b", "1 axis"),
+    ("y = x if i else cl.scratch(2, int)", "x if i else cl.scratch(2, int)", "x (float32) on one path"),
+    ("y = x\nfor k in range(2): y = cl.scratch(2, x.dtype)\ny[0] = 1", "y", "make it before the loop"),
+    ("x[i] = find(i)", "return None", "same kind of value"),
+    ("x[i] = size(thing)", "item.size", "does not exist"),
+    ("x[i] = table[i]", "table[i]", "xp.asarray"),
+    ("x[i] = np.sum(x)", "np.sum(x)", "built-in sum"),
+    ("x[i] = max(*x)", "*x", "loop over"),
     ("x[i] = math.sqrt(1, 2)", "math.sqrt(1, 2)", "takes 1 number"),
 ]
 HELPERS = """
-é, thing = 1, object()
+é, thing, table = 1, object(), [0.5] * 1000
+def size(item): return item.size + 1
+def find(n):
+    if n: return n
+    return None
 def fact(n): return n * fact(n - 1) if n else 1
 def ping(n): return pong(n)
 def pong(n): return ping(n)
@@ -121,7 +132,7 @@ def test_an_edited_file_is_never_mistaken_for_the_loaded_one(tmp_path):
 def test_host_code_is_ordinary_python():
     class Model:
         def __init__(self):
-            self.data, self.log = np.zeros(3), []
+            self.data, self.log, self.__unit = np.zeros(3), [], 1
 
         @cl.kernel
         def advance(self, *steps, scale: float = 2):
@@ -131,7 +142,7 @@ def test_host_code_is_ordinary_python():
             for step in sorted({*steps}):
                 try:
                     for i in grid(len(self.data)):
-                        self.data[i] += step * scale
+                        self.data[i] += step * scale * self.__unit
                 finally:
                     self.log += [f"{value:.0f}" for value in self.data[:1]]
 

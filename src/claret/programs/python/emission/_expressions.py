@@ -11,7 +11,7 @@ from claret.programs.python.analysis._intervals import FITS_INT, MAY_OVERFLOW
 from claret.programs.python.common import _tree as tree
 from claret.programs.python.emission._text import Binding, Code, Names, constant
 from claret.programs.scalars._conversions import convert
-from claret.programs.types._dtypes import INT32, INT64, DType, c_type
+from claret.programs.types._dtypes import FLOAT16, INT32, INT64, DType, c_type
 
 _BINDINGS = dict.fromkeys("*/%", Binding.PRODUCT) | dict.fromkeys("+-", Binding.SUM)
 _BINDINGS |= dict.fromkeys(("<", "<=", ">", ">=", "==", "!="), Binding.COMPARISON) | dict.fromkeys(
@@ -91,7 +91,7 @@ class ExpressionWriter:
     def converted(self, code: Code, source: DType, target: DType) -> Code:
         if source == target or (code.is_int and target in (INT32, INT64)):
             return code
-        if target.kind == "b" and source.kind != "c":
+        if target.kind == "b" and source.kind != "c" and source != FLOAT16:
             return Code(f"{code.within(Binding.SUM)} != 0", Binding.COMPARISON, True)
         template = convert("{0}", source, target)
         code = self.hold(code, source) if template.count("{0}") > 1 else code

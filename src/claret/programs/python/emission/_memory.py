@@ -179,7 +179,7 @@ class MemoryWriter(ExpressionWriter):
         if (
             self.target.has_ptx
             and space == "global"
-            and dtype.kind == "f"
+            and dtype.char in "fd"
             and formula.name == "add"
             and keeps_dtype
         ):

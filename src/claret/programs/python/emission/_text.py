@@ -12,7 +12,7 @@ import numpy as np
 
 from claret.programs.scalars._conversions import literal
 from claret.programs.source._kernel_names import _BUILTIN_FUNCTIONS
-from claret.programs.types._dtypes import INT32, DType, c_type, real_part
+from claret.programs.types._dtypes import FLOAT16, INT32, DType, c_type, real_part
 
 _RESERVED = re.compile(
     r"""(?:u?(?:char|short|int|long)|float|double|half|quad|bool)(?:\d+(?:x\d+)?)?
@@ -79,6 +79,9 @@ def constant(value: Any, dtype: DType) -> Code:
     if dtype.kind == "c":
         parts = (constant(part, real_part(dtype)).text for part in (value.real, value.imag))
         return Code(f"({c_type(dtype)})({', '.join(parts)})", Binding.UNARY)
+    if dtype == FLOAT16:
+        with np.errstate(over="ignore"):
+            return Code(literal(value, dtype))
     if dtype.kind == "f":
         with np.errstate(over="ignore"):
             value = float(np.format_float_scientific(dtype.type(value)))

@@ -22,7 +22,17 @@ from claret.programs.python.common._tree import (
 from claret.programs.python.inference._values import Refusal
 from claret.programs.scalars._operation import Kind, Step, promoted
 from claret.programs.scalars._operations import BY_UFUNC
-from claret.programs.types._dtypes import BOOL, COMPLEX64, INT64, UINT64, DType, Precision, real_part
+from claret.programs.types._dtypes import (
+    BOOL,
+    COMPLEX64,
+    FLOAT16,
+    FLOAT32,
+    INT64,
+    UINT64,
+    DType,
+    Precision,
+    real_part,
+)
 
 COMPARISONS: dict[np.ufunc, Callable[..., Any]] = {
     np.equal: operator.eq,
@@ -74,9 +84,9 @@ class Arithmetic:
 
     def number(self, dtype: DType) -> Number:
         """The type of a NumPy scalar, if the device can compute with it."""
-        if dtype.kind not in "biufc" or dtype.char in "egG":
+        if dtype.kind not in "biufc" or dtype.char in "gG":
             raise Refusal(
-                f"a kernel cannot compute with {dtype}: use booleans, integers, float32, float64 or complex"
+                f"a kernel cannot compute with {dtype}: use booleans, integers, or floats of up to 64 bits"
             )
         if self.precision.default(dtype) != dtype:
             raise Refusal(
@@ -129,6 +139,9 @@ class Arithmetic:
         operands = self.convert(first, common), self.convert(second, common)
         if all(isinstance(operand, Constant) for operand in operands):
             return (min if name == "min" else max)(operands, key=operator.attrgetter("value"))
+        if common.dtype == FLOAT16:  # C has only its bits.
+            wide = (self.convert(operand, Number(FLOAT32)) for operand in operands)
+            return self.convert(self.extreme(name, *wide), common)
         choice = "{1} < {0} ? {1} : {0}" if name == "min" else "{1} > {0} ? {1} : {0}"
         return Apply(common, name, name + "({0}, {1})" if common.dtype.kind in "iu" else choice, operands)
 
@@ -181,8 +194,6 @@ class Arithmetic:
             step = BY_UFUNC[ufunc].step(kinds, self.precision)
             if all(each in (INT, TRUTH) for each in types) and step.inputs[0].kind == "f":
                 step = BY_UFUNC[ufunc].step((self.float.dtype,) * len(types), self.precision)
-            elif step.inputs[0] == np.float16:
-                step = BY_UFUNC[ufunc].step((np.dtype(np.float32),) * len(types), self.precision)
         except TypeError:
             names = " and ".join(map(str, types))
             raise Refusal(
@@ -212,7 +223,7 @@ class Arithmetic:
         result = Number(self._step(np.power, (base, exponent)).inputs[0], base.type.weak)
         if power == 2:
             return self.apply(np.square, self.convert(base, result))
-        if result.dtype.kind != "f" or not 0 < abs(power) <= _LARGEST_MULTIPLIED_POWER or 2 * power % 1:
+        if result.dtype.char not in "fd" or not 0 < abs(power) <= _LARGEST_MULTIPLIED_POWER or 2 * power % 1:
             return None
         base = self.convert(base, result)
         if power < 0:

@@ -32,25 +32,42 @@ from claret.programs.python.inference._arithmetic import Arithmetic
 from claret.programs.python.inference._values import (
     Refusal,
     Value,
-    describe,
+    View,
     map_scalars,
     same_form,
     scalars_of,
+    unsettled,
     with_scalars,
 )
 from claret.programs.python.reading._body import Body
 from claret.programs.types._dtypes import INT64, UINT64, DType
 
 Level = Literal["grid", "group", "item", "function"]
-Types = dict[Hashable, Number]
-"""For each variable that is assigned in several places, what earlier passes have found."""
+
+
+@dataclass
+class Findings:
+    """What earlier passes have found."""
+
+    types: dict[Hashable, Number] = field(default_factory=dict)
+    """Of each variable that is assigned in several places."""
+    arrays: dict[Hashable, list[View]] = field(default_factory=dict)
+    """Those that a variable may refer to, without their indices."""
+    scratch: dict[Hashable, Memory] = field(default_factory=dict)
 
 
 class NeedsConstants(Exception):
-    """These numbers from the host size a scratch array, so they have to be part of the code."""
+    """These numbers from the host shape the code, as the length of a scratch array does, so they are part of it."""
 
     def __init__(self, parameters: set[Any]) -> None:
         self.parameters = parameters
+
+
+class NeedsAttribute(Exception):
+    """The host has to read this attribute of each object of that class."""
+
+    def __init__(self, kind: type, name: str) -> None:
+        self.kind, self.name = kind, name
 
 
 @dataclass(eq=False)
@@ -70,16 +87,23 @@ class Frame:
 
 
 class Builder:
-    def __init__(self, arithmetic: Arithmetic, types: Types, frame: Frame, level: Level) -> None:
-        self.arithmetic, self.types, self.frame, self.level = arithmetic, types, frame, level
+    def __init__(self, arithmetic: Arithmetic, findings: Findings, frame: Frame, level: Level) -> None:
+        self.arithmetic, self.findings, self.frame, self.level = arithmetic, findings, frame, level
         self.constant, self.convert, self.apply = arithmetic.constant, arithmetic.convert, arithmetic.apply
         self.block: list[Statement] = []
-        self.scratch: list[Memory] = []
+        self.round: Label | None = None
+        """The end of a round of the innermost loop, unless that is the launched one."""
+        self.scratch: dict[Memory, Label | None] = {}
+        """Each with the `round` in which it is made."""
         self.place = frame.body.source.place(frame.body.source.tree)
         self.writes = 0
         """How many statements write to memory so far."""
         self.narrowed: dict[tuple[Parameter, DType], Place] = {}
         """Python integers from the host that have to fit a dtype."""
+        self.exponents: set[Parameter] = set()
+        """Python integers from the host to whose power one is raised."""
+        self.has_new_arrays = False
+        self.chosen_among: list[tuple[list[View], Place]] = []
         self._keys: dict[Expression, Hashable] = {}
         self._assigned: dict[Hashable, list[tuple[Expression, Place]]] = {}
 
@@ -177,21 +201,24 @@ class Builder:
 
     def bind(self, node: ast.AST, name: str, value: Value) -> None:
         """Assign to the variable that `node` stands for, which is assigned in several places."""
+        value = self.widened((*self.frame.path, node), name, value)
         holder = self.declare(node, name, value)
         if not same_form(holder, value):
-            raise Refusal(
-                f"the type of {name} cannot be settled, since it is {describe(holder)} on one path and "
-                f"{describe(value)} on another: use a name for each"
-            )
+            raise unsettled(name, holder, value)
         for variable, scalar in zip(scalars_of(holder), scalars_of(value), strict=True):
             self.assign(variable, scalar)
+
+    def widened(self, key: tuple[Hashable, ...], name: str, value: Value) -> Value:
+        raise NotImplementedError
 
     def declare(self, node: ast.AST, name: str, first: Value) -> Value:
         if node not in self.frame.variables:
             variables = []
             for position, scalar in enumerate(scalars_of(first)):
                 key = (*self.frame.path, node, position)
-                variables.append(Variable(self.types.get(key, scalar.type), name))
+                variables.append(
+                    Variable(self.findings.types.get(key, scalar.type), name.removeprefix("the "))
+                )
                 self._keys[variables[-1]] = key
             self.frame.variables[node] = with_scalars(first, variables)
         return self.frame.variables[node]
@@ -212,7 +239,7 @@ class Builder:
 
     def settle(self) -> bool:
         """Widen each variable to all that this pass has assigned to it. Returns whether any has changed."""
-        changed = False
+        changed = self.has_new_arrays
         for variable, key in self._keys.items():
             assignments = self._assigned.get(key, [])
             values = [value for value, _ in assignments]
@@ -229,7 +256,9 @@ class Builder:
                 problem = f"the type of {variable.name} cannot be settled, since {refusal}"  # type: ignore[attr-defined]
                 raise assignments[-1][1].error(problem) from None
             changed |= common != variable.type
-            self.types[key] = common
+            self.findings.types[key] = common
+        if any(self.findings.types[key] != variable.type for variable, key in self._keys.items()):
+            self.findings.arrays.clear()  # With other types, there may be other scratch arrays.
         return changed
 
     def as_index(self, value: Expression, what: str = "an index") -> Expression:

@@ -27,7 +27,16 @@ from claret.programs.python.common._tree import (
 from claret.programs.python.inference._arithmetic import COMPARISONS, IN_PYTHON
 from claret.programs.python.inference._builder import NeedsConstants
 from claret.programs.python.inference._expressions import Expressions
-from claret.programs.python.inference._values import Range, Refusal, Series, Static, Value, describe, whole
+from claret.programs.python.inference._values import (
+    Fields,
+    Range,
+    Refusal,
+    Series,
+    Static,
+    Value,
+    describe,
+    whole,
+)
 from claret.programs.types._dtypes import COMPLEX64, INT32, as_dtype, c_type
 
 Translator = Callable[..., Value]
@@ -53,6 +62,8 @@ def translator_for(function: Any) -> Translator | None:
         return lambda b, x=None, /: b.convert(
             b.scalar(x or b.constant(0)), b.arithmetic.number(np.dtype(function))
         )
+    if isinstance(function, type) and issubclass(function, tuple) and hasattr(function, "_fields"):
+        return functools.partial(_named_tuple, function)
     return _table().get(function)
 
 
@@ -67,6 +78,7 @@ def _table() -> dict[Any, Translator]:
         round: _round,
         pow: lambda b, base, exp: b.operate(np.power, b.scalar(base), b.scalar(exp)),
         divmod: _divmod,
+        tuple: lambda b, items, /: b.items(items),
         len: lambda b, x, /: b.series(x).length,
         range: _range,
         enumerate: _enumerate,
@@ -128,6 +140,17 @@ def _on_host(function: Callable[[Any], Any], b: Expressions, x: Value, /) -> Val
     except (TypeError, ValueError) as error:
         raise Refusal(str(error)) from None
     return b.constant(result) if isinstance(result, int) else Static(result)
+
+
+def _named_tuple(kind: Any, b: Expressions, /, *values: Value, **named: Value) -> Fields:
+    try:
+        items = kind(*values, **named)
+    except TypeError as error:
+        raise Refusal(str(error)) from None
+    defaults = [item for item in items if all(item is not given for given in (*values, *named.values()))]
+    if not all(isinstance(item, int | float | complex) for item in defaults):
+        raise Refusal(f"only numbers can be defaults of {kind.__name__} in a kernel: give each field")
+    return Fields(kind._fields, tuple(b.constant(v) if v in defaults else v for v in items), True)
 
 
 def _operator(ufunc: np.ufunc, b: Expressions, x: Value, y: Value, /) -> Expression:
@@ -312,7 +335,10 @@ def _scratch(b: Expressions, shape: Value, dtype: Value) -> Value:
         chosen = b.arithmetic.precision.default(chosen)
     if not chosen.names:
         b.arithmetic.number(chosen)
-    memory = Memory("scratch", chosen, "local" if b.level == "group" else "private", tuple(lengths), b.place)
-    b.scratch.append(memory)
+    key = *b.frame.path, b.place.node, chosen, *(length.value for length in lengths)  # type: ignore[attr-defined]
+    memory = b.findings.scratch.setdefault(
+        key, Memory("scratch", chosen, "local" if b.level == "group" else "private", tuple(lengths), b.place)
+    )
+    b.scratch[memory] = b.round
     b.block.append(Clear(b.place, memory))
     return whole(memory)

@@ -17,6 +17,7 @@ from claret.programs.python.inference import _library
 from claret.programs.python.inference._builtins import translator_for
 from claret.programs.python.inference._loops import Loops
 from claret.programs.python.inference._values import (
+    Fields,
     Function,
     Opaque,
     Partial,
@@ -43,6 +44,9 @@ class Calls(Loops):
             return self._print(node)
         if any(keyword.arg is None for keyword in node.keywords):
             raise Refusal("`**` in a call is not supported in a kernel: name each argument")
+        kind = function.kind if isinstance(function, Opaque | Fields) else None
+        if kind and inspect.isfunction(kind.__call__):
+            function = self.attribute(function, "__call__")
         values: tuple[Value, ...] = ()
         keywords: dict[str, Value] = {}
         if isinstance(function, Partial):
@@ -59,6 +63,13 @@ class Calls(Loops):
                 self.library_function(getattr(_library, f"{function.value.__name__}_of")),
                 None,
             )
+        if function == Static(pow) and len(values) == 3:
+            values = self.freeze(
+                tuple(self.as_index(self.scalar(v), "with a modulus, each operand") for v in values)
+            )
+            problem = "pow with a modulus takes no negative exponent in a kernel"
+            self.require(self.compute(np.greater_equal, values[1], 0), ValueError, problem)
+            function, translator = self.library_function(_library.modular_power), None
         if translator is None:
             return self.inline(function, node, values[:count], keywords)
         try:
@@ -86,6 +97,10 @@ class Calls(Loops):
             cure = "draw an array with xp.random before the loop"
         elif name in ("zeros", "empty", "ones", "full", "array", "zeros_like", "empty_like", "list"):
             cure = "use cl.scratch(shape, dtype), or a tuple"
+        elif name in ("sum", "min", "max", "amin", "amax", "any", "all", "mean", "dot", "norm", "prod"):
+            cure = "loop over the elements, or give a row to the built-in sum, min, max, any or all"
+        elif name == "product":
+            cure = "write a loop for each axis, or use cl.grid"
         else:
             cure = (
                 "use math's functions, NumPy's ufuncs or a plain Python function, or call it before the loop"
@@ -107,6 +122,8 @@ class Calls(Loops):
         if name == "conjugate":
             return self.apply(np.conjugate, value)
         kind = value.type.dtype.kind
+        if name == "is_integer":
+            return self.convert(self.compute(np.equal, self.compute(np.remainder, value, 1), 0), TRUTH)
         if name != "item":
             if kind not in "biu":
                 raise Refusal(f"{value.type} has no {name}: convert it with int()")
@@ -163,6 +180,8 @@ class Calls(Loops):
         if isinstance(value, View) and value.axes:
             raise Refusal("a kernel prints numbers, not arrays: give it an index for each axis")
         number = self.freeze(self.scalar(value))
+        if number.type.dtype == np.float16:
+            return [(self.freeze(self.arithmetic.as_float(number)), ".4g")]
         if number.type.dtype.kind != "c":
             return [(number, "")]
         part = functools.partial(self.arithmetic.part, number)

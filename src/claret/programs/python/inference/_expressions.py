@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from claret.programs.python.common._tree import INT, TRUTH, Branch, Constant, Expression, If
+from claret.programs.python.common._tree import INT, TRUTH, Apply, Branch, Constant, Expression, If, Parameter
+from claret.programs.python.inference._builder import NeedsAttribute
 from claret.programs.python.inference._memory import Indexing
 from claret.programs.python.inference._values import (
     Fields,
@@ -93,6 +94,12 @@ class Expressions(Indexing):
         is_integer_power = (
             ufunc is np.power and left.type.dtype.kind in "biu" and right.type.dtype.kind == "i"
         )
+        if is_integer_power and left.type.weak and right.type == INT:
+            # In Python, the sign of the exponent decides the type.
+            if isinstance(right, Parameter):
+                self.exponents.add(right)
+            elif isinstance(right, Apply) and right.name == "negative":
+                return self.apply(ufunc, self.arithmetic.as_float(left), right)
         if is_integer_power and not isinstance(right, Constant):
             right = self.freeze(right, "exponent")
             problem = "an integer cannot be raised to a negative power in a kernel: make the base a float"
@@ -124,7 +131,7 @@ class Expressions(Indexing):
         if (text := self.frame.body.captured.get(node)) is not None:
             return self.frame.captured[text]
         if isinstance(node, ast.Attribute):
-            return self._attribute(self.evaluate(node.value), node.attr)
+            return self.attribute(self.evaluate(node.value), node.attr)
         return self.subscript(*self.evaluate_all([node.value, node.slice]))
 
     def _evaluate(self, node: ast.expr) -> Value:
@@ -187,7 +194,9 @@ class Expressions(Indexing):
             if not isinstance(left, Static) and not isinstance(right, Static):
                 raise Refusal("`is` compares with None in a kernel: use == for numbers")
             return self.constant((left == right) != is_negated)
-        if isinstance(operator, ast.In | ast.NotIn):
+        if isinstance(operator, ast.In | ast.NotIn) and isinstance(right, Range):
+            result = self._is_in_range(self.freeze(self.scalar(left)), self.freeze(right))
+        elif isinstance(operator, ast.In | ast.NotIn):
             left, result = self.freeze(left), self.convert(self.constant(False), TRUTH)
             for item in reversed(self.items(right)):
                 result = self.select(
@@ -204,6 +213,18 @@ class Expressions(Indexing):
         else:
             return self.apply(UFUNCS[type(operator)], self.scalar(left), self.scalar(right))
         return self._not(result) if is_negated else result
+
+    def _is_in_range(self, value: Expression, indices: Range) -> Expression:
+        distance = self.freeze(
+            self.apply(np.subtract, self.as_index(value, "a member of a range"), indices.start)
+        )
+        position = self.freeze(self.apply(np.floor_divide, distance, indices.step))
+        tests = (
+            self.compute(np.equal, self.apply(np.remainder, distance, indices.step), 0),
+            self.compute(np.greater_equal, position, 0),
+            self.apply(np.less, position, self.range_length(indices)),
+        )
+        return functools.reduce(functools.partial(self.apply, np.bitwise_and), tests)
 
     def _conditional(self, node: ast.IfExp) -> Value:
         condition = self.condition(node.test)
@@ -222,11 +243,13 @@ class Expressions(Indexing):
         self.block.append(If(self.place, condition, arms[0].statements, arms[1].statements))
         return self.frame.variables[node]
 
-    def _attribute(self, value: Value, name: str) -> Value:
+    def attribute(self, value: Value, name: str) -> Value:
+        if isinstance(value, Opaque | Fields) and value.kind and name not in getattr(value, "names", ()):
+            raise NeedsAttribute(value.kind, name)
         if isinstance(value, Fields) or (isinstance(value, View) and name in (value.dtype.names or ())):
             return self.field(value, name)
         if isinstance(value, View):
-            shape = tuple(axis.length for axis in value.axes)
+            shape = tuple(self.length(value, axis) for axis in range(len(value.axes)))
             size = functools.reduce(functools.partial(self.apply, np.multiply), shape or [self.constant(1)])
             known = {
                 "shape": shape,
@@ -249,4 +272,6 @@ class Expressions(Indexing):
         if isinstance(value, Opaque):
             raise Refusal(f"a kernel cannot use {describe(value)}")
         cure = "loop over its elements, or " * isinstance(value, View) + "work it out before the loop"
+        if name == "astype" and isinstance(value, Expression):
+            cure = "call the type, as in np.float32(x)"
         raise Refusal(f"{describe(value)} has no attribute {name} in a kernel: {cure}")

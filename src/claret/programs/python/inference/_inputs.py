@@ -32,7 +32,7 @@ from claret.programs.python.inference._values import (
 from claret.programs.python.reading._body import helper_for
 from claret.programs.python.reading._host import loop_name
 from claret.programs.python.reading._source import is_library_function
-from claret.programs.types._dtypes import FLOAT32, FLOAT64, DType, Precision, as_dtype, real_part
+from claret.programs.types._dtypes import FLOAT32, FLOAT64, DType, Precision, as_dtype, computed_as, real_part
 from claret.runtime.memory._linear import LinearMemory
 
 _MOST_ITEMS = 128
@@ -48,16 +48,25 @@ class Origin(NamedTuple):
     value: Any
 
 
+@dataclasses.dataclass
+class Requests:
+    """What a translation has turned out to need of the host's values."""
+
+    constants: set[str] = dataclasses.field(default_factory=set)
+    """The origins of integers that become part of the code."""
+    attributes: dict[type, list[str]] = dataclasses.field(default_factory=dict)
+
+
 class Inputs:
     def __init__(
         self,
         values: dict[str, Any],
         precision: Precision,
-        fixed: Collection[str],
+        requests: Requests,
         reduced: Collection[str] = (),
         dtypes: Collection[DType] = (),
     ) -> None:
-        """Integers with an origin in `fixed` become constants. `reduced` names the first values of reductions.
+        """`reduced` names the first values of reductions.
 
         `dtypes` are those of arrays that the values only stand for.
         """
@@ -69,8 +78,10 @@ class Inputs:
         self.numbers: dict[Parameter, Origin] = {}
         self.lengths: dict[Parameter, Origin] = {}
         self.names = [f"v{number}" for number in range(len(values))]
-        self._fixed, self._reduced, self._count = fixed, reduced, len(values)
+        self._fixed, self._attributes = requests.constants, requests.attributes
+        self._reduced, self._count = reduced, len(values)
         self._functions: dict[FunctionType, tuple[str, Function]] = {}
+        self._within: list[object] = []
         self.arithmetic = Arithmetic(precision, FLOAT32)
         self.values = {
             name: self._take(name, text, value, 0)
@@ -103,6 +114,12 @@ class Inputs:
             raise OverflowError(place.describe(problem))
         self._unless(f"not {limits.min} <= {text} <= {limits.max}")
 
+    def is_negative(self, parameter: Parameter) -> bool:
+        """If not, the code fits only such values."""
+        text, value = (self.numbers | self.lengths)[parameter]
+        self._unless(f"{text} < 0")
+        return bool(value < 0)
+
     def _take(self, name: str, text: str, value: Any, depth: int) -> Value:
         plain = value.__func__ if isinstance(value, MethodType) else value
         if isinstance(plain, FunctionType) and not is_library_function(plain):
@@ -112,7 +129,7 @@ class Inputs:
                 f"type({text}) is not {self._keep(type(value))} or {self._keep(_wrapping)}({text}) is None"
             )
             return self._unpack(f"[{text}.{attribute}]", {name: getattr(value, attribute)}, depth)[0]
-        if isinstance(value, str | np.dtype | range):
+        if isinstance(value, str | bytes | np.dtype | range):
             self._unless(f"type({text}) is not {self._keep(type(value))} or {text} != {self._keep(value)}")
             return Static(value)
         if value is None or _is_static(value):
@@ -129,9 +146,16 @@ class Inputs:
             return Opaque(f"{name}, since {error}")
         if depth < _DEEPEST and (taken := self._collection(name, text, value, depth + 1)) is not None:
             return taken
-        return Opaque(
-            f"{name}, a {type(value).__name__}: pass an array, a number, a short tuple or a dataclass"
+        kind = type(value)
+        if kind is _Missing:
+            return Opaque(f"{name}, since that attribute does not exist")
+        if isinstance(value, tuple | list) or hasattr(kind, "__array__"):
+            size = f" of over {_MOST_ITEMS} items" * isinstance(value, tuple | list)
+            return Opaque(f"{name}, a {kind.__name__}{size}: make it an array with xp.asarray")
+        problem = (
+            f"{name}, a {kind.__name__}: use numbers, arrays, tuples, or an object's attributes that are such"
         )
+        return Opaque(problem, kind if depth < _DEEPEST and kind not in self._attributes else None)
 
     def _number(self, name: str, text: str, value: Any) -> Value:
         constant = self.arithmetic.constant(value)
@@ -182,17 +206,22 @@ class Inputs:
                 text, {f"{name}_{label}": item for label, item in zip(labels, value, strict=True)}, depth
             )
             return Fields(labels, items, True) if hasattr(value, "_fields") else items  # type: ignore[arg-type]
+        kind = None
         if isinstance(value, dict) and all(isinstance(key, str) for key in value):
             fields, reading = value, f"{text}.values()"
             self._unless(f"list({text}) != {self._keep(list(value))}")
-        elif dataclasses.is_dataclass(value):
-            fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-            reading = f"[getattr({text}, name) for name in {self._keep(list(fields))}]"
+        elif names := tuple(self._attributes.get(type(value), ())):
+            # Objects that refer to each other would be followed for ever.
+            if any(value is outer for outer in self._within):
+                return None
+            kind, fields = type(value), {each: getattr(value, each, _Missing()) for each in names}
+            reading = f"[getattr({text}, name, {self._keep(_Missing())}) for name in {self._keep(names)}]"
         else:
             return None
-        return Fields(
-            tuple(fields), self._unpack(reading, {f"{name}_{k}": v for k, v in fields.items()}, depth)
-        )
+        self._within.append(value)
+        values = self._unpack(reading, {f"{name}_{key}": item for key, item in fields.items()}, depth)
+        self._within.pop()
+        return Fields(tuple(fields), values, kind=kind)
 
     def _function(self, text: str, function: FunctionType) -> Value:
         if function in self._functions:
@@ -215,7 +244,9 @@ class Inputs:
         self._functions[function] = text, result
         if helper.captures:
             values = dict(zip(helper.captures, helper.read_captures(function), strict=True))
+            within, self._within = self._within, []  # A method may pass its object on.
             taken = self._unpack(f"{self._keep(helper.read_captures)}({text})", values, 0)
+            self._within = within
             result.captured = dict(zip(values, taken, strict=True))
         defaults = {name: p.default for name, p in signature.parameters.items() if p.default is not p.empty}
         if defaults:
@@ -240,14 +271,20 @@ class Inputs:
         return name
 
 
+class _Missing:
+    """Stands for an attribute that an object lacks."""
+
+
 def is_array(value: Any) -> bool:
     return isinstance(value, np.ndarray | LinearMemory) or hasattr(type(value), "_lend")
 
 
 def _wrapping(value: Any) -> str | None:
-    """The attribute that has the plain function, if Numba's `njit` or a `vectorize` has wrapped one."""
+    """The attribute that has the plain function, if Numba's `njit`, a `vectorize` or a cache has wrapped one."""
     library = type(value).__module__.partition(".")[0]
     attribute = {"numba": "py_func", "numpy": "pyfunc", "claret": "pyfunc"}.get(library)
+    if library == "functools" and hasattr(value, "cache_info"):
+        return "__wrapped__"
     is_wrapper = attribute and callable(value) and hasattr(value, attribute)
     return attribute if is_wrapper and not getattr(value, "otypes", None) else None
 
@@ -264,4 +301,4 @@ def _is_static(value: Any) -> bool:
 def _floats_in(dtype: DType) -> list[DType]:
     if dtype.base.names:
         return [real for name in dtype.base.names for real in _floats_in(dtype.base[name])]
-    return [real_part(dtype.base)] if dtype.base.char in "fdFD" else []
+    return [real_part(computed_as(dtype.base))] if dtype.base.char in "efdFD" else []

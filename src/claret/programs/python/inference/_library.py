@@ -46,6 +46,27 @@ def comb(n: int, k: int) -> int:
     return count
 
 
+def modular_power(base: int, exp: int, mod: int) -> int:
+    size, rest = abs(mod), exp
+    power, square = 1 % size, base % size
+    while rest > 0:
+        if rest & 1:
+            power = modular_product(power, square, size)
+        square, rest = modular_product(square, square, size), rest >> 1
+    return power % mod
+
+
+def modular_product(a: int, b: int, size: int) -> int:
+    if size <= 1 << 31:
+        return a * b % size
+    product = 0
+    while b:  # By doubling, so that nothing passes 64 bits.
+        if b & 1:
+            product = (product - size + a) % size
+        a, b = (a - size + a) % size, b >> 1
+    return product
+
+
 def isclose(a: float, b: float, *, rel_tol: float = 1e-09, abs_tol: float = 0.0) -> bool:
     tolerance = max(rel_tol * max(abs(a), abs(b)), abs_tol)
     return bool(a == b or (math.isfinite(tolerance) and abs(float(a) - float(b)) <= tolerance))

@@ -60,11 +60,14 @@ class Loops(Statements):
         self, node: Any, following: Label, end: Label, item: Callable[[], Value] | None = None
     ) -> list[Statement]:
         self.frame.loops.append((following, end))
+        outer = self.round
+        self.round = outer if node is getattr(self.frame.body, "loop", None) else following
         with self.nested() as body:
             if item is not None:
                 self.assign_to(node.target, item())
             self.statements(node.body)
         self.frame.loops.pop()
+        self.round = outer
         self.reachable = True
         return body
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import functools
 import math
 from collections.abc import Callable
@@ -10,17 +9,20 @@ from collections.abc import Callable
 import numpy as np
 
 from claret.programs.python.common._tree import (
+    INT,
     Axis,
     Constant,
     Element,
     Expression,
     Formula,
     Load,
+    Parameter,
     Store,
     Update,
     Variable,
 )
-from claret.programs.python.inference._builder import Builder
+from claret.programs.python.inference._builder import NeedsConstants
+from claret.programs.python.inference._choices import Choices
 from claret.programs.python.inference._updates import as_update
 from claret.programs.python.inference._values import (
     Fields,
@@ -39,7 +41,7 @@ from claret.programs.python.inference._values import (
 )
 
 
-class Indexing(Builder):
+class Indexing(Choices):
     def scalar(self, value: Value) -> Expression:
         value = self.loaded(value)
         if isinstance(value, Expression):
@@ -54,7 +56,8 @@ class Indexing(Builder):
     def loaded(self, value: Value) -> Value:
         """The number that a view with all its indices refers to. Anything else stays as it is."""
         if isinstance(value, View) and not value.axes and not value.dtype.names:
-            return Load(self.arithmetic.number(value.dtype), self.element(value))
+            number = self.arithmetic.number(value.dtype)
+            return self.of_each(value, lambda case: Load(number, self.element(case)))
         return value
 
     def element(self, view: View) -> Element:
@@ -65,7 +68,7 @@ class Indexing(Builder):
             return self.field(value, index.value)
         if isinstance(value, View):
             return self._narrow(value, self.items(index) if isinstance(index, tuple | Fields) else (index,))
-        if isinstance(value, tuple | Fields):
+        if isinstance(value, tuple | Fields) or _is_bytes(value):
             return self._tuple_item(self.items(value), self.as_index(self.scalar(index)))
         problem = (
             "a kernel cannot use" if isinstance(value, Opaque) else "only arrays and tuples have items, not"
@@ -82,30 +85,28 @@ class Indexing(Builder):
         assert value.dtype.fields is not None
         dtype, offset = value.dtype.fields[name][:2]
         axes = tuple(
-            Axis(self.constant(length), n, math.prod(dtype.shape[n + 1 :]) * dtype.base.itemsize)
+            Axis(_length(length), n, math.prod(dtype.shape[n + 1 :]) * dtype.base.itemsize)
             for n, length in enumerate(dtype.shape)
         )
-        return View(
-            value.memory, value.axes + axes, dtype.base, value.subscripts, value.field_offset + offset
+        return value.changed(
+            lambda case: View(
+                case.memory, case.axes + axes, dtype.base, case.subscripts, case.field_offset + offset
+            )
         )
 
     def items(self, value: Value, count: int | None = None) -> tuple[Value, ...]:
-        """What unpacking it gives. Unpacking an array needs the `count`."""
+        """What unpacking it gives. `count` is how many values are wanted, if that is known."""
         if isinstance(value, Fields) and value.is_tuple:
             value = value.values
         elif isinstance(value, View) and not value.axes and value.dtype.names:
             record = self.freeze(value)
             value = tuple(self.loaded(self.field(record, name)) for name in record.dtype.names)
-        elif (
-            isinstance(value, View)
-            and value.axes
-            and (count := count or getattr(value.axes[0].length, "value", 0))
-        ):
-            row, fits = self.freeze(value), self.compute(np.equal, value.axes[0].length, count)
-            self.require(fits, ValueError, f"this needs exactly {count} values along the axis")
-            value = tuple(self.loaded(self._narrow(row, (self.constant(n),))) for n in range(count))
+        elif isinstance(value, View) and value.axes:
+            value = tuple(map(self.loaded, self._parts(value, count)))
+        elif _is_bytes(value):
+            value = tuple(map(self.constant, value.value))
         if not isinstance(value, tuple):
-            raise Refusal(f"a tuple is needed here, not {describe(value)}: loop over an array's elements")
+            raise Refusal(f"a tuple is needed here, not {describe(value)}")
         if count not in (None, len(value)):
             raise Refusal(f"{count} values are needed here, but there are {len(value)}")
         return value
@@ -118,10 +119,10 @@ class Indexing(Builder):
         if isinstance(value, Range):
             return Series(self.range_length(value), functools.partial(self.range_item, value))
         if isinstance(value, View) and value.axes:
-            return Series(value.axes[0].length, lambda index: self.loaded(self._narrow(value, (index,))))
+            return Series(self.length(value), lambda index: self.loaded(self._narrow(value, (index,))))
         if isinstance(value, Opaque):
             raise Refusal(f"a kernel cannot use {describe(value)}")
-        if not isinstance(value, tuple | Fields):
+        if not isinstance(value, tuple | Fields) and not _is_bytes(value):
             raise Refusal(f"a range, a tuple or an array is needed here, not {describe(value)}")
         items = self.items(value)
         return Series(self.constant(len(items)), functools.partial(self._tuple_item, items))
@@ -145,19 +146,18 @@ class Indexing(Builder):
     def store(self, target: Value, value: Value) -> None:
         target = self._writable(target)
         if not target.axes and not target.dtype.names:
-            number, element = self.arithmetic.number(target.dtype), self.element(target)
+            number = self.arithmetic.number(target.dtype)
             converted = self.convert(self.fitted(self.scalar(value), number), number)
-            self.block.append(as_update(Store(self.place, element, converted)))
+            converted = self.freeze(converted) if target.others else converted
+            self.for_each(
+                target,
+                lambda case: self.block.append(as_update(Store(self.place, self.element(case), converted))),
+            )
             return
         target = self.freeze(target)
         is_number = isinstance(self.loaded(value), Expression)
         if target.axes:
-            count = getattr(target.axes[0].length, "value", len(value) if isinstance(value, tuple) else None)
-            if count is None or count > _MOST_UNROLLED:
-                raise Refusal("a kernel assigns one element at a time: give the array an index for each axis")
-            fits = self.compute(np.equal, target.axes[0].length, count)
-            self.require(fits, ValueError, f"this needs exactly {count} values along the axis")
-            parts = [self._narrow(target, (self.constant(n),)) for n in range(count)]
+            parts = self._parts(target, len(value) if isinstance(value, tuple) else None)
         else:
             parts = [self.field(target, name) for name in target.dtype.names]
         values = (
@@ -192,13 +192,21 @@ class Indexing(Builder):
             right.type = number
         old = Variable(number, "old")
         formula = Formula(name, left, right, value)
-        self.block.append(Update(self.place, self.element(target), formula, operand, old if atomic else None))
+        operand = self.freeze(operand) if target.others else operand
+
+        def write(case: View) -> None:
+            self.block.append(
+                Update(self.place, self.element(case), formula, operand, old if atomic else None)
+            )
+
+        self.for_each(target, write)
         return old
 
     def _writable(self, target: Value) -> View:
         if not isinstance(target, View):
             raise Refusal(f"only arrays can be written in a kernel, not {describe(target)}: use cl.scratch")
-        target.memory.written = True
+        for case in target.cases:
+            case.memory.written = True
         self.writes += 1
         return target
 
@@ -206,8 +214,32 @@ class Indexing(Builder):
         indices = tuple(index for index in indices if index != Static(...) or view.axes)
         if len(indices) > len(view.axes):
             raise Refusal(f"{describe(view)} has {counted(len(view.axes))}, but gets {len(indices)} indices")
-        given = tuple(zip(view.axes, (self.as_index(self.scalar(index)) for index in indices), strict=False))
-        return dataclasses.replace(view, axes=view.axes[len(given) :], subscripts=view.subscripts + given)
+        given = tuple(self.as_index(self.scalar(index)) for index in indices)
+        given = self.freeze(given, "index") if view.others else given
+
+        def narrow(case: View) -> View:
+            subscripts = (*case.subscripts, *zip(case.axes, given, strict=False))
+            return View(case.memory, case.axes[len(given) :], case.dtype, subscripts, case.field_offset)
+
+        return view.changed(narrow)
+
+    def _parts(self, view: View, count: int | None) -> list[View]:
+        """Those along its first axis, each for code of its own."""
+        length = self.length(view)
+        if count is None and isinstance(length, Parameter) and view.subscripts:
+            raise NeedsConstants({length})
+        count = getattr(length, "value", None) if count is None else count
+        if count is None or count > _MOST_UNROLLED:
+            raise Refusal(
+                f"a kernel takes only rows of up to {_MOST_UNROLLED} elements whole: loop over {describe(view)}"
+            )
+        self.require(
+            self.compute(np.equal, length, count),
+            ValueError,
+            f"this needs exactly {count} values along the axis",
+        )
+        row = self.freeze(view)
+        return [self._narrow(row, (self.constant(n),)) for n in range(count)]
 
     def _tuple_item(self, items: tuple[Value, ...], index: Expression) -> Value:
         count, problem = len(items), f"the index is out of range for a tuple of {len(items)}"
@@ -215,7 +247,8 @@ class Indexing(Builder):
             if not items or not -count <= index.value < count:  # type: ignore[attr-defined]
                 raise Refusal(problem)
             return items[index.value]  # type: ignore[attr-defined]
-        if not all(same_form(items[0], item) for item in items):
+        are_alike = all(same_form(items[0], item) for item in items)
+        if not are_alike and not all(isinstance(item, View) for item in items):
             raise Refusal(
                 "the type of an item cannot be settled, since this tuple's items differ: use constant indices"
             )
@@ -223,6 +256,8 @@ class Indexing(Builder):
         self.require(self.compute(np.greater_equal, index, -count), IndexError, problem)
         self.require(self.compute(np.less, index, count), IndexError, problem)
         position = self.freeze(self.compute(np.remainder, index, count), "position")
+        if not are_alike:
+            return self.one_of(items, position)
 
         def search(column: tuple[Expression, ...], first: int) -> Expression:
             if len(column) == 1:
@@ -235,6 +270,16 @@ class Indexing(Builder):
 
 
 _MOST_UNROLLED = 64
+
+
+@functools.cache
+def _length(length: int) -> Constant:
+    """Views of one field have to be equal, and nodes compare by identity."""
+    return Constant(INT, length)
+
+
+def _is_bytes(value: Value) -> bool:
+    return isinstance(value, Static) and isinstance(value.value, bytes)
 
 
 def _is(value: Expression, number: int) -> bool:

@@ -60,7 +60,12 @@ class Statements(Expressions):
     def set_name(self, node: ast.AST, name: str, value: Value, is_stable: bool = False) -> None:
         """`is_stable` says that no variable in the value changes while the name is in use."""
         flow = self.frame.body.flow
-        if isinstance(value, View) and value.memory in self.scratch and value.memory.name == "scratch":
+        if (
+            isinstance(value, View)
+            and value.memory in self.scratch
+            and value.memory.name == "scratch"
+            and not value.others
+        ):
             value.memory.name = name
         if flow.is_set_once(node):
             self.frame.variables[node] = self.freeze(value, name, variables_too=not is_stable)
@@ -149,7 +154,7 @@ class Statements(Expressions):
                 self.jump(self.frame.loops[-1][isinstance(node, ast.Break)])
             case ast.Return():
                 result = self.loaded(self.evaluate(node.value)) if node.value else Static(None)
-                self.bind(self.frame.body.source.tree, "result", result)
+                self.bind(self.frame.body.source.tree, "the result", result)
                 self.jump(self.frame.end)
             case ast.Assert() if __debug__:
                 self._assert(node)

@@ -10,9 +10,9 @@ from typing import Any, TypeVar, cast
 from claret.programs.python.common._errors import TranslationError
 from claret.programs.python.common._tree import Routine
 from claret.programs.python.inference import _library
-from claret.programs.python.inference._builder import Frame, Level, NeedsConstants, Types
+from claret.programs.python.inference._builder import Findings, Frame, Level, NeedsAttribute, NeedsConstants
 from claret.programs.python.inference._calls import Calls
-from claret.programs.python.inference._inputs import Inputs
+from claret.programs.python.inference._inputs import Inputs, Requests
 from claret.programs.python.inference._loops import as_target
 from claret.programs.python.inference._values import Refusal, Value, map_scalars
 from claret.programs.python.reading._body import Body, helper_for
@@ -48,7 +48,9 @@ def translate_loop(
 
     named = dict(zip(loop.captures, values, strict=True))
     level: Level = "group" if loop.in_groups else "grid"
-    return _translate(loop, level, lambda fixed: Inputs(named, precision, fixed, loop.reductions), one_pass)
+    return _translate(
+        loop, level, lambda requests: Inputs(named, precision, requests, loop.reductions), one_pass
+    )
 
 
 def translate_function(
@@ -78,37 +80,40 @@ def translate_function(
                 tuple(map(builder.scalar, result)) if isinstance(result, tuple) else builder.scalar(result)
             )
             result = map_scalars(result, lambda value: builder.convert(value, value.type))
-            return Routine(builder.place, builder.block, builder.scratch, [*inputs.numbers]), result
+            return Routine(builder.place, builder.block, [*builder.scratch], [*inputs.numbers]), result
 
-    def take(fixed: set[str]) -> Inputs:
-        if fixed & {f"v{number}" for number, name in enumerate(values, 1) if name in dtypes}:
+    def take(requests: Requests) -> Inputs:
+        if requests.constants & {f"v{number}" for number, name in enumerate(values, 1) if name in dtypes}:
             raise body.source.place(body.source.tree).error(
                 "the shape of a scratch array cannot differ between elements: pass a Python integer"
             )
-        return Inputs({"<function>": function, **values}, precision, fixed, dtypes=dtypes.values())
+        return Inputs({"<function>": function, **values}, precision, requests, dtypes=dtypes.values())
 
     return _translate(body, "function", take, one_pass)
 
 
 def _translate(
-    body: Body, level: Level, take: Callable[[set[str]], Inputs], one_pass: Callable[[Calls, Inputs], _Result]
+    body: Body, level: Level, take: Callable[[Requests], Inputs], one_pass: Callable[[Calls, Inputs], _Result]
 ) -> tuple[Inputs, _Result]:
-    """Start again whenever a number from the host turns out to size a scratch array."""
-    fixed: set[str] = set()
+    """Start again whenever the code turns out to need more of the host's values."""
+    requests = Requests()
     while True:
-        inputs = take(fixed)
+        inputs = take(requests)
         try:
             return inputs, _settle(body, inputs, level, one_pass)
         except NeedsConstants as need:
-            fixed |= {(inputs.numbers | inputs.lengths)[parameter].text for parameter in need.parameters}
+            requests.constants |= {(inputs.numbers | inputs.lengths)[each].text for each in need.parameters}
+        except NeedsAttribute as need:
+            requests.attributes.setdefault(need.kind, []).append(need.name)
+            requests.constants.clear()  # The values are numbered anew.
 
 
 def _settle(
     body: Body, inputs: Inputs, level: Level, one_pass: Callable[[Calls, Inputs], _Result]
 ) -> _Result:
-    types: Types = {}
+    findings = Findings()
     for _ in range(_MOST_PASSES):
-        builder = Calls(inputs.arithmetic, types, Frame(body, inputs.values), level)
+        builder = Calls(inputs.arithmetic, findings, Frame(body, inputs.values), level)
         try:
             result = one_pass(builder, inputs)
         except TranslationError:
@@ -117,6 +122,9 @@ def _settle(
                 raise
         else:
             if not builder.settle():
+                builder.check_lifetimes()
+                if negative := set(filter(inputs.is_negative, builder.exponents)):
+                    raise NeedsConstants(negative)
                 for (parameter, dtype), place in builder.narrowed.items():
                     inputs.confine(parameter, dtype, place)
                 return result

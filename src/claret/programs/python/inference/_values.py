@@ -30,18 +30,20 @@ class Static:
 
 @dataclass(frozen=True)
 class Opaque:
-    """An object that a kernel can do nothing with."""
+    """An object that a kernel can do nothing with, unless it is of a `kind` whose attributes may be asked for."""
 
     description: str
+    kind: type | None = None
 
 
 @dataclass(frozen=True)
 class Fields:
-    """A dataclass, a named tuple, or a dict with strings for keys."""
+    """A named tuple, a dict with strings for keys, or the attributes that the kernel uses of an object."""
 
     names: tuple[str, ...]
     values: tuple[Value, ...]
     is_tuple: bool = False
+    kind: type | None = None
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,21 @@ class View:
     dtype: DType
     subscripts: tuple[tuple[Axis, Expression], ...] = ()
     field_offset: int = 0
+    others: tuple[tuple[Expression, View], ...] = ()
+    """After `a, b = b, a`: what it refers to instead where a condition holds. At most one does."""
+
+    @property
+    def usual(self) -> View:
+        return dataclasses.replace(self, others=())
+
+    @property
+    def cases(self) -> list[View]:
+        return [self.usual, *(view for _, view in self.others)]
+
+    def changed(self, change: Callable[[View], View]) -> View:
+        """The same change to each case."""
+        others = tuple((condition, change(view)) for condition, view in self.others)
+        return dataclasses.replace(change(self.usual), others=others)
 
 
 @dataclass(frozen=True)
@@ -107,7 +124,7 @@ def map_scalars(value: Value, change: Callable[[Expression], Any]) -> Value:
             return dataclasses.replace(value, values=map_scalars(value.values, change))
         case View():
             subscripts = tuple((axis, change(index)) for axis, index in value.subscripts)
-            return dataclasses.replace(value, subscripts=subscripts)
+            return dataclasses.replace(value, subscripts=subscripts, others=map_scalars(value.others, change))
         case Range():
             return Range(change(value.start), change(value.stop), change(value.step))
     return value
@@ -129,11 +146,19 @@ def same_form(one: Value, other: Value) -> bool:
     return bool(map_scalars(one, lambda _: None) == map_scalars(other, lambda _: None))
 
 
+def unsettled(name: str, one: Value, other: Value) -> Refusal:
+    cure = "return the same kind of value on every path" if name == "the result" else "use a name for each"
+    return Refusal(
+        f"the type of {name} cannot be settled, since it is {describe(one, True)} on one path and "
+        f"{describe(other, True)} on another: {cure}"
+    )
+
+
 def counted(axes: int) -> str:
     return f"{axes} {'axis' if axes == 1 else 'axes'}"
 
 
-def describe(value: Value) -> str:
+def describe(value: Value, with_dtype: bool = False) -> str:
     match value:
         case Expression():
             return f"a number ({value.type})"
@@ -141,7 +166,8 @@ def describe(value: Value) -> str:
             return f"a tuple of {len(value)}"
         case View():
             kind = "the array" if value.axes and not value.subscripts else "a part of"
-            return f"{kind} {value.memory.name}"
+            dtype = f" ({value.dtype})" * (not value.dtype.names)
+            return f"{kind} {value.memory.name}{dtype * with_dtype}"
         case Static(value=None):
             return "None"
         case Static(value=str()):
@@ -152,4 +178,8 @@ def describe(value: Value) -> str:
             return value.description
         case Function():
             return f"the function {value.name}"
-    return "an object with fields" if isinstance(value, Fields) else "a range or an iterator"
+        case Fields():
+            return f"a {value.kind.__name__}" if value.kind else "an object with fields"
+        case Partial():
+            return describe(value.function)
+    return "a range or an iterator"

@@ -16,7 +16,7 @@ from claret.programs.python.analysis._analysis import Analysis, Facts
 from claret.programs.python.common._language import as_ranges
 from claret.programs.python.common._tree import Memory, Parameter
 from claret.programs.python.emission._kernel import emit_kernel
-from claret.programs.python.inference._inputs import Inputs, Origin
+from claret.programs.python.inference._inputs import Inputs, Origin, Requests
 from claret.programs.python.inference._translation import translate_loop
 from claret.programs.python.launching import _launches
 from claret.programs.python.launching._builds import LoopBuild, target_for
@@ -48,18 +48,18 @@ class Variant:
         sources: list[str] | None = None,
     ) -> None:
         axes, values = as_ranges(call[0]), call[1:]
-        queue = queue_for(
-            _context_of(Inputs(dict(zip(loop.captures, values, strict=True)), Precision(True, ""), ()))
-        )
-        inputs, routine = translate_loop(
-            loop, len(axes), values, Precision(queue.device.has_fp64, queue.device.name)
-        )
+        inputs = Inputs(dict(zip(loop.captures, values, strict=True)), Precision(True, ""), Requests())
+        queue = None
+        # An array that is an attribute of an object shows only in the translation.
+        while queue is not (found := queue_for(_context_of(inputs))):
+            queue, precision = found, Precision(found.device.has_fp64, found.device.name)
+            inputs, routine = translate_loop(loop, len(axes), values, precision)
         self._name, self._sources, self._arrays = name, sources, list(inputs.arrays)
         self._analysis = Analysis(routine, check_bounds)
         self._integers = [each for each in self._analysis.parameters if each in inputs.numbers]
         self._builds: dict[tuple[int, ...], LoopBuild] = {}
         self._launches: dict[tuple[Any, ...], Run] = {}
-        self.launch = self._launcher(inputs, len(axes), queue, otherwise)
+        self.launch = self._launcher(inputs, len(axes), found, otherwise)
 
     def _launcher(self, inputs: Inputs, rank: int, queue: Queue, otherwise: Callable[..., Any]) -> Any:
         arguments = ", ".join(["axes", *inputs.names])
@@ -208,7 +208,7 @@ def _context_of(inputs: Inputs) -> Context:
 def _passed(parameter: Parameter, origin: Origin) -> str:
     """Python for the argument. A float is passed as the object that it is, which a recording looks for."""
     dtype = parameter.type.dtype
-    if dtype.kind == "c":
+    if dtype.kind == "c" or dtype == np.float16:
         return f"array({origin.text}, '{dtype.str}').tobytes()"
     return origin.text if dtype.kind == "f" or type(origin.value) in (int, bool) else f"int({origin.text})"
 

@@ -15,7 +15,7 @@ from claret.programs.python.reading._source import Source, compiled, look_up, so
 
 _MISSING = object()
 _MOST_HELPERS = 4096
-_NUMBER_METHODS = ("conjugate", "item", "bit_count", "bit_length")
+_NUMBER_METHODS = ("conjugate", "item", "bit_count", "bit_length", "is_integer")
 _helpers: dict[tuple[ast.FunctionDef, bool], Helper] = {}
 
 

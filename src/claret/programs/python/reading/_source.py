@@ -7,6 +7,7 @@ import dis
 import functools
 import hashlib
 import inspect
+import itertools
 import linecache
 import tokenize
 from collections.abc import Iterable, Sequence
@@ -127,11 +128,23 @@ def _parse(code: CodeType, filename: str, first_line: int, lines: Sequence[str])
         opening = "if 1:\n" if text[:1] in (" ", "\t") and first_line > 1 else ""
         module = ast.parse("\n" * (first_line - 1 - bool(opening)) + opening + text)
         for tree in _lambdas(module, code) if is_lambda else _definitions(module, code):
+            _mangle(tree, code.co_qualname)
             if _agree(code, compiled(tree, code.co_freevars, code.co_filename)):
                 return Source(Listing(filename, code.co_name, first_line, lines), tree)
     except (SyntaxError, tokenize.TokenError):
         pass
     return None
+
+
+def _mangle(tree: ast.FunctionDef, qualified_name: str) -> None:
+    """Within a class, Python reads `self.__x` as `self._Class__x`."""
+    scopes = itertools.pairwise(qualified_name.split("."))
+    classes = [outer.lstrip("_") for outer, inner in scopes if "<" not in outer and inner != "<locals>"]
+    for node in ast.walk(tree) if classes and classes[-1] else ():
+        field = {ast.Name: "id", ast.Attribute: "attr", ast.arg: "arg"}.get(type(node), "")
+        name = getattr(node, field, "")
+        if name.startswith("__") and not name.endswith("__"):
+            setattr(node, field, f"_{classes[-1]}{name}")
 
 
 def _definitions(module: ast.Module, code: CodeType) -> list[ast.FunctionDef]:
