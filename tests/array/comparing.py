@@ -15,7 +15,7 @@ FLOATS = [np.dtype(code) for code in ("f4", "f8", "c8", "c16")]
 DTYPES = [np.dtype(bool), *INTEGERS, *FLOATS]
 
 # One case in so many runs, by what a build costs. `make test-full` runs them all.
-_SAMPLING = {"oclgrind": 1, "rusticl": 2, "intel-cpu": 8, "pocl": 48}
+_SAMPLING = {"oclgrind": 1, "rusticl": 12, "intel-cpu": 8, "pocl": 48}
 
 
 def sampled(device, cases, salt=""):

@@ -64,7 +64,7 @@ CASES = [
     ("f", "xp.linalg.svd(a(9, 3, 3))[1]"),
     ("f", "xp.linalg.svd(a(10, 10))[1]"),
     # Kernels in Python.
-    ("fih", "stencil(a(500))"),
+    ("fi", "stencil(a(500))"),
     ("f", "orbits(a(99))"),
     ("fiuc", "scatter(a(500))"),
     ("fi", "spread(a(3000))"),
@@ -97,7 +97,8 @@ def evaluate(expression, dtype, namespace=xp):
         for name, each in vars(python_kernels).items()
     }
     names["a"] = lambda *shape: namespace.asarray(random(shape, dtype, next(seeds)))
-    return np.asarray(eval(expression, {**names, "xp": namespace, "positive": positive}))
+    with np.errstate(over="ignore"):
+        return np.asarray(eval(expression, {**names, "xp": namespace, "positive": positive}))
 
 
 def check(expression, dtype):

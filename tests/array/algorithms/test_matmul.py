@@ -21,6 +21,7 @@ AWKWARD_SHAPES = [
 ]
 
 
+@pytest.mark.sample(8)
 @pytest.mark.parametrize("dtype", DTYPES, ids=str)
 def test_every_dtype_multiplies(each_shape, dtype):
     skip_unless_supported(dtype)
@@ -28,6 +29,7 @@ def test_every_dtype_multiplies(each_shape, dtype):
         check_matmul(dtype, *shape)
 
 
+@pytest.mark.sample(12)
 @pytest.mark.parametrize("shape", AWKWARD_SHAPES, ids=str)
 def test_awkward_shapes_in_every_layout(each_shape, shape):
     for left, right in itertools.product((False, True), repeat=2):

@@ -17,6 +17,7 @@ AWKWARD_SHAPES = [
 ]
 
 
+@pytest.mark.sample(8)
 @pytest.mark.parametrize("dtype", DTYPES, ids=str)
 def test_every_dtype_sums(each_shape, dtype):
     skip_unless_supported(dtype)
@@ -86,6 +87,7 @@ def test_a_later_value_leaves_the_sums_before_it_alone(each_shape, shape, specia
     np.testing.assert_allclose(run_scan(values, np.float32), expected, rtol=1e-6)
 
 
+@pytest.mark.sample(2)
 @pytest.mark.parametrize("dtype", [np.float32, np.complex64, np.float64])
 def test_products_overflow_no_sooner_than_in_order(each_shape, dtype):
     skip_unless_supported(dtype)

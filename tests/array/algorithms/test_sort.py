@@ -6,6 +6,7 @@ from claret.array._algorithms.sorts import _sort
 from tests.array.algorithms.checks import DTYPES, Output, allocate, check_sort, skip_unless_supported, upload
 
 
+@pytest.mark.sample(8)
 @pytest.mark.parametrize("dtype", DTYPES, ids=str)
 def test_every_dtype_sorts_stably_in_both_directions(each_shape, dtype):
     skip_unless_supported(dtype)

@@ -6,6 +6,7 @@ from tests.array.linear.matrices import close, like_numpy, normal
 from tests.support import run_python, selector
 
 
+@pytest.mark.sample(4)
 @pytest.mark.parametrize("shape", [(50, 3), (3, 7), (3, 3), (0, 3)], ids=str)
 def test_least_squares(kernels, shape):
     a = normal(shape)

@@ -9,6 +9,7 @@ CASES = [("f4", (70, 3, 3)), ("f4", (2, 5, 40)), ("f4", (2, 30, 7)), ("c8", (150
 LONG = [(dtype, shape) for dtype in ("f8", "c16") for shape in [(1, 1), (2, 33, 33), (40, 100), (1100, 65)]]
 
 
+@pytest.mark.sample(3)
 @pytest.mark.parametrize(
     ("dtype", "shape"), CASES + [pytest.param(*case, marks=pytest.mark.full) for case in LONG], ids=str
 )

@@ -21,6 +21,7 @@ each_case = pytest.mark.parametrize(
 )
 
 
+@pytest.mark.sample(4)
 @each_case
 def test_solve_inv_and_determinants(kernels, dtype, shape):
     a, n = well_conditioned(shape, dtype), shape[-1]
