@@ -39,6 +39,10 @@ def devices_under_test():
     return found
 
 
+def pytest_addoption(parser):
+    parser.addoption("--sample", type=int, metavar="COUNT", help="run at most so many cases of each test")
+
+
 def pytest_configure(config):
     config.addinivalue_line("markers", "full: runs only with CLARET_TEST_FULL=1, as in `make test-full`")
     config.addinivalue_line("markers", "sample(count): without CLARET_TEST_FULL=1, only so many cases run")
@@ -66,8 +70,9 @@ def pytest_collection_modifyitems(config, items):
     left_out, taken = set(), Counter()
     # The order is arbitrary, so that a sample has all kinds of case, but it is the same in every run.
     for item in sorted(items, key=lambda item: zlib.crc32(item.name.encode())):
-        function, sample = item.nodeid.partition("[")[0], item.get_closest_marker("sample")
-        if item.get_closest_marker("full") or (sample and taken[function] >= sample.args[0]):
+        function = item.nodeid.partition("[")[0]
+        limits = [config.getoption("sample"), *(mark.args[0] for mark in item.iter_markers("sample"))]
+        if item.get_closest_marker("full") or taken[function] in limits:
             left_out.add(item)
         else:
             taken[function] += 1
