@@ -100,7 +100,7 @@ class Array(Methods):
         return f"Array({elements}, {f'shape={self.shape}, ' if is_shape_unseen else ''}dtype={self.dtype})"
 
     def __str__(self) -> str:
-        return elements_text(self) if self.ndim else str(download(self))
+        return elements_text(self) if self.ndim else str(download(self)[()])
 
     def __format__(self, specification: str) -> str:
         if self.ndim and specification:

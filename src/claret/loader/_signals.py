@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import ctypes
 import os
+import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -35,8 +36,6 @@ def preserved_signals() -> Iterator[None]:
     if os.name != "posix":
         yield
         return
-    import signal
-
     with _lock:
         # While another thread is inside, the handlers in place may be the driver's.
         if _depth == 0:

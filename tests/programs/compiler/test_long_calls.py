@@ -43,3 +43,18 @@ def test_exit_while_a_daemon_thread_builds(fast_device):
     for delay in (0.005, 0.02, 0.04):
         result = run_python(code % delay, {"CLARET_DEVICE": selector(fast_device), "CLARET_CACHE_SIZE": 0})
         assert (result.returncode, result.stderr) == (0, "")
+
+
+def test_kernels_are_built_while_python_shuts_down(fast_device, tmp_path):
+    code = """
+        import claret.array as xp
+        class Holder:
+            def __init__(self):
+                self.x = xp.arange(5)
+            def __del__(self):
+                print(self.x.sum(), float((self.x / 2).mean()), xp.sort(-self.x).cumsum().tolist())
+        holder = Holder()
+    """
+    for _cold_then_cached in range(2):
+        result = run_python(code, {"CLARET_DEVICE": selector(fast_device), "CLARET_CACHE_DIR": tmp_path})
+        assert result.stdout == "10 1.0 [-4, -7, -9, -10, -10]\n", result.stderr

@@ -25,7 +25,7 @@ class Accumulator(NamedTuple):
 
 @functools.lru_cache(maxsize=1024)
 def accumulator(reducer: Reducer, dtype: DType) -> Accumulator:
-    tag = hashlib.sha256(f"{reducer}{dtype}".encode()).hexdigest()[:12]
+    tag = hashlib.sha256(f"{reducer}{dtype.str}".encode()).hexdigest()[:12]
     names = {name: f"claret_{name}_{tag}" for name in ("combine", "identity", "accumulate")}
     definitions = Template(read(Path(__file__).with_name("accumulate.cl"))).substitute(
         names,

@@ -8,6 +8,8 @@ it is valid under no other name.
 
 from __future__ import annotations
 
+import hashlib
+import json
 import struct
 from typing import Any, NamedTuple
 
@@ -34,8 +36,6 @@ class Contents(NamedTuple):
 
 def pack(contents: Contents, key: str = "") -> bytes:
     """The stored form."""
-    import json
-
     kernels, types, _ = contents.description
     header = {
         "platform": contents.platform,
@@ -55,8 +55,6 @@ def pack(contents: Contents, key: str = "") -> bytes:
 
 def unpack(data: bytes, key: str = "") -> Contents:
     """Read the stored form. Raises ValueError if it is damaged, or of a later version."""
-    import json
-
     size = struct.calcsize(_PREFIX)
     magic, version, length, checksum = struct.unpack(_PREFIX, data[:size].ljust(size, b"\0"))
     body = data[size:]
@@ -80,8 +78,6 @@ def unpack(data: bytes, key: str = "") -> Contents:
 
 
 def _checksum(key: str, body: bytes) -> bytes:
-    import hashlib
-
     return hashlib.sha256(key.encode() + body).digest()
 
 

@@ -2,10 +2,14 @@
 
 A file appears by being renamed into place and carries its own checksum, so processes need no lock. No
 failure here is ever passed on: the program is built again.
+
+A `__del__` may build a kernel while Python shuts down, when `import` and the built-in `open` no longer work.
 """
 
 from __future__ import annotations
 
+import hashlib
+import io
 import os
 import re
 import stat
@@ -13,6 +17,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
+
+import platformdirs
 
 from claret.errors._base import warn
 
@@ -35,8 +41,6 @@ class Entry(NamedTuple):
 
 def digest(*parts: object) -> str:
     """A hash of strings, bytes, numbers and containers of them that is the same in every process."""
-    import hashlib
-
     return hashlib.sha256(ascii(parts).encode()).hexdigest()
 
 
@@ -44,8 +48,6 @@ def cache_directory() -> Path:
     """`CLARET_CACHE_DIR`, or the user's cache folder. It may not exist yet."""
     if chosen := os.environ.get("CLARET_CACHE_DIR"):
         return Path(os.path.expanduser(chosen))
-    import platformdirs
-
     return Path(platformdirs.user_cache_dir("claret", appauthor=False))
 
 
@@ -74,7 +76,7 @@ def load(key: str) -> bytes | None:
             status = os.fstat(descriptor)
             if not stat.S_ISREG(status.st_mode) or not _is_private(status) or status.st_size > limit:
                 return None
-            with open(descriptor, "rb", closefd=False) as file:
+            with io.FileIO(descriptor, closefd=False) as file:
                 data = file.read()
         finally:
             os.close(descriptor)
@@ -103,7 +105,8 @@ def write_atomically(path: str | Path, data: bytes) -> bool:
     try:
         for folder in (Path(path).parent.parent, Path(path).parent):
             folder.mkdir(0o700, parents=True, exist_ok=True)
-        with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        private = io.FileIO(temporary, "x", opener=lambda name, flags: os.open(name, flags, 0o600))
+        with io.BufferedWriter(private) as file:
             file.write(data)
         os.replace(temporary, path)
     except OSError:

@@ -136,7 +136,10 @@ class _Probe:
             return None
         for row in np.frombuffer(data, np.int64).reshape(-1, _COLUMNS).tolist():
             self._rows.append(_Row(row[0], row[1], row[2], row[3], row[4], tuple(filter(None, row[5:]))))
-        types = {name: self._type(name, row) for name, row in zip(self._names, self._rows, strict=False)}
+        try:
+            types = {name: self._type(name, row) for name, row in zip(self._names, self._rows, strict=False)}
+        except RecursionError:
+            raise ValueError(f"{unit.name} nests structs too deeply to describe them as a dtype") from None
         return _Answers(types, self._complete)
 
     def _source(self, macros: dict[str, list[str]]) -> str:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+import hashlib
+import json
 import os
 import time
 from collections.abc import Iterator
@@ -19,8 +21,6 @@ def key(grid: Sizes, pad: bool) -> str:
 
 
 def _path(fingerprint: str, kernel: str) -> Path:
-    import hashlib
-
     name = hashlib.sha256(f"{fingerprint} {kernel}".encode()).hexdigest()[:40]
     return cache_directory() / "tuning" / f"{name}.json"
 
@@ -34,8 +34,6 @@ def load(fingerprint: str, kernel: str) -> dict[str, Sizes | None]:
 
 
 def parse(data: bytes) -> dict[str, Sizes | None]:
-    import json
-
     stored = json.loads(data)
     if stored["version"] != VERSION:
         raise ValueError(f"unknown version {stored['version']}")
@@ -43,8 +41,6 @@ def parse(data: bytes) -> dict[str, Sizes | None]:
 
 
 def save(fingerprint: str, kernel: str, grid: str, local: Sizes | None) -> None:
-    import json
-
     path = _path(fingerprint, kernel)
     with _locked(path.parent):
         sizes = {**load(fingerprint, kernel), grid: local}

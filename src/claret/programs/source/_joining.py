@@ -24,6 +24,7 @@ from claret.programs.source._text import directives, macro_definition, replace_s
 
 # Names a folder in which `claret check --run` wants the sources of the script that it runs.
 KEEP_SOURCES = "_CLARET_KEEP_SOURCES"
+_ONCE = r"pragma\s+once"
 
 
 class Staged(NamedTuple):
@@ -54,7 +55,7 @@ class Staged(NamedTuple):
 @contextmanager
 def staged(unit: Unit, prefix: str, suffix: str) -> Iterator[Staged]:
     """The unit between `prefix` and `suffix`, with its headers on disk until the `with` ends."""
-    if unit.complete and not any(file.includes or "once" in file.text for file in unit.files):
+    if unit.complete and not any(file.includes or re.search(_ONCE, file.text) for file in unit.files):
         yield Staged("".join([prefix, *(_labelled(file, file.text) for file in unit.files), suffix]).encode())
         return
 
@@ -84,7 +85,7 @@ def staged(unit: Unit, prefix: str, suffix: str) -> Iterator[Staged]:
                     if spelling not in absolute:
                         _write(f"{homes[index]}/{spelling[1:-1]}", f'#include "{paths[header]}"\n')
             # `#pragma once`, and looking beside the includer, work only in a real file.
-            on_disk = computed or index in included or re.search(r"pragma\s+once", text)
+            on_disk = computed or index in included or re.search(_ONCE, text)
             if on_disk:
                 _write(paths[index], text)
             if index < unit.roots:
