@@ -63,7 +63,7 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("device", [selector(d) for d in found], ids=names, indirect=True)
 
 
-@pytest.hookimpl(tryfirst=True)
+@pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(config, items):
     if os.environ.get("CLARET_TEST_FULL"):
         return
