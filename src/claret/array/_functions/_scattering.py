@@ -93,7 +93,7 @@ def _update(ufunc: np.ufunc, target: Array, places: Array, operand: Array) -> No
     if not places.size:
         return
     if ufunc is np.add and operand.dtype == target.dtype and (adder := _atomic_adder(target)):
-        return scatter(target, adder, (places + target._offset, operand))
+        return scatter(target, adder, (operand, places + target._offset))
     keys, order = _folds.sort(places, 0, values=True, indices=True)
     operands = _gathering.take(operand, order) if operand.ndim else _views.broadcast(operand, keys.shape)
     results = _segments.applied(BY_UFUNC[ufunc], ufunc.nin, _gathering.take(target, keys), operands, keys)
@@ -106,7 +106,7 @@ def _atomic_adder(target: Array) -> Operation | None:
     name = _ADDERS.get(dtype.str[1:])
     if name is None or (name == "double" and not _tally.has_wide_atomics(target.device)):
         return None
-    return fixed("add_at", f"add_{name}_{c_type(dtype)}(out + {{0}}, {{1}})", (INT64, dtype), None)
+    return fixed("add_at", f"add_{name}_{c_type(dtype)}(out + {{1}}, {{0}})", (dtype, INT64), None)
 
 
 def _flat_indices(a: Array, indices: Any) -> Array:
