@@ -34,7 +34,8 @@ static T random_integer_T(ulong2 bits, T last) {
 }
 
 // Distributions that need more than one number for an element. A stream is (position, draw, seed, 0), and
-// counts in the top 24 bits of the draw. Every test is written so that NaN ends its loop.
+// counts in the top 24 bits of the draw. Every test is written so that NaN ends its loop. No loop
+// returns from its middle: on llvmpipe, a work-item that did would see the next try of a neighbour.
 
 static ulong2 random_bits_T(ulong4 *stream) {
     return philox_T(stream->x, stream->y + (stream->w++ << 40), stream->z);
@@ -48,12 +49,13 @@ static T random_open_T(ulong bits) {
 // Marsaglia and Tsang, "A Simple Method for Generating Gamma Variables". For a shape of at least 1.
 static T random_gamma_T(ulong4 stream, T shape) {
     const T d = shape - (T)1 / 3, c = rsqrt(9 * d);
-    for (;;) {
-        const T x = random_normal_T(random_bits_ulong(&stream)), y = c * x;
-        if (y <= -1) continue;
-        const T excess = y * (3 + y * (3 + y)), u = random_open_T(random_bits_ulong(&stream).x);
-        if (!(log(u) >= x * x / 2 + d * (3 * log1p(y) - excess))) return d * (1 + y) * (1 + y) * (1 + y);
+    T y = -1;
+    while (y <= -1) {
+        const T x = random_normal_T(random_bits_ulong(&stream)), u = random_open_T(random_bits_ulong(&stream).x);
+        y = c * x;
+        if (log(u) >= x * x / 2 + d * (3 * log1p(y) - y * (3 + y * (3 + y)))) y = -1;
     }
+    return d * (1 + y) * (1 + y) * (1 + y);
 }
 
 // What log(k!) has over Stirling's formula for k + 1.
@@ -71,39 +73,44 @@ static T random_poisson_T(ulong4 stream, T mean) {
         return count;
     }
     const T b = 0.931f + 2.53f * sqrt(mean), a = 0.02483f * b - 0.059f;
-    for (;;) {
+    T found = -1;
+    while (found < 0) {
         const ulong2 bits = random_bits_ulong(&stream);
         const T u = random_open_T(bits.x) - 0.5f, v = random_open_T(bits.y), edge = 0.5f - fabs(u);
         const T k = floor((2 * a / edge + b) * u + mean + 0.43f), above = k + 1 - mean;
-        if (edge >= 0.07f && v <= 0.9277f - 3.6224f / (b - 2)) return k;
-        if (k < 0 || (edge < 0.013f && v > edge)) continue;
+        if (edge >= 0.07f && v <= 0.9277f - 3.6224f / (b - 2)) found = k;
+        if (found >= 0 || k < 0 || (edge < 0.013f && v > edge)) continue;
         const T density = above - k * log1p(above / mean) - log(2 * PI * (k + 1)) / 2 - stirling_rest_T(k);
-        if (!(log(v * (1.1239f + 1.1328f / (b - 3.4f)) / (a / (edge * edge) + b)) > density)) return k;
+        if (!(log(v * (1.1239f + 1.1328f / (b - 3.4f)) / (a / (edge * edge) + b)) > density)) found = k;
     }
+    return found;
 }
 
 // The same author's BTRS, for p up to a half. Rare successes are counted by the waits between them.
 static T random_binomial_T(ulong4 stream, T n, T p) {
     if (!(p > 0 && isfinite(n))) return 0;
     if (n * p < 10) {
-        for (T count = 0, trials = 0;; count++) {
+        T count = -1;
+        for (T trials = 0; trials <= n; count++) {
             trials += max(ceil(log(random_open_T(random_bits_ulong(&stream).x)) / log1p(-p)), (T)1);
-            if (!(trials <= n)) return count;
         }
+        return max(count, (T)0);
     }
     const T spread = sqrt(n * p * (1 - p)), b = 1.15f + 2.53f * spread, mode = floor((n + 1) * p);
     const T a = 0.0248f * b + 0.01f * p - 0.0873f;
-    for (;;) {
+    T found = -1;
+    while (found < 0) {
         const ulong2 bits = random_bits_ulong(&stream);
         const T u = random_open_T(bits.x) - 0.5f, v = random_open_T(bits.y), edge = 0.5f - fabs(u);
         const T k = floor((2 * a / edge + b) * u + n * p + 0.5f), above = k - mode;
-        if (k < 0 || k > n) continue;
-        if (edge >= 0.07f && v <= 0.92f - 4.2f / b) return k;
+        if (k <= n && edge >= 0.07f && v <= 0.92f - 4.2f / b) found = k;
+        if (found >= 0 || k < 0 || k > n) continue;
         const T density = (mode + 0.5f) * (log1p(-above / (k + 1)) + log1p(-above / (n - mode + 1)))
             + (n + 1) * log1p(above / (n - k + 1)) + above * log(p / (1 - p) * (n - k + 1) / (k + 1))
             + stirling_rest_T(mode) + stirling_rest_T(n - mode) - stirling_rest_T(k) - stirling_rest_T(n - k);
-        if (!(log(v * (2.83f + 5.1f / b) * spread / (a / (edge * edge) + b)) > density)) return k;
+        if (!(log(v * (2.83f + 5.1f / b) * spread / (a / (edge * edge) + b)) > density)) found = k;
     }
+    return found;
 }
 
 // Walks out from the mode both ways, until the weights add up to `share`. Gives the place, and their sum.
@@ -128,22 +135,25 @@ static T random_hypergeometric_T(ulong4 stream, T good, T bad, T count) {
 // Devroye, "Non-Uniform Random Variate Generation", X.6.1. Results beyond 2^62 are drawn again.
 static T random_zipf_T(ulong4 stream, T exponent) {
     const T e = exponent - 1, least = exp2(-62 * e);
-    for (; e > 0;) {
+    T found = 0;
+    while (e > 0 && found == 0) {
         const ulong2 bits = random_bits_ulong(&stream);
         const T k = floor(pow(least + (1 - least) * random_open_T(bits.x), -1 / e));
-        if (!(random_open_T(bits.y) * k * -expm1(-e * log1p(1 / k)) > -expm1(-e * LN2))) return k;
+        if (!(random_open_T(bits.y) * k * -expm1(-e * log1p(1 / k)) > -expm1(-e * LN2))) found = k;
     }
-    return 0;
+    return found;
 }
 
 // Around zero, by rejection: from a normal density, since |sin(x / 2)| >= |x| / pi, or from a uniform one.
 static T random_vonmises_T(ulong4 stream, T kappa) {
-    for (;;) {
+    T found = INFINITY;
+    while (fabs(found) > PI) {
         const ulong2 bits = random_bits_ulong(&stream);
         const T u = random_open_T(random_bits_ulong(&stream).x);
         const T angle =
             kappa > 1 ? random_normal_T(bits) * PI / 2 * rsqrt(kappa) : (2 * random_open_T(bits.x) - 1) * PI;
         const T sine = sin(angle / 2), line = kappa > 1 ? angle / PI : 0;
-        if (!(fabs(angle) > PI || log(u) > 2 * kappa * (line * line - sine * sine))) return angle;
+        if (!(log(u) > 2 * kappa * (line * line - sine * sine))) found = angle;
     }
+    return found;
 }
