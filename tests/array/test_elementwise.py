@@ -201,7 +201,7 @@ def test_mistakes_are_raised_at_the_call(quick_device):
         x**-1
     with pytest.raises(ValueError, match="read-only"):
         xp.broadcast_to(x, (2, 2, 3))[...] = 0
-    assert (x == None) is False  # noqa: E711
+    same(x == None, np.zeros(x.shape, bool))  # noqa: E711
     same(x, np.ones((2, 3), np.int32))
 
 

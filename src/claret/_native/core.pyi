@@ -302,7 +302,9 @@ class View(Lender):
     _offset: int
     _is_scalar: bool
     _is_element: bool
-    def __init__(self, storage: Storage, layout: Layout | None = None, offset: int = 0) -> None: ...
+    _is_locked: bool
+    _base: Self | None
+    def __init__(self, *arguments: Any, **named: Any) -> None: ...
     @property
     def ndim(self) -> int: ...
     @property

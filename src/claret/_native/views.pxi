@@ -4,26 +4,34 @@ cdef extern from "Python.h":
     int PySlice_Unpack(object, Py_ssize_t* start, Py_ssize_t* stop, Py_ssize_t* step) except -1
     Py_ssize_t PySlice_AdjustIndices(Py_ssize_t length, Py_ssize_t* start, Py_ssize_t* stop, Py_ssize_t step)
 
-cdef object numpy_integer = numpy.integer, BYTE = numpy.dtype("u1")
+cdef object numpy_integer = numpy.integer, numpy_scalar = numpy.generic, BYTE = numpy.dtype("u1")
 
 
 @cython.no_gc_clear
 cdef class View(Lender):
-    """Elements of a storage. What a view refers to never changes, though the elements may."""
+    """Elements of a storage. Only `shape = ...` and `resize` change which elements those are."""
 
     cdef Storage storage
     cdef Layout layout
     cdef int64_t offset  # In elements of the view's dtype, like its strides.
     cdef public bint _is_scalar  # NumPy has a scalar in its place, so `+=` makes a new one.
     cdef public bint _is_element  # The copy that `x[i]` gives. What a kernel writes to it would not reach x.
+    cdef public bint _is_locked  # It may not be written through, nor may the views that are made of it.
+    cdef public View _base
     cdef object __weakref__
 
-    def __init__(self, storage, Layout layout=None, int64_t offset=0):
-        if type(storage) is not Storage:
-            raise View._missing_device(self)
-        self.storage, self.offset = <Storage>storage, offset
-        self.layout = self.storage.layout if layout is None else layout
-        self._is_scalar = layout is None and self.storage.is_scalar
+    def __init__(self, *arguments, **named):
+        """Of a storage, or of a storage, a layout and an offset. Anything else is for NumPy's constructor."""
+        cdef View made
+        if not arguments or type(arguments[0]) is not Storage:
+            made = self._construct(*arguments, **named)
+            arguments = made.storage, made.layout, made.offset
+        if len(arguments) == 1:
+            self.storage = <Storage>arguments[0]
+            self.layout, self.offset, self._is_scalar = self.storage.layout, 0, self.storage.is_scalar
+        else:
+            self.storage, self.layout, self.offset = arguments
+            self._is_scalar = False
 
     def _missing_device(self):
         return TypeError("an Array is made by xp.asarray, xp.zeros and the like")
@@ -32,6 +40,9 @@ cdef class View(Lender):
         if self.layout is None:
             raise self._missing_device()
         return self.layout
+
+    cdef inline bint is_read_only(self) noexcept:
+        return self._is_locked or self.layout.broadcast or self.storage.read_only
 
     cdef inline View sibling(self, Storage storage, Layout layout, int64_t offset):
         cdef View view = <View>allocate_instance(type(self), ())
@@ -52,10 +63,6 @@ cdef class View(Lender):
     def _layout(self):
         return self.placed()
 
-    @_layout.setter
-    def _layout(self, Layout layout not None):
-        self.layout = layout
-
     @property
     def _offset(self):
         return self.offset
@@ -68,6 +75,10 @@ cdef class View(Lender):
     def shape(self):
         """The length of each axis."""
         return self.placed().shape
+
+    @shape.setter
+    def shape(self, lengths):
+        self._set_shape(lengths)
 
     @property
     def dtype(self):
@@ -92,7 +103,9 @@ cdef class View(Lender):
     cpdef View _view(self, tuple shape, tuple strides, int64_t offset, dtype=None):
         cdef Layout layout = self.placed()
         layout = layout.workspace.layout(layout.dtype if dtype is None else dtype, shape, strides, layout.role)
-        return self.sibling(self.storage, layout, offset)
+        cdef View view = self.sibling(self.storage, layout, offset)
+        view._base, view._is_locked = self if self._base is None else self._base, self._is_locked
+        return view
 
     cpdef View _select(self, key):
         """The view that integers, slices, None and an ellipsis pick. None for any other key, or a wrong one."""
@@ -149,7 +162,7 @@ cdef class View(Lender):
 
     def __setitem__(self, key, value):
         cdef View target = self._select(key), source
-        if target is not None and not (self.layout.is_record or self.layout.broadcast or self.storage.read_only):
+        if target is not None and not (self.layout.is_record or self.is_read_only()):
             if isinstance(value, View):
                 source = <View>value
                 if source.placed() is target.layout and source.storage is target.storage and source.offset == target.offset:
@@ -191,6 +204,9 @@ def unary_operator(operation):
 @cython.binding(True)
 def binary_operator(operation, bint reflected=False):
     def method(View self not None, other, /):
+        is_plain = isinstance(other, View) or type(other) is float or type(other) is int or isinstance(other, numpy_scalar)
+        if not is_plain and (found := self._with_unusual(operation, other)) is not None:
+            return found
         try:
             return self.result(defer(operation, (other, self) if reflected else (self, other)))
         except rules.OperandError:

@@ -67,7 +67,7 @@ cpdef assign(View target, operation, tuple operands):
     """`target[...] = operation(*operands)`, in one kernel where that is safe."""
     cdef Layout layout = target.placed()
     cdef WorkspaceBase workspace = layout.workspace
-    if layout.broadcast or target.storage.read_only:
+    if target.is_read_only():
         rules.refuse_write(target)
     lock = workspace.lock
     lock.acquire()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from types import ModuleType
 from typing import Any, ClassVar
 
@@ -13,6 +14,7 @@ from claret.array._array import Array
 from claret.array._engine._workspace import Placement
 from claret.array._functions import (
     _conversion,
+    _creation,
     _elementwise,
     _indexing,
     _iterating,
@@ -22,11 +24,13 @@ from claret.array._functions import (
     _shapes,
     _sorting,
     _statistics,
+    _strides,
     _utilities,
 )
 from claret.array._functions._arguments import Order, check_cast, deliver
 from claret.array._functions.linear import _products
 from claret.array._object._attributes import Attributes
+from claret.array._semantics import _views
 from claret.programs.types._dtypes import as_dtype, real_part
 
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
@@ -129,6 +133,44 @@ class Methods(Attributes):
     def reshape(self: Any, *shape: Any, order: Order = "C", copy: bool | None = None) -> Array:
         """The elements in another shape, given as one tuple or as separate lengths. One length may be -1."""
         return _shapes.reshape(self, shape[0] if len(shape) == 1 else shape, order, copy=copy)
+
+    def resize(self: Any, *new_shape: Any, refcheck: bool = True) -> None:
+        """Change the shape in place, cutting elements off or adding zeros. Views keep the old elements."""
+        if not new_shape or new_shape[0] is None:
+            return
+        shape = _views.as_shape(new_shape[0] if len(new_shape) == 1 else new_shape)
+        if math.prod(shape) == self.size and self._layout.contiguous:
+            self.shape = shape
+            return
+        if self._base is not None:
+            raise ValueError("a view cannot be resized, since it does not own its data: use xp.resize")
+        resized = _creation.zeros_like(self, shape=shape)
+        kept = min(self.size, resized.size)
+        _views.flat(resized)[:kept] = _views.flat(self)[:kept]
+        self.__init__(resized._storage)
+
+    def _set_shape(self: Any, shape: Any) -> None:
+        view = _shapes.reshape(self, shape)
+        if view._storage is not self._storage:
+            raise AttributeError(f"this view cannot take the shape {shape} in place: use .reshape()")
+        self.__init__(view._storage, view._layout, view._offset)
+
+    def _construct(
+        self: Any,
+        shape: Any,
+        dtype: DTypeLike | None = None,
+        buffer: Any = None,
+        offset: int = 0,
+        strides: Any = None,
+        order: Order = None,
+    ) -> Array:
+        """`ndarray(...)`: an array that is not initialised, or a copy of what is in a buffer of the host."""
+        if isinstance(shape, list | np.ndarray | Array) and np.ndim(shape) and dtype is None:
+            raise TypeError("Array takes a shape, as a tuple: to make an array of data, use xp.asarray")
+        if buffer is not None:
+            return _conversion.asarray(np.ndarray(shape, dtype, buffer, offset, strides, order))  # type: ignore[arg-type]
+        x = _creation.empty(shape, dtype, order)
+        return x if strides is None else _strides.as_strided(x, shape, strides)
 
     def sort(
         self: Any, axis: int = -1, kind: str | None = None, order: Any = None, *, stable: bool | None = None

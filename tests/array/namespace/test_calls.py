@@ -78,6 +78,6 @@ def cases():
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
-@pytest.mark.parametrize(("call", "variant"), cases())
+@pytest.mark.parametrize(("call", "variant"), list(cases()))
 def test_a_call_agrees_with_numpy(quick_device, call, variant):
     check(call, variant)

@@ -21,6 +21,8 @@ def check_writable(target: View) -> None:
         raise ValueError(
             "a broadcast array is read-only, since its elements share memory: write to a .copy()"
         )
+    if target._is_locked:
+        raise ValueError("this array is read-only: write to a .copy()")
     if target._storage.read_only:
         raise ValueError(
             "this field is not aligned in its records, so it is a read-only copy: "

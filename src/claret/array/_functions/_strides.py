@@ -23,7 +23,7 @@ def sliding_window_view(
 ) -> Array:
     """A view of each window along these axes, or along all. The axes within a window come last.
 
-    The windows overlap, so do not write to them.
+    The windows overlap, so they are read-only unless `writeable`.
     """
     x, lengths = as_array(x), _views.as_shape(window_shape)
     axes = range(x.ndim) if axis is None else [_views.as_axis(each, x.ndim) for each in _views.integers(axis)]
@@ -34,7 +34,9 @@ def sliding_window_view(
         if length > shape[number]:
             raise ValueError(f"a window of shape {lengths} is larger than the array, of shape {x.shape}")
         shape[number] -= length - 1
-    return x._view((*shape, *lengths), (*strides, *(strides[number] for number in axes)), x._offset)
+    view = x._view((*shape, *lengths), (*strides, *(strides[number] for number in axes)), x._offset)
+    view._is_locked |= not writeable
+    return view
 
 
 def as_strided(
@@ -60,6 +62,7 @@ def as_strided(
     start, stop = _bounds(view)
     if view.size and (start < 0 or stop > x._storage.layout.nbytes):
         raise ValueError(f"the shape {lengths} with the strides {view.strides} leaves the array's memory")
+    view._is_locked |= not writeable
     return view
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import pickle
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -23,6 +24,11 @@ class Attributes(Operators):
     def flags(self) -> Flags:
         """How it is laid out, and whether it can be written to."""
         return Flags(self)
+
+    @property
+    def base(self) -> Self | None:
+        """The array that it is a view of, if any."""
+        return self._base
 
     @property
     def itemsize(self) -> int:
@@ -95,6 +101,13 @@ class Attributes(Operators):
         """Write the elements to a file, as bytes or, with a `sep`, as text."""
         download(self).tofile(fid, sep, format)
 
+    def dump(self, file: Any) -> None:
+        """Write its pickle to a path or an open file."""
+        if hasattr(file, "write"):
+            file.write(self.dumps())
+        else:
+            Path(file).write_bytes(self.dumps())
+
     def dumps(self) -> bytes:
         """Its pickle."""
         return pickle.dumps(self)
@@ -103,6 +116,24 @@ class Attributes(Operators):
         """The same memory, read as another dtype."""
         is_same = dtype is None or dtype is self.__class__
         return _views.reinterpret(self, self.dtype if is_same else as_dtype(dtype))
+
+    def getfield(self, dtype: DTypeLike, offset: int = 0) -> Self:
+        """A view of the part of each element that starts at `offset` bytes."""
+        wanted = as_dtype(dtype)
+        if not 0 <= offset <= self.itemsize - wanted.itemsize:
+            raise ValueError(f"an element of {self.dtype} holds no {wanted} at offset {offset}")
+        return _views.member(self, wanted, offset)
+
+    def setfield(self, val: Any, /, dtype: DTypeLike, offset: int = 0) -> None:
+        """Write to what `getfield` gives."""
+        self.getfield(dtype, offset)[...] = val
+
+    def setflags(self, write: bool | None = None, align: bool | None = None, uic: bool | None = None) -> None:
+        """Allow or forbid writing through it. The other two flags are fixed."""
+        if uic or align is False:
+            raise ValueError("only the flag `write` can be set")
+        if write is not None:
+            self.flags.writeable = write
 
     def fill(self, value: Any) -> None:
         """Set every element."""

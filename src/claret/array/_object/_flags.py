@@ -10,7 +10,7 @@ _LETTERS = {"C": "c_contiguous", "F": "f_contiguous", "O": "owndata", "W": "writ
 
 
 class Flags:
-    """NumPy's flags, as attributes and as keys. They follow from the array's layout, and cannot be set."""
+    """NumPy's flags, as attributes and as keys. Only `writeable` can be set."""
 
     __slots__ = ("_view",)
     aligned = True
@@ -35,9 +35,7 @@ class Flags:
 
     @property
     def owndata(self) -> bool:
-        """Whether it has the layout that its memory was made for."""
-        own, whole = self._view._layout, self._view._storage.layout
-        return (own.dtype, own.shape, own.strides) == (whole.dtype, whole.shape, whole.strides)
+        return self._view._base is None
 
     @property
     def writeable(self) -> bool:
@@ -46,6 +44,18 @@ class Flags:
         except ValueError:
             return False
         return True
+
+    @writeable.setter
+    def writeable(self, is_allowed: bool) -> None:
+        view = self._view
+        if is_allowed and (view._layout.broadcast or (view._base is not None and view._base._is_locked)):
+            raise ValueError("a broadcast array, or a view of a read-only one, cannot be made writeable")
+        view._is_locked = not is_allowed
+
+    def __setitem__(self, key: str, value: bool) -> None:
+        if key not in ("W", "WRITEABLE"):
+            raise KeyError(f"only the flag 'WRITEABLE' can be set, not {key!r}")
+        self.writeable = value
 
     def __getitem__(self, key: str) -> bool:
         flag = getattr(self, _LETTERS.get(key, key.lower()), None)

@@ -118,4 +118,4 @@ def _overlaps(view: View, argument: object) -> bool:
 
 
 def _is_read_only(view: View) -> bool:
-    return view._layout.broadcast or view._storage.read_only or view._is_element
+    return view._layout.broadcast or view._storage.read_only or view._is_element or view._is_locked

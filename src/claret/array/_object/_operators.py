@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import math
+import sys
 from collections.abc import Callable, Iterator
 from typing import Any, Self, TypeVar
+
+import numpy as np
 
 from claret._native.core import binary_operator, in_place_operator, unary_operator
 from claret.array._engine._deferring import OperandError, defer
@@ -11,8 +15,10 @@ from claret.array._engine._memory import download
 from claret.array._engine._storage import View
 from claret.array._engine._writing import assign, may_rebind
 from claret.array._semantics import _subscripts
+from claret.array._semantics._joining import filled
 from claret.programs.scalars import _operations as ops
 from claret.programs.scalars._operation import Operation
+from claret.programs.types._dtypes import BOOL
 
 _Array = TypeVar("_Array", bound=View)
 
@@ -23,7 +29,6 @@ def _reflected(operation: Operation) -> Callable[[_Array, Any], _Array]:
 
 class Operators(View):
     __slots__ = ()
-    __hash__ = None  # type: ignore[assignment]
 
     __abs__ = unary_operator(ops.ABS)
     __invert__ = unary_operator(ops.INVERT)
@@ -74,6 +79,20 @@ class Operators(View):
     __ilshift__ = in_place_operator(ops.LEFT_SHIFT)
     __irshift__ = in_place_operator(ops.RIGHT_SHIFT)
 
+    def _with_unusual(self, operation: Operation, other: Any) -> Any:
+        """An operator's result where NumPy does not treat the other operand as an array of numbers, or else None."""
+        if operation in (ops.EQUAL, ops.NOT_EQUAL) and (other is None or isinstance(other, str | bytes)):
+            layout = self._layout.workspace.layout(BOOL, self.shape)
+            return self.__class__(filled(layout, operation is ops.NOT_EQUAL))
+        if operation is ops.MULTIPLY:
+            if isinstance(other, list | tuple) and self._is_scalar and self.dtype.kind in "iu":
+                return other * int(self)
+            if isinstance(other, np.matrix) and self.ndim:
+                raise TypeError(
+                    "a numpy.matrix makes * a product of matrices: use @, or numpy.asarray(matrix)"
+                )
+        return None
+
     def __pow__(self, other: Any, /) -> Self:
         try:
             return self.__class__(defer(*ops.power(self, other)))
@@ -110,9 +129,9 @@ class Operators(View):
 
     def __bool__(self, /) -> bool:
         if self.size != 1:
-            raise ValueError(
-                f"the truth of an array of {self.size} elements is ambiguous: use .any() or .all()"
-            )
+            is_assertion = sys._getframe(1).f_globals.get("__name__", "").startswith("numpy.testing")
+            cure = "use claret.array.testing, not numpy.testing" if is_assertion else "use .any() or .all()"
+            raise ValueError(f"the truth of an array of {self.size} elements is ambiguous: {cure}")
         return bool(download(self))
 
     def __int__(self, /) -> int:
@@ -133,6 +152,18 @@ class Operators(View):
 
     def __round__(self, digits: int | None = None, /) -> Any:
         return round(self._number(), digits)
+
+    def __trunc__(self, /) -> int:
+        return math.trunc(self._number())  # type: ignore[no-any-return]
+
+    def __hash__(self, /) -> int:
+        if not self._is_scalar:
+            raise TypeError("unhashable type: 'Array'. Use .item() or tuple(array.tolist()) as the key")
+        return hash(self._number())
+
+    def is_integer(self) -> bool:
+        """Whether a 0-d array holds a whole number, as for NumPy's scalars."""
+        return float(self).is_integer()
 
     def _number(self) -> Any:
         if self.ndim:
