@@ -117,6 +117,8 @@ def test_checks_can_be_turned_off():
     [
         ("assert x[i] < 5, 'too \"large\"'", AssertionError, 'too "large"'),
         ("out[i] = 5 // (i - 3)", ZeroDivisionError, "by zero"),
+        ("out[i] = 5 / (i - 3)", ZeroDivisionError, "by zero"),
+        ("out[i] = 5 << (i - 3)", ValueError, "negative shift"),
         ("out[i] = 2 ** (i - 3)", ValueError, "negative power"),
         ("for k in range(0, 3, i): pass", ValueError, "step"),
         ("out[i] = np.int8(1) + 100 * i", OverflowError, "does not fit int8"),

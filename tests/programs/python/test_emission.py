@@ -95,9 +95,15 @@ def test_a_reductions_result_feeds_later_loops():
                 seen += 1
         for i in cl.grid(len(x)):
             x[i] /= total
-        return total
+        mean = total
+        mean /= len(x)
+        return total, mean
 
     assert agree(normalise, np.arange(5.0), np.array(1))[1] == 11
+    for run in normalise, normalise.python:
+        seen = xp.ones(2).sum()
+        run(xp.ones(5), seen)
+        assert seen == 2
 
 
 def test_block_sums_on_every_driver(device):

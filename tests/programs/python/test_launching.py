@@ -65,6 +65,42 @@ def test_pending_work_stays_in_order():
     assert (np.asarray(before)[0, 0], np.asarray(x + 1)[0, 0]) == (2, 10)
 
 
+def test_an_array_with_a_large_pending_reader_is_still_one_array():
+    @cl.kernel
+    def twice(out, x):
+        for i in cl.grid(len(x)):
+            out[i] = 5
+            out[i] = x[i] + 1
+
+    x = xp.asarray(np.zeros(9))
+    reader = xp.broadcast_to(x, (10**7, 9)) + 1
+    twice(x, x)
+    assert (x.tolist(), float(reader[-1, -1])) == ([6] * 9, 1)
+
+
+def test_a_write_to_a_copy_is_refused():
+    @cl.kernel
+    def count(total):
+        for _ in cl.grid(3):
+            total[...] += 1
+
+    counts = xp.zeros(2, dtype="i4")
+    count(counts[1, ...])
+    assert counts.tolist() == [0, 3]
+    with pytest.raises(ValueError, match=r"writes to total.*x\[1, \.\.\.\]"):
+        count(counts[1])
+    with pytest.raises(ValueError, match="align=True"):
+        axpy(xp.asarray(np.zeros((2, 2), "u1,f4"))["f1"], xp.ones((2, 2)), 1)
+
+
+def test_pyopencls_arrays(fast_device):
+    arrays = pytest.importorskip("pyopencl.array")
+    out = arrays.to_device(cl.interop.to_pyopencl(fast_device.queue), np.ones((2, 3), "f4"))
+    axpy(out, out, 2)
+    axpy.python(out, np.ones((2, 3)), 1)
+    assert out.get().tolist() == [[7] * 3] * 2
+
+
 def test_sizes_and_numbers_need_no_new_build(monkeypatch):
     with cl.Context(), cl.profile() as profile:
         for size, gain in (3, 2.0), (50, -1.5), (1, 0.25), (3, 7.0):

@@ -1,5 +1,6 @@
 """Where functions come from, and what is said when one cannot be a kernel."""
 
+import functools
 import importlib.util
 import subprocess
 import sys
@@ -110,6 +111,29 @@ def test_mistakes_around_the_loops():
         fraction(np.zeros(2))
     with pytest.raises(TypeError, match=r"cl\.Program"):
         cl.kernel("kernel void f() {}")
+
+
+def test_a_decorator_between_the_kernel_and_its_function():
+    def plain(x):
+        for i in cl.grid(2):
+            x[i] = 1
+
+    wrapper = functools.wraps(plain)(lambda x: plain(x))
+    assert "directly above the def of plain" in refusal(cl.kernel(wrapper), np.zeros(2))[0]
+    with pytest.raises(TypeError, match="directly above"):
+        cl.kernel(staticmethod(plain))
+
+
+def test_a_generated_formula_may_have_hundreds_of_terms(tmp_path):
+    def polynomial(count):
+        terms = " + ".join(f"{k} * x[{k % 2}]" for k in range(count))
+        return load(tmp_path, f"@cl.kernel\ndef f(x):\n  for i in cl.grid(1): x[i] = {terms}", f"sum{count}")[
+            "f"
+        ]
+
+    agree(polynomial(600), np.ones(2))
+    with pytest.raises(cl.BuildError, match=r"(?s)split its longest expression.*line \d"):
+        polynomial(1500)(np.ones(2))
 
 
 def test_a_function_without_source():

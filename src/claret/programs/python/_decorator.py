@@ -11,9 +11,10 @@ from typing import Any, ParamSpec, Protocol, TypeVar, cast, overload
 import numpy as np
 
 from claret.programs.python.common._errors import TranslationError
-from claret.programs.python.inference._inputs import is_array
+from claret.programs.python.inference._inputs import is_array, shared_array
 from claret.programs.python.launching._loops import Loop, host_for
 from claret.programs.python.reading._host import loop_name
+from claret.runtime.memory import _pyopencl
 
 _Parameters = ParamSpec("_Parameters")
 _Result = TypeVar("_Result")
@@ -48,9 +49,10 @@ def kernel(function: Any = None, /, *, check_bounds: bool = True) -> Any:
     if function is None:
         return functools.partial(kernel, check_bounds=check_bounds)
     if not isinstance(function, FunctionType):
-        raise TypeError(
-            f"cl.kernel takes a Python function, not {type(function).__name__}: for OpenCL C, use cl.Program"
+        cure = (
+            "for OpenCL C, use cl.Program" if isinstance(function, str) else "put it directly above the def"
         )
+        raise TypeError(f"cl.kernel takes a Python function, not {type(function).__name__}: {cure}")
     if loop_name(0) in function.__code__.co_freevars:
         function = function.__wrapped__  # type: ignore[attr-defined]
     try:
@@ -70,11 +72,13 @@ def kernel(function: Any = None, /, *, check_bounds: bool = True) -> Any:
 
 def run_in_python(function: FunctionType, /, *arguments: Any, **keywords: Any) -> Any:
     """Arrays on a device are downloaded for the run, and written back if it changes them."""
-    on_device = {
-        id(v): v for v in (*arguments, *keywords.values()) if is_array(v) and not isinstance(v, np.ndarray)
-    }
+    given = {id(v): shared_array(v) if _pyopencl.is_array(v) else v for v in (*arguments, *keywords.values())}
+    on_device = {key: v for key, v in given.items() if is_array(v) and not isinstance(v, np.ndarray)}
     before = {key: np.asarray(array) for key, array in on_device.items()}
-    copies = {key: host.copy() for key, host in before.items()}
+    copies = {
+        key: host[()] if getattr(on_device[key], "_is_scalar", False) else host.copy()
+        for key, host in before.items()
+    }
     result = function(
         *(copies.get(id(value), value) for value in arguments),
         **{name: copies.get(id(value), value) for name, value in keywords.items()},

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from claret.errors import BuildError
+
+TOO_DEEP = "this code is nested too deeply: split its longest expression into statements"
 
 
 class TranslationError(BuildError, TypeError):
@@ -58,6 +61,14 @@ class Place(NamedTuple):
 
     def _heading(self) -> str:
         return _printable(f'File "{self.listing.filename}", line {self.node.lineno}, in {self.listing.name}')
+
+
+@contextlib.contextmanager
+def depth_limited(place: Place) -> Iterator[None]:
+    try:
+        yield
+    except RecursionError:
+        raise place.error(TOO_DEEP) from None
 
 
 def _printable(text: str) -> str:

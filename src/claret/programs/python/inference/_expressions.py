@@ -47,6 +47,8 @@ UFUNCS: dict[type[ast.AST], np.ufunc] = {
     ast.GtE: np.greater_equal,
 }
 
+_LONGEST_CHAIN = 32
+
 
 class Expressions(Indexing):
     def call(self, node: ast.Call) -> Value:
@@ -88,7 +90,11 @@ class Expressions(Indexing):
 
     def operate(self, ufunc: np.ufunc, left: Expression, right: Expression) -> Expression:
         """A binary operator, with the errors that Python raises for integers."""
-        if ufunc in (np.floor_divide, np.remainder) and {left.type, right.type} <= {INT, TRUTH}:
+        are_pythons = {left.type, right.type} <= {INT, TRUTH}
+        if are_pythons and ufunc in (np.left_shift, np.right_shift):
+            right = self.freeze(right, "count")
+            self.require(self.compute(np.greater_equal, right, 0), ValueError, "negative shift count")
+        if are_pythons and ufunc in (np.divide, np.floor_divide, np.remainder):
             right = self.freeze(right, "divisor")
             self.require(self.compute(np.not_equal, right, 0), ZeroDivisionError, "integer division by zero")
         is_integer_power = (
@@ -147,8 +153,7 @@ class Expressions(Indexing):
             case ast.Call():
                 return self.call(node)
             case ast.BinOp():
-                left, right = self.after(self.number(node.left), lambda: self.number(node.right))
-                return self.operate(self.ufunc_of(node.op), left, right)
+                return self._binary(node)
             case ast.UnaryOp(op=ast.Not()):
                 return self._not(self.condition(node.operand))
             case ast.UnaryOp():
@@ -160,6 +165,20 @@ class Expressions(Indexing):
             case ast.IfExp():
                 return self._conditional(node)
         raise Refusal("a string can only be given to print in a kernel: pass the f-string to it directly")
+
+    def _binary(self, node: ast.expr) -> Expression:
+        """Without recursion along `a + b + c`, since generated formulas have hundreds of terms."""
+        chain = []
+        while isinstance(node, ast.BinOp):
+            chain.append(node)
+            node = node.left
+        value = self.number(node)
+        for count, link in enumerate(reversed(chain), 1):
+            with self.at(link):
+                operands = self.after(value, functools.partial(self.number, link.right))
+                value = self.operate(self.ufunc_of(link.op), *operands)
+                value = value if count % _LONGEST_CHAIN else self.freeze(value)
+        return value
 
     def _not(self, truth: Expression) -> Expression:
         return self.convert(self.apply(np.logical_not, self.convert(truth, TRUTH)), TRUTH)

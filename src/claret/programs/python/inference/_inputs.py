@@ -9,6 +9,7 @@ from __future__ import annotations
 import dataclasses
 import enum
 import functools
+import importlib
 import inspect
 from collections.abc import Collection
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
@@ -33,6 +34,7 @@ from claret.programs.python.reading._body import helper_for
 from claret.programs.python.reading._host import loop_name
 from claret.programs.python.reading._source import is_library_function
 from claret.programs.types._dtypes import FLOAT32, FLOAT64, DType, Precision, as_dtype, computed_as, real_part
+from claret.runtime.memory import _pyopencl
 from claret.runtime.memory._linear import LinearMemory
 
 _MOST_ITEMS = 128
@@ -137,6 +139,10 @@ class Inputs:
             return Static(value)
         # Not type(), since a recording passes floats and NumPy's arrays as proxies.
         self._unless(f"{text}.__class__ is not {self._keep(value.__class__)}")
+        if _pyopencl.is_array(value):
+            return self._unpack(f"[{self._keep(shared_array)}({text})]", {name: shared_array(value)}, depth)[
+                0
+            ]
         try:
             if isinstance(value, int | float | complex | np.number | np.bool_):
                 return self._number(name, text, value)
@@ -151,9 +157,9 @@ class Inputs:
             return Opaque(f"{name}, since that attribute does not exist")
         if isinstance(value, tuple | list) or hasattr(kind, "__array__"):
             size = f" of over {_MOST_ITEMS} items" * isinstance(value, tuple | list)
-            return Opaque(f"{name}, a {kind.__name__}{size}: make it an array with xp.asarray")
+            return Opaque(f"{name} ({kind.__name__}{size}): make it an array with xp.asarray")
         problem = (
-            f"{name}, a {kind.__name__}: use numbers, arrays, tuples, or an object's attributes that are such"
+            f"{name} ({kind.__name__}): use numbers, arrays and tuples, which may be attributes of an object"
         )
         return Opaque(problem, kind if depth < _DEEPEST and kind not in self._attributes else None)
 
@@ -277,6 +283,11 @@ class _Missing:
 
 def is_array(value: Any) -> bool:
     return isinstance(value, np.ndarray | LinearMemory) or hasattr(type(value), "_lend")
+
+
+def shared_array(theirs: Any) -> Any:
+    """PyOpenCL's array as one of ours. By name, since arrays are a layer above this one."""
+    return importlib.import_module("claret.array").asarray(theirs)
 
 
 def _wrapping(value: Any) -> str | None:

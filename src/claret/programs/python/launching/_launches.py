@@ -61,6 +61,8 @@ def make_launch(routine: Routine, build: LoopBuild, geometry: Geometry, sizes: t
             context._read_check = log.check
             if is_synchronous:
                 log.check()
+        for result in outputs[1::2]:
+            result._is_scalar = True  # As in Python, `mean = total; mean /= n` leaves the total alone.
         return outputs[1::2]
 
     return run

@@ -7,6 +7,7 @@ from types import FunctionType
 from typing import Any
 
 from claret.errors._base import check_pickle_version
+from claret.programs.python.common._errors import depth_limited
 from claret.programs.python.inference._inputs import is_array
 from claret.programs.python.launching._variants import Variant
 from claret.programs.python.reading._host import HostFunction, LaunchedLoop
@@ -31,7 +32,8 @@ class Loop:
 
     def variant(self, call: tuple[Any, ...], sources: list[str] | None = None) -> Variant:
         name = self._function.__name__ + f"_{self._number + 1}" * bool(self._number)
-        return Variant(name, self._body, self._check_bounds, call, self._search, sources)
+        with depth_limited(self._body.source.place(self._body.loop.iter)):
+            return Variant(name, self._body, self._check_bounds, call, self._search, sources)
 
     def explain(self, error: NameError) -> None:
         self._body.check_defined(lambda name: f"'{name}'" not in str(error))
@@ -39,7 +41,7 @@ class Loop:
     @staticmethod
     def update(argument: Any, old: Any, new: Any) -> Any:
         """`total += v` changes a 0-d array that was passed in, as it does in Python."""
-        if old is not argument or not is_array(old):
+        if old is not argument or not is_array(old) or getattr(old, "_is_scalar", False):
             return new
         if hasattr(old, "__setitem__"):
             old[...] = new
@@ -70,11 +72,13 @@ class Loop:
 
 def host_for(function: FunctionType) -> HostFunction:
     """Functions that have the same code share their translations, as closures and unpickled copies do."""
-    tree = source_of(function).tree
+    source = source_of(function)
+    tree = source.tree
     if (host := _hosts.get(tree)) is None:
         if len(_hosts) >= _MOST_FUNCTIONS:
             _hosts.clear()
-        host = _hosts[tree] = HostFunction(function)
+        with depth_limited(source.place(tree)):
+            host = _hosts[tree] = HostFunction(function)
     return host
 
 

@@ -77,8 +77,8 @@ class Variant:
         if on_host and is_real:
             lines.append(f"hosts = send(queue, on_host, {', '.join(on_host.values())})")
         buffers, layouts = {}, {}
-        # Reads come first: lending for a write may run pending work that a later read would miss.
-        for memory, (text, value) in sorted(inputs.arrays.items(), key=lambda item: item[0].written):
+        # Writes come first, since getting ready for one may move an array, and its other views, to new memory.
+        for memory, (text, value) in sorted(inputs.arrays.items(), key=lambda item: not item[0].written):
             buffers[memory], layouts[memory] = f"{text}_buffer", f"{text}_shape, 0, None"
             if memory in on_host:
                 lines.append(
@@ -87,6 +87,9 @@ class Variant:
             elif isinstance(value, LinearMemory):
                 buffers[memory] = text
             else:
+                if memory.written:
+                    refusal = f"refuse_copy(names[{self._arrays.index(memory)}], {text})"
+                    lines.append(f"if {text}._is_element or {text}._storage.read_only: {refusal}")
                 lines.append(
                     f"{text}_buffer, {text}_offset, {text}_strides = {text}._lend({memory.written and is_real})"
                 )
@@ -112,6 +115,8 @@ class Variant:
             launches=self._launches,
             prepare=self._prepare,
             on_host=[*on_host],
+            names=[memory.name for memory in self._arrays],
+            refuse_copy=_refuse_copy,
             current_context=resolve_context,
             queue_for=queue_for,
             send=_launches.send,
@@ -211,6 +216,16 @@ def _passed(parameter: Parameter, origin: Origin) -> str:
     if dtype.kind == "c" or dtype == np.float16:
         return f"array({origin.text}, '{dtype.str}').tobytes()"
     return origin.text if dtype.kind == "f" or type(origin.value) in (int, bool) else f"int({origin.text})"
+
+
+def _refuse_copy(name: str, array: Any) -> None:
+    if array._is_element:
+        problem = "an element such as x[1], which is a copy: pass x[1, ...] to change x"
+    else:
+        problem = (
+            "a copy of a field that is not aligned: pass the records, or make their dtype with align=True"
+        )
+    raise ValueError(f"the kernel writes to {name}, but that is {problem}")
 
 
 def _note_layout(memory: Memory, layout: tuple[Any, ...], sizes: dict[Any, int]) -> tuple[bool, bool]:

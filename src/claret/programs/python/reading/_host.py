@@ -45,9 +45,10 @@ class HostFunction:
         self._updated_arguments: set[str] = set()
         tree.body = self._block(tree.body)
         if not self.loops:
-            raise self.source.place(tree).error(
-                f"{tree.name} has nothing to launch: write its loop as `for i in cl.grid(n):`"
-            )
+            cure = "write its loop as `for i in cl.grid(n):`"
+            if hasattr(function, "__wrapped__"):
+                cure = f"put @cl.kernel directly above the def of {function.__name__}"
+            raise self.source.place(tree).error(f"{tree.name} has nothing to launch: {cure}")
         self._check_private_names(tree)
         for name in sorted(self._updated_arguments):
             tree.body[:0] = _statements(f"_claret_given_{name} = {name}", tree)

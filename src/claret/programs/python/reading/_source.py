@@ -14,7 +14,7 @@ from collections.abc import Iterable, Sequence
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
-from claret.programs.python.common._errors import Listing, Place, TranslationError
+from claret.programs.python.common._errors import TOO_DEEP, Listing, Place, TranslationError
 
 Shipment = dict[str, tuple[str, int, tuple[str, ...]]]
 """By a digest of each function's code: its file, and the first line's number and the lines of its text."""
@@ -109,8 +109,11 @@ def _read(code: CodeType, filename: str, _: bytes) -> Source:
             f"the source of {code.co_name} cannot be found, as happens with exec, `python -c` and the plain prompt: "
             f"define it in a file, in IPython or in a notebook\n{where}"
         )
-    if source := _parse(code, filename, 1, lines):
-        return source
+    try:
+        if source := _parse(code, filename, 1, lines):
+            return source
+    except RecursionError:
+        raise TranslationError(f"{TOO_DEEP}\n{where}") from None
     raise TranslationError(
         f"the source of {code.co_name} has changed since it was imported: reload its module, or restart\n{where}"
     )
