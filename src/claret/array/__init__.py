@@ -30,6 +30,7 @@ from claret.array._functions._conversion import (
     array, asanyarray, asarray, asarray_chkfinite, ascontiguousarray, asfortranarray, asnumpy, astype, copy,
     from_dlpack, require,
 )  # fmt: skip
+from claret.array._functions._convolution import convolve, correlate
 from claret.array._functions._creation import (
     arange, empty, empty_like, eye, full, full_like, identity, ones, ones_like, tri, tril, triu, zeros,
     zeros_like,
@@ -102,9 +103,7 @@ from claret.array._functions._shapes import (
     diagonal, dsplit, expand_dims, flip, fliplr, flipud, hsplit, moveaxis, ndim, permute_dims, ravel, reshape,
     rollaxis, rot90, shape, size, split, squeeze, swapaxes, transpose, unstack, vsplit,
 )  # fmt: skip
-from claret.array._functions._signals import (
-    bartlett, blackman, convolve, correlate, hamming, hanning, i0, interp, kaiser,
-)  # fmt: skip
+from claret.array._functions._signals import bartlett, blackman, hamming, hanning, i0, interp, kaiser
 from claret.array._functions._slice_notation import c_, mgrid, ogrid, r_
 from claret.array._functions._sorting import argpartition, argsort, lexsort, partition, sort, sort_complex
 from claret.array._functions._statistics import (

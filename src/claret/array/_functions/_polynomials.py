@@ -19,10 +19,10 @@ from claret.array._functions._conversion import (
     beside,
     common_dtype,
 )
+from claret.array._functions._convolution import convolve
 from claret.array._functions._creation import arange, ones_like, zeros_like
 from claret.array._functions._manipulation import concatenate, trim_zeros
 from claret.array._functions._shapes import at_least
-from claret.array._functions._signals import convolve
 from claret.array._functions._sorting import sort
 from claret.array._functions._utilities import allclose, array_equal
 from claret.array._semantics import _views

@@ -1,22 +1,18 @@
-"""Convolution, interpolation and windows."""
+"""Interpolation and windows."""
 
 from __future__ import annotations
 
-import functools
 import math
-import operator
 from typing import Any
 
 from claret.array._array import Array
 from claret.array._engine._deferring import defer
-from claret.array._engine._storage import positions
 from claret.array._functions._conversion import (
     Operand,
     as_array,
     as_arrays,
     as_floats,
     beside,
-    common_dtype,
     default_float,
     from_parts,
 )
@@ -24,66 +20,11 @@ from claret.array._functions._creation import arange
 from claret.array._functions._elementwise import cos, sqrt
 from claret.array._functions._manipulation import concatenate
 from claret.array._functions._searching import as_table
-from claret.array._functions._shapes import at_least
 from claret.array._functions._sorting import argsort
-from claret.array._functions._strides import sliding_window_view
-from claret.array._semantics import _gathering, _views
+from claret.array._semantics import _gathering
 from claret.array._semantics._joining import padded
 from claret.programs.scalars._operation import fixed
-from claret.programs.types._dtypes import INT64, UINT64, c_type, computed_as
-
-_MODES = ("valid", "same", "full")
-_FEW_TAPS = 8
-
-
-def convolve(a: Operand, v: Operand, mode: str = "full") -> Array:
-    """The discrete convolution of two vectors: all of it, the length of the longer, or where they overlap fully."""
-    a, v = _vectors(a, v)
-    a, v = (v, a) if v.size > a.size else (a, v)
-    return _slide(a, v[::-1], mode)
-
-
-def correlate(a: Operand, v: Operand, mode: str = "valid") -> Array:
-    """The sums of `a[n + k] * conj(v[n])`, in the modes of `convolve`."""
-    a, v = _vectors(a, v)
-    return _slide(v.conj(), a, mode)[::-1].copy() if v.size > a.size else _slide(a, v.conj(), mode)
-
-
-def _vectors(a: Operand, v: Operand) -> list[Array]:
-    vectors = [at_least(x, 1) for x in as_arrays(a, v)]
-    if any(x.ndim > 1 or not x.size for x in vectors):
-        raise ValueError(
-            f"two vectors that are not empty are needed, not the shapes {[x.shape for x in vectors]}"
-        )
-    return [x.astype(common_dtype(vectors), copy=False) for x in vectors]
-
-
-def _slide(signal: Array, taps: Array, mode: Any) -> Array:
-    """The dot product of the taps with each window of the signal, which is at least as long."""
-    mode = _MODES[mode] if mode in (0, 1, 2) else mode
-    if mode not in _MODES:
-        raise ValueError(f"mode is one of {_MODES}, not {mode!r}")
-    count = taps.size
-    widths = {"valid": (0, 0), "same": (count // 2, (count - 1) // 2), "full": (count - 1, count - 1)}[mode]
-    windows = sliding_window_view(padded(signal, [widths], "constant") if any(widths) else signal, count)
-    places = positions(signal._layout.workspace, windows.shape, (1, 1), -widths[0])
-    # The padding must add nothing, even where a tap is NaN or infinite.
-    inside = fixed(
-        "inside",
-        f"(ulong){{0}} < {{1}} ? {{2}} : ({c_type(taps.dtype)})0",
-        (INT64, UINT64, taps.dtype),
-        taps.dtype,
-    )
-
-    def products(key: slice) -> Array:
-        terms = windows[:, key] * taps[key]
-        if not any(widths) or taps.dtype.kind not in "fc":
-            return terms
-        return Array(defer(inside, (_views.sliced(places, 1, key), signal.size, terms)))
-
-    if count > _FEW_TAPS:
-        return products(slice(None)).sum(-1, taps.dtype)
-    return functools.reduce(operator.add, (products(slice(n, n + 1)) for n in range(count)))[:, 0]
+from claret.programs.types._dtypes import INT64, c_type, computed_as
 
 
 def interp(

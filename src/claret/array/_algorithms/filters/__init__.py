@@ -1,0 +1,1 @@
+"""Sums of products over a window that slides."""

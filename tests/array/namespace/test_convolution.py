@@ -1,0 +1,42 @@
+"""The two ways to convolve long vectors, shrunk to fit short ones."""
+
+import numpy as np
+import pytest
+
+import claret.array as xp
+from claret.array._algorithms.filters import _slide
+from claret.array._codegen import _shapes
+from claret.array._functions import _convolution
+from tests.array.comparing import agree, launches, random, sampled, supported
+
+
+def in_each_mode(np, signal, taps):
+    return tuple(np.convolve(signal, taps, mode) for mode in ("full", "same", "valid"))
+
+
+def test_the_kernel_for_gpus(device, monkeypatch):
+    monkeypatch.setattr(_shapes, "forced", True)
+    monkeypatch.setattr(_slide, "GROUP", 4)
+    monkeypatch.setattr(_slide, "FEWEST_RESULTS", 1)
+    for dtype in sampled(device, supported(map(np.dtype, "fiqd"))):
+        signal, taps = random((331,), dtype), random((263,), dtype, 1)
+        with launches() as names:
+            agree(in_each_mode, signal, taps)
+        assert names.count("slide") == 3
+        if dtype.kind == "f":
+            signal[150], taps[[1, 18]] = np.nan, np.inf
+        agree(in_each_mode, signal, taps[:20])
+
+
+@pytest.mark.sample(2)
+@pytest.mark.parametrize("dtype", ["int8", "float64", "bool", "complex128", "int64"])
+def test_by_transforms(fast_device, monkeypatch, dtype):
+    monkeypatch.setattr(_convolution, "MOST_DIRECT_TAPS", 8)
+    monkeypatch.setattr(_convolution, "MOST_DIRECT_TERMS", 8)
+    signal, taps = random((301,), dtype), random((14,), dtype, 1)
+    assert _convolution._suits_transforms(xp.asarray(signal), xp.asarray(taps))
+    for ours, theirs in zip(in_each_mode(xp, signal, taps), in_each_mode(np, signal, taps), strict=True):
+        np.testing.assert_allclose(np.asarray(ours), theirs, atol=1e-10, strict=True)
+    if dtype in ("float64", "int64"):
+        signal[7] = np.inf if dtype == "float64" else 2**58 + 1
+        agree(lambda np, *vectors: np.correlate(*vectors), signal, taps)
