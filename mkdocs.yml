@@ -30,6 +30,7 @@ nav:
       - queues.md
       - arrays.md
       - differences.md
+      - recording.md
       - many-devices.md
       - notebooks.md
       - interop.md

@@ -36,3 +36,11 @@ int read_back(const Setup *s, int calls, size_t bytes, void *out) {
     for (int i = 0; i < calls; i++) failed |= s->read(s->queue, s->z, 1, 0, bytes, out, 0, NULL, NULL);
     return failed;
 }
+
+/* Each kernel has its arguments already. */
+int only_enqueue(const Setup *s, int calls, int n, void *const *kernels, int count) {
+    size_t grid = n;
+    int failed = 0;
+    for (int i = 0; i < calls; i++) failed |= s->enqueue(s->queue, kernels[i % count], 1, NULL, &grid, NULL, 0, NULL, NULL);
+    return failed;
+}

@@ -1,4 +1,4 @@
-"""The cost of a launch, a wait, a small read and the import, beside C and PyOpenCL in one run."""
+"""The cost of a launch, a wait, a small read, a replay and the import, beside C and PyOpenCL in one run."""
 
 from __future__ import annotations
 
@@ -25,6 +25,7 @@ kernel void axpy(global float *z, global const float *x, global const float *y, 
 }"""
 N = 256
 CALLS = 500
+LAUNCHES_A_STEP = 20
 ROUNDS = 101
 FUNCTIONS = [
     "clSetKernelArg",
@@ -34,7 +35,7 @@ FUNCTIONS = [
     "clEnqueueReadBuffer",
 ]
 
-# The loops for "launch", "launch and wait" and "read", the wait that ends a sample, and the last result.
+# The loops for "launch", "launch and wait", "read" and "replay", the wait that ends a sample, and the last result.
 Contender = tuple[list[Callable[[], object]], Callable[[], object], Callable[[], np.ndarray]]
 
 
@@ -58,7 +59,17 @@ def with_claret(x: np.ndarray, y: np.ndarray) -> Contender:
         for _ in factors:
             z.read(out)
 
-    return [launch, launch_and_wait, read], cl.device().queue.finish, buffers[0].read
+    @cl.record
+    def step(z: cl.Buffer, x: cl.Buffer, y: cl.Buffer) -> None:
+        for a in range(CALLS - LAUNCHES_A_STEP, CALLS):
+            kernel.over(N)(z, x, y, a, N)
+
+    def replay() -> None:
+        z, x, y = buffers
+        for _ in range(CALLS // LAUNCHES_A_STEP):
+            step(z, x, y)
+
+    return [launch, launch_and_wait, read, replay], cl.device().queue.finish, buffers[0].read
 
 
 def with_c(x: np.ndarray, y: np.ndarray) -> Contender:
@@ -77,10 +88,15 @@ def with_c(x: np.ndarray, y: np.ndarray) -> Contender:
         if function(setup, CALLS, *arguments):
             raise RuntimeError(f"a call from C failed on {objects[0]}")
 
+    ready = [cl.Program(SOURCE).axpy for _ in range(LAUNCHES_A_STEP)]
+    for a, kernel in enumerate(ready, CALLS - LAUNCHES_A_STEP):
+        kernel.over(N, queue=queue)(*objects[2:], a, N)
+    handles = (ctypes.c_void_p * len(ready))(*(kernel.int_ptr for kernel in ready))
     loops = [
         lambda: run(library.launch, N, 0),
         lambda: run(library.launch, N, 1),
         lambda: run(library.read_back, ctypes.c_size_t(out.nbytes), ctypes.c_void_p(out.ctypes.data)),
+        lambda: run(library.only_enqueue, N, handles, len(ready)),
     ]
     return loops, queue.finish, objects[2].read
 
@@ -117,7 +133,7 @@ def results(device: cl.Device) -> list[Result]:
         makers = {"Claret": with_claret, "C": with_c, "PyOpenCL": with_pyopencl}
         contenders = {name: made for name, make in makers.items() if (made := make(x, y))}
         samples: dict[tuple[str, int], list[float]] = {}
-        for row in range(3):
+        for row in range(4):
             for _ in range(ROUNDS):
                 for name, (loops, finish, _) in contenders.items():
                     if row < len(loops):
@@ -132,6 +148,9 @@ def results(device: cl.Device) -> list[Result]:
     rows = [
         Result("launch", "C", seconds["Claret", 0], seconds["C", 0], "time", 1.10 if gpu else 1.4),
         Result("launch", "PyOpenCL", seconds["Claret", 0], seconds.get(("PyOpenCL", 0)), "time", 1),
+        Result(
+            "20 launches, replayed", "C", seconds["Claret", 3], seconds["C", 3], "time", 1.1 if gpu else 1.3
+        ),
     ]
     for row, work in enumerate(("launch and wait", "read 1 KiB") if gpu else (), 1):
         rows.append(Result(work, "C", seconds["Claret", row], seconds["C", row], "time", 1.15))

@@ -14,8 +14,6 @@ class Program(NamedTuple):
     """Of its inputs, which are uniform in [0.5, 1.5), for a size."""
     gpu_size: int
     cpu_size: int
-    is_small: bool = False
-    """The host sets its pace, so it is also timed under `cl.record`."""
 
     def inputs(self, size: int) -> list[np.ndarray]:
         rng = np.random.default_rng(0)
@@ -178,11 +176,9 @@ PROGRAMS = {
     "standardise columns": Program(standardise_columns, lambda n: [(n, 128)], 1 << 19, 1 << 15),
     "lattice Boltzmann": Program(lattice_boltzmann, lambda n: [(9, n, n)], 2048, 512),
     "conjugate gradients": Program(conjugate_gradients, squares(1), 4096, 1024),
-    "small heat": Program(heat_by_roll, squares(1), 256, 256, True),
-    "steepest descent": Program(steepest_descent, squares(2), 512, 512, True),
-    "training step": Program(
-        training_step, lambda n: [(n, 64), (n, 10), (64, 128), (128, 10)], 256, 256, True
-    ),
+    "small heat": Program(heat_by_roll, squares(1), 256, 256),
+    "steepest descent": Program(steepest_descent, squares(2), 512, 512),
+    "training step": Program(training_step, lambda n: [(n, 64), (n, 10), (64, 128), (128, 10)], 256, 256),
 }
 
 # Single statements on 256 elements, whose cost is the host's. Each has its bound on Claret's time over CuPy's.

@@ -4,6 +4,7 @@
 
 Every figure is the median of samples taken in turns, after the result has been checked against CuPy's, or NumPy's
 in double precision. The first call is timed too: for an empty cache, point CLARET_CACHE_DIR at a new folder.
+Each program's times go to standard error as soon as they are known.
 """
 
 from __future__ import annotations
@@ -30,6 +31,7 @@ import claret as cl
 import claret.array as xp
 
 FORMAT_VERSION = 1
+RECORDED = "cl.record"
 
 
 class Library(NamedTuple):
@@ -54,7 +56,11 @@ def evaluated(run: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def libraries(device: cl.Device) -> dict[str, Library]:
-    found = {"Claret": Library(xp.asarray, evaluated, lambda _: device.queue.finish())}
+    ours = Library(xp.asarray, evaluated, lambda _: device.queue.finish())
+    found = {
+        "Claret": ours,
+        RECORDED: ours._replace(prepare=lambda run: cl.record(functools.partial(run, xp))),
+    }
     if device.type & cl.DeviceType.CPU:
         return found | {"NumPy": Library(np.copy, lambda run: functools.partial(run, np), lambda _: None)}
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
@@ -84,7 +90,9 @@ def jax_library(jax: Any) -> Library:
 
 def check(what: str, results: list[np.ndarray], expected: Sequence[np.ndarray]) -> None:
     for ours, theirs in zip(results, expected, strict=True):
-        if ours.shape != theirs.shape or not abs(ours - theirs).max() <= 2e-3 * abs(theirs).max():
+        if ours.shape != theirs.shape or not abs(ours - theirs).max() <= 2e-3 * max(
+            theirs.max(), -theirs.min()
+        ):
             raise SystemExit(f"{what} gave a wrong result")
 
 
@@ -111,17 +119,23 @@ def measure(name: str, program: Program, size: int, rivals: dict[str, Library]) 
     # At a GPU's sizes NumPy would take minutes, so there the libraries check each other.
     expected = results.get("CuPy") or as_tuple(program.run(np, *(host.astype(np.float64) for host in hosts)))
     for rival, result in results.items():
-        check(f"{rival}, for {name},", result, expected)
+        if result is not expected:
+            check(f"{rival}, for {name},", result, expected)
     with cl.profile() as profile:
         contenders["Claret"].run()
     kernels = sum(record.kind == "kernel" for record in profile.records)
-    return {"program": name, "kernels": kernels, "seconds": medians(contenders), "first_call": first_calls}
+    return {
+        "program": name,
+        "kernels": kernels,
+        "seconds": medians(contenders, rounds=5),
+        "first_call": first_calls,
+    }
 
 
 def measure_statement(name: str, rivals: dict[str, Library]) -> dict[str, Any]:
     contenders = {}
     for rival, library in rivals.items():
-        if rival != "jax.jit":
+        if rival not in ("jax.jit", RECORDED):
             a, b = (library.upload(np.arange(256, dtype=np.float32)) for _ in "ab")
             names = {
                 "a": a,
@@ -135,22 +149,25 @@ def measure_statement(name: str, rivals: dict[str, Library]) -> dict[str, Any]:
 
 
 def show(rows: list[dict[str, Any]], peers: list[str], title: str) -> None:
-    headings = [f"speed against {peer}" for peer in peers]
+    pairs = [(ours, peer) for peer in peers for ours in ("Claret", RECORDED)]
+    headings = [f"speed against {peer}" if ours == "Claret" else "recorded" for ours, peer in pairs]
     table = Table("program", "kernels", "Claret, us", *headings, "first call, s", title=title, box=box.SIMPLE)
-    speeds: dict[str, list[float]] = {peer: [] for peer in peers}
+    speeds: dict[tuple[str, str], list[float]] = {pair: [] for pair in pairs}
     for row in rows:
         seconds = row["seconds"]
-        ratios = {peer: seconds[peer] / seconds["Claret"] for peer in peers if peer in seconds}
-        for peer, ratio in ratios.items() if "kernels" in row else ():
-            speeds[peer].append(ratio)
-        first = " / ".join(f"{each:.2f}" for each in row.get("first_call", {}).values())
-        cells = [f"{ratios[peer]:.2f}" if peer in ratios else "" for peer in peers]
+        ratios = {pair: seconds[pair[1]] / seconds[pair[0]] for pair in pairs if seconds.keys() >= set(pair)}
+        for pair, ratio in ratios.items() if "kernels" in row else ():
+            speeds[pair].append(ratio)
+        first = " / ".join(
+            f"{each:.2f}" for name, each in row.get("first_call", {}).items() if name != RECORDED
+        )
+        cells = [f"{ratios[pair]:.2f}" if pair in ratios else "" for pair in pairs]
         table.add_row(
             row["program"], str(row.get("kernels", "")), f"{seconds['Claret'] * 1e6:.2f}", *cells, first
         )
     means = [f"{statistics.geometric_mean(each):.2f}" if each else "" for each in speeds.values()]
     table.add_row("geometric mean", "", "", *means)
-    Console(markup=False, width=140).print(table)
+    Console(markup=False, width=160).print(table)
 
 
 def main() -> None:
@@ -172,11 +189,12 @@ def main() -> None:
                 rows.append(measure(name, program, max(size // options.shrink, 4), rivals))
             else:
                 rows.append(measure_statement(name, rivals))
+            print(json.dumps(rows[-1]), file=sys.stderr)
             xp.clear_pool()
     if options.json:
         print(json.dumps({"version": FORMAT_VERSION, "device": device.name, "results": rows}))
     else:
-        show(rows, [name for name in rivals if name != "Claret"], device.name)
+        show(rows, [name for name in rivals if name not in ("Claret", RECORDED)], device.name)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from tests.support import ROOT, run_python
 ORDER = {
     "claret": """_public_paths _registry errors loader _native raw runtime gl programs array interop parallel
         _public _notebook __init__ doctor cli __main__""",
-    "claret.runtime": "base devices commands memory images opengl __init__",
+    "claret.runtime": "base devices commands memory images opengl recording __init__",
     "claret.programs": """__init__ types scalars source messages compiler builds launches _kernel _program
         _variants python""",
     "claret.programs.python": "__init__ common reading inference analysis emission launching _decorator _elementwise",

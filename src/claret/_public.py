@@ -40,6 +40,7 @@ from claret.runtime.memory._buffer import Buffer
 from claret.runtime.memory._pinned import pinned_empty
 from claret.runtime.memory._pool import PoolStats
 from claret.runtime.memory._svm import SVM
+from claret.runtime.recording._recorded import record
 
 __all__ = [
     "SVM",
@@ -94,6 +95,7 @@ __all__ = [
     "pinned_empty",
     "platforms",
     "profile",
+    "record",
     "scratch",
     "tune",
     "wait",

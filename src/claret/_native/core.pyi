@@ -37,6 +37,7 @@ class Tally:
     defer_free: Callable[[Handle, int], object] | None
 
 class Handle:
+    serial: int
     owner: Any
     address: int
     def __init__(self, table: Table, pointer: int, function: str | None, owner: object = None) -> None: ...
@@ -255,6 +256,7 @@ class Layout:
     ndim: int
     size: int
     nbytes: int
+    itemsize: int
     first: int
     last: int
     contiguous: bool
@@ -343,3 +345,63 @@ def run_statement(target: View, operation: object, operands: tuple[Any, ...]) ->
 def unary_operator(operation: object) -> Callable[[_View], _View]: ...
 def binary_operator(operation: object, reflected: bool = False) -> Callable[[_View, Any], _View]: ...
 def in_place_operator(operation: object) -> Callable[[_View, Any], _View]: ...
+
+unset: object
+
+class TracedBase:
+    _traced_value: Any
+    def __init__(self, value: object) -> None: ...
+
+class Walker:
+    words: list[Any]
+    leaves: list[Any]
+    kept: list[Any]
+    is_strict: bool
+    def __init__(self, rules: object, swap: Callable[[Any, int], Any] | None = None) -> None: ...
+    def walk(self, value: Any) -> Any: ...
+
+class Step:
+    finished: tuple[int, ...] | None
+
+class CallStep(Step):
+    def __init__(
+        self,
+        function: object,
+        constants: tuple[Any, ...],
+        sources: _Shape,
+        target: int,
+        expected: tuple[Any, ...],
+    ) -> None: ...
+
+class LaunchStep(Step):
+    def __init__(
+        self, plan: PlanBase, queue: QueueBase, extent: bytes, constants: tuple[Any, ...], sources: _Shape
+    ) -> None: ...
+
+class Tape:
+    checks: tuple[Step, ...]
+    steps: tuple[Step, ...]
+    blanks: list[Any]
+    result: int
+    last_used: int
+    lock: object
+
+class RecordedBase:
+    _function: Callable[..., Any]
+    _rules: object
+    _watches: tuple[tuple[Any, str], ...]
+    _tapes: dict[Any, tuple[Tape, ...]]
+    _replays: int
+    def __call__(self, /, *arguments: Any, **keywords: Any) -> Any: ...
+
+def current_capture() -> Any: ...
+def begin_capture(new: object) -> bool: ...
+def end_capture(old: object) -> None: ...
+def pause_capture(change: int) -> None: ...
+def untraced(value: Any) -> Any: ...
+def watched(holder: object, name: str) -> Any: ...
+def storage_to_use(view: View, write: bool) -> Storage: ...
+def view_of(kind: type[_View], storage: Storage, layout: Layout, offset: int, is_scalar: bool) -> _View: ...
+def exchange_nodes(one: Storage, other: Storage) -> None: ...
+def node_of(storage: Storage) -> object: ...
+def set_shift(node: object, shift: Callable[[int, int], Any] | None) -> None: ...

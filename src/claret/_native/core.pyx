@@ -40,6 +40,7 @@ cdef extern from "objects.h":
     object allocate_instance(object cls, tuple no_arguments)
 
 include "handles.pxi"
+include "capturing.pxi"
 include "mailbox.pxi"
 include "forwarders.pxi"
 include "events.pxi"
@@ -54,3 +55,4 @@ include "nodes.pxi"
 include "schedules.pxi"
 include "writes.pxi"
 include "views.pxi"
+include "replaying.pxi"

@@ -91,7 +91,7 @@ cdef class Handle:
     """
 
     cdef void* pointer
-    cdef uint64_t serial  # Unlike an address, never used twice.
+    cdef readonly uint64_t serial  # Unlike an address, never used twice.
     cdef Table table
     cdef str function
     cdef Unary release

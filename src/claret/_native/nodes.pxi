@@ -44,7 +44,12 @@ cdef class Recipe:
                 return (<char*>&full)[:8]
             if not isinf(single):
                 return (<char*>&single)[:4]
+        if isinstance(number, TracedBase):
+            return derive(self._packed, (position, number))
         return self.operands[position](number)
+
+    def _packed(self, position, number):
+        return self.pack(position, number)
 
 
 @cython.final
@@ -98,6 +103,7 @@ cdef class Node:
     cdef uint64_t walk  # The last walk of the graph that met it, which also set the next two.
     cdef Py_ssize_t number
     cdef int flags
+    cdef object shift  # While recording: traces the offsets into it, if those move with an argument's.
 
     def __lt__(self, Node other):
         return self.serial < other.serial
@@ -115,7 +121,12 @@ cdef class Node:
         if self.buffer is None:
             self.buffer = self.layout.bin.take()
             self.pooled = True
+            if is_capturing():
+                capture.allocated(self.layout, self.buffer)
         return 0
+
+    cdef inline traced_offset(self, Layout layout, int64_t offset):
+        return offset if self.shift is None else self.shift(offset, layout.itemsize)
 
     cdef inline bint is_constant(self) noexcept:
         return self.operands is not None and self.recipe.is_fill and not self.layout.ndim
@@ -197,12 +208,15 @@ cdef class Storage:
     cdef Node node
     cdef readonly Layout layout
     cdef public bint read_only, is_scalar
+    cdef object __weakref__
 
     def __init__(self, Layout layout not None, buffer=None):
         """On a user's buffer, or on none."""
         self.layout = layout
         self.hold(new_node(layout, None))
         self.node.buffer, self.node.exported = buffer, buffer is not None
+        if is_capturing():
+            capture.made(self)
 
     def __dealloc__(self):
         if self.node is not None:
@@ -216,6 +230,8 @@ cdef class Storage:
 
     @property
     def buffer(self):
+        if is_capturing():
+            capture.met(self, False)
         return self.node.buffer
 
     @property
@@ -249,6 +265,8 @@ cdef inline Storage storage_of(Node node):
     cdef Storage storage = Storage.__new__(Storage)
     storage.layout, storage.is_scalar = node.layout, node.recipe is not None and node.recipe.gives_scalar
     storage.hold(node)
+    if is_capturing():
+        capture.made(storage)
     return storage
 
 
@@ -269,7 +287,7 @@ cdef Node make_node(operation, tuple operands, WorkspaceBase workspace):
             kinds.append((<View>each).placed())
             workspace = (<View>each).layout.workspace
         else:
-            kinds.append(type(each))
+            kinds.append(type(untraced(each)))
     key = tuple(kinds)
     cdef Recipe recipe = None if workspace is None else <Recipe>workspace.recipes.get(key)
     if recipe is None:

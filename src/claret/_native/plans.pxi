@@ -64,6 +64,7 @@ cdef class Slot:
     cdef object type_key, shape  # Of the last memory that passed the full check. No shape: any will do.
     cdef bint is_set
     cdef uint64_t current  # What the driver has: a value's bits, or a Handle's serial.
+    cdef bytes current_bytes  # Or else these.
     cdef Handle held  # During a launch only.
     cdef Usage usage
 
@@ -76,7 +77,7 @@ cdef class Slot:
 
     def takes(self, argument):
         cdef Value value
-        return FLOAT <= self.kind <= INTEGER and self.pack(argument, True, &value)
+        return FLOAT <= self.kind <= INTEGER and self.pack(untraced(argument), True, &value)
 
     cdef inline int pack(self, argument, bint checked, Value* value) except -1:
         """Whether the argument is a number that plainly fits."""
@@ -244,6 +245,8 @@ cdef class PlanBase:
                     slot.held = None
             context.leave()
         has_handle[0] = not skips
+        if is_capturing():
+            capture.launched(self, queue, (<char*>extent)[: sizeof(Range)], arguments)
         return event
 
     cdef inline int enqueue_range(
@@ -306,13 +309,17 @@ cdef class PlanBase:
                     return False
                 value.bits, source = size, NULL
             elif not checked and type(argument) is bytes:
+                if slot.is_set and argument is slot.current_bytes and not self.shared:
+                    continue
                 size, source, memorable = len(<bytes>argument), <const char*>argument, False
+            elif isinstance(argument, TracedBase):
+                return self.set_arguments(kernel, context, tuple([untraced(each) for each in arguments]), checked)
             else:
                 return False
             memorable = memorable and slot.kind != OTHER and not self.shared
-            if memorable and slot.is_set and slot.current == value.bits:
+            if memorable and slot.is_set and slot.current == value.bits and slot.current_bytes is None:
                 continue
-            slot.is_set = False
+            slot.is_set, slot.current_bytes = False, argument if type(argument) is bytes else None
             if function == SET_ARG:
                 code = (<SetArg>kernel.table.functions[SET_ARG])(kernel.pointer, index, size, source)
             else:
@@ -323,5 +330,5 @@ cdef class PlanBase:
                 except Exception as error:
                     self._blame(error, index, size)
                     raise
-            slot.is_set, slot.current = memorable, value.bits
+            slot.is_set, slot.current = memorable or slot.current_bytes is not None, value.bits
         return True

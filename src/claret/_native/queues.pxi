@@ -299,6 +299,8 @@ cdef class QueueBase:
 
         A command with no `kind` is housekeeping: it is not profiled, and never waited for here.
         """
+        if (reads or writes) and is_capturing():
+            capture.refuse_command(name)
         cdef EventBase event = self.begin(kind is not None)
         cdef ArgumentBase memory
         cdef Usage usage
@@ -347,6 +349,8 @@ cdef class QueueBase:
         cdef int function = WRITE if write else READ
         cdef void** result = NULL
         self.check(memory)
+        if is_capturing():
+            capture.refuse_command("write" if write else "read")
         may_block = may_block and nbytes <= SHORT_TRANSFER and recorder is None and not self._shared
         self._context.enter()
         try:

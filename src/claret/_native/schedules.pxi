@@ -96,7 +96,7 @@ cdef tuple describe(list nodes, list values, View target, uint64_t walk, list wo
                 views.append(operand)
                 places.append(len(values))
                 words += (len(values), DISJOINT if target is None else overlap_with(operand, target))
-                values.append(operand.offset)
+                values.append(source.traced_offset(operand.layout, operand.offset))
     return tuple(words)
 
 
@@ -134,7 +134,7 @@ cdef int run(list roots, View target, Node assigned, bint only_oldest) except -1
                     if type(each) is Operand:
                         (<Operand>each).source.flags |= ASSIGNED
                 each = None
-            values = [] if target is None else [target.storage.node.buffer, target.offset]
+            values = [] if target is None else [target.storage.node.buffer, target.traced_offset()]
             key = describe(nodes, values, target, walk, [queue._target, only_oldest, len(values)])
             if walk != walks:  # A finaliser or another thread has walked the graph meanwhile.
                 continue
@@ -204,7 +204,7 @@ cdef bint is_releasing = False
 cpdef int release_retained(WorkspaceBase workspace, list about_to_run=None) except -1:
     """Run the work that keeps dropped arrays alive, if those take more memory than its results would."""
     global is_releasing
-    if workspace.retained <= HARMLESS_BYTES or is_releasing:
+    if workspace.retained <= HARMLESS_BYTES or is_releasing or capture is not None:
         return 0
     cdef double excess = workspace.retained - HARMLESS_BYTES, promised = workspace.promised
     cdef list behind = [], retained = [], held = []

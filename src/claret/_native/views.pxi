@@ -18,6 +18,7 @@ cdef class View(Lender):
     cdef public bint _is_element  # The copy that `x[i]` gives. What a kernel writes to it would not reach x.
     cdef public bint _is_locked  # It may not be written through, nor may the views that are made of it.
     cdef public View _base
+    cdef uint64_t known_to  # The last capture that knew where it came from.
     cdef object __weakref__
 
     def __init__(self, *arguments, **named):
@@ -26,12 +27,19 @@ cdef class View(Lender):
         if not arguments or type(arguments[0]) is not Storage:
             made = self._construct(*arguments, **named)
             arguments = made.storage, made.layout, made.offset
+        if is_capturing() and self.layout is not None:
+            capture.reshaped(self)
         if len(arguments) == 1:
             self.storage = <Storage>arguments[0]
             self.layout, self.offset, self._is_scalar = self.storage.layout, 0, self.storage.is_scalar
         else:
             self.storage, self.layout, self.offset = arguments
             self._is_scalar = False
+        if is_capturing():
+            self.known_to = captures_begun
+            capture.met(self.storage, False)
+            if self.storage.node.shift is not None:
+                int(self.traced_offset())  # This one does not move with the argument, so that may not move either.
 
     def _missing_device(self):
         return TypeError("an Array is made by xp.asarray, xp.zeros and the like")
@@ -39,14 +47,21 @@ cdef class View(Lender):
     cdef inline Layout placed(self):
         if self.layout is None:
             raise self._missing_device()
+        if is_capturing() and self.known_to != captures_begun:
+            self.known_to = captures_begun
+            capture.met(self.storage, True)
         return self.layout
 
     cdef inline bint is_read_only(self) noexcept:
         return self._is_locked or self.layout.broadcast or self.storage.read_only
 
+    cdef inline traced_offset(self):
+        return self.storage.node.traced_offset(self.layout, self.offset)
+
     cdef inline View sibling(self, Storage storage, Layout layout, int64_t offset):
         cdef View view = <View>allocate_instance(type(self), ())
         view.storage, view.layout, view.offset = storage, layout, offset if layout.size else 0
+        view.known_to = captures_begun if is_capturing() else 0
         return view
 
     cdef inline View result(self, Storage storage):
@@ -65,7 +80,8 @@ cdef class View(Lender):
 
     @property
     def _offset(self):
-        return self.offset
+        self.placed()
+        return self.traced_offset()
 
     @property
     def _context(self):
@@ -100,10 +116,10 @@ cdef class View(Lender):
         """A view with the axes reversed."""
         return self._view(self.placed().shape[::-1], self.layout.strides[::-1], self.offset)
 
-    cpdef View _view(self, tuple shape, tuple strides, int64_t offset, dtype=None):
+    cpdef View _view(self, tuple shape, tuple strides, offset, dtype=None):
         cdef Layout layout = self.placed()
         layout = layout.workspace.layout(layout.dtype if dtype is None else dtype, shape, strides, layout.role)
-        cdef View view = self.sibling(self.storage, layout, offset)
+        cdef View view = self.sibling(self.storage, layout, untraced(offset) if dtype is None else offset)
         view._base, view._is_locked = self if self._base is None else self._base, self._is_locked
         return view
 
@@ -172,7 +188,7 @@ cdef class View(Lender):
                 ):
                     assign(target, rules.copy_as(target.layout.dtype), (value,))
                     return
-            elif type(value) is float or type(value) is int:
+            elif type(untraced(value)) is float or type(value) is int:
                 assign(target, rules.copy_as(target.layout.dtype), (value,))
                 return
         self._write_elements(key, value)
@@ -187,7 +203,7 @@ cdef class View(Lender):
         cdef bint is_guarded = self.storage.read_only or (write and self._is_element)
         if layout.size and (not layout.contiguous or layout.nbytes != node.layout.nbytes or is_guarded):
             whole = layout.workspace.layout(BYTE, (node.layout.nbytes,))
-            return rules.window(whole, node.buffer) if node.exported else node.buffer, self.offset, layout.strides
+            return rules.window(whole, node.buffer) if node.exported else node.buffer, self.traced_offset(), layout.strides
         if node.window_layout is not layout:
             node.window, node.window_layout = rules.window(layout, node.buffer), layout
         return node.window, 0, layout.strides

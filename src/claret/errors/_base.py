@@ -122,6 +122,10 @@ class ReleasedError(Error, ValueError):
     """An object was used after its `release()`."""
 
 
+class RecordError(Error, RuntimeError):
+    """A function under `cl.record` did something that cannot be replayed. The message has the line and the cure."""
+
+
 class UnloadedError(Error):
     """An object was used after `claret.loader.unload()`."""
 

@@ -7,7 +7,9 @@ import zlib
 import numpy as np
 import pytest
 
+import claret as cl
 import claret.array as xp
+from claret.errors import RecordError
 from tests.array.comparing import random
 from tests.array.namespace.calls import CALLS, CONSTANTS
 
@@ -81,3 +83,30 @@ def cases():
 @pytest.mark.parametrize(("call", "variant"), list(cases()))
 def test_a_call_agrees_with_numpy(quick_device, call, variant):
     check(call, variant)
+
+
+@pytest.mark.sample(30)
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("call", [call for call in CALLS if "file" not in call and "empty" not in call])
+def test_a_call_is_replayed_or_says_that_it_needs_the_host(quick_device, call):
+    def plain(arrays):
+        results = outcome(call, xp, arrays)
+        return [
+            each for each in (results if isinstance(results, tuple) else [results]) if type(each) is xp.Array
+        ]
+
+    def arrays(scale):
+        return {name: each * scale if name in _SHAPES else each for name, each in inputs(xp, "plain").items()}
+
+    recorded = cl.record(plain)
+    for scale in (1, 2):
+        try:
+            expected = plain(arrays(scale))
+        except (TypeError, ValueError, IndexError, ZeroDivisionError):
+            with pytest.raises((TypeError, ValueError, IndexError, ZeroDivisionError, RecordError)):
+                recorded(arrays(scale))
+            return
+        try:
+            assert_alike(recorded(arrays(scale)), list(map(np.asarray, expected)))
+        except RecordError as error:
+            assert "needs the data on the host" in str(error)

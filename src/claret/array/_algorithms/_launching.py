@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from claret.array._codegen import _shapes
 from claret.array._codegen._building import Variant
+from claret.runtime.base._capturing import unrecorded
 
 if TYPE_CHECKING:
     from claret.runtime.commands._queue import Queue
@@ -45,5 +46,6 @@ def planned(queue: Queue, plan: Callable[..., _Planned], *arguments: Hashable) -
     if found is None:
         if len(plans) >= _MOST_PLANS:
             plans.clear()
-        found = plans[key] = plan(queue, *arguments)
+        with unrecorded():
+            found = plans[key] = plan(queue, *arguments)
     return found

@@ -14,6 +14,7 @@ from claret.array._engine._workspace import Shape, Workspace, workspace_for
 from claret.array._planning._steps import Fill, Join, Reduction, Shift
 from claret.programs.scalars._operation import Operation, copy_as
 from claret.programs.scalars._operations import BY_UFUNC, ROUND, SQUARED_ABS, WHERE
+from claret.runtime.base._capturing import derived
 
 
 class OperandError(TypeError):
@@ -74,9 +75,18 @@ def compute_on_host(operation: Any, recipe: Recipe, operands: tuple[Any, ...]) -
     function = _host_function(operation)
     if function is None or recipe.layout.dtype.kind == "V":
         return None
+    known = [
+        (each._storage.constant, each.dtype, each._offset) if isinstance(each, View) else each
+        for each in operands
+    ]
+    return _computed(function, recipe, *known)
+
+
+@derived
+def _computed(function: Any, recipe: Recipe, *operands: Any) -> Any:
     values = [
-        np.ndarray((), each.dtype, each._storage.constant, each._offset * each.dtype.itemsize)
-        if isinstance(each, View)
+        np.ndarray((), each[1], each[0], each[2] * each[1].itemsize)
+        if isinstance(each, tuple)
         else np.array(each, dtype)
         for each, dtype in zip(operands, recipe.step.inputs, strict=True)
     ]
@@ -134,7 +144,7 @@ def common_workspace(views: list[View]) -> Workspace:
 def _from_host(operation: Any, operands: tuple[Any, ...], workspace: Workspace | None) -> tuple[Any, ...]:
     converted = []
     for operand in operands:
-        if type(operand) is np.ndarray and not operand.ndim and operand.dtype.kind in "biufc":
+        if operand.__class__ is np.ndarray and not operand.ndim and operand.dtype.kind in "biufc":
             operand = operand[()]
         elif isinstance(operand, np.ndarray | np.void | list | tuple | range):
             operand = View(upload(operand, workspace or workspace_for()))

@@ -13,6 +13,7 @@ from claret.array._engine._storage import Storage, allocate
 from claret.array._engine._workspace import Workspace
 from claret.programs.scalars._operation import Kind, copy_as
 from claret.programs.types._dtypes import BOOL, SINGLE, DType, as_dtype
+from claret.runtime.base._capturing import derived
 
 
 def scalar_kind(value: object) -> Kind | None:
@@ -33,6 +34,7 @@ def packer(dtype: DType) -> Callable[[Any], bytes]:
     return convert
 
 
+@derived
 def host_array(data: Any, workspace: Workspace, dtype: DType | None = None) -> NDArray[Any]:
     """`data` in C order, with a dtype that arrays can have. Python's floats take the device's default."""
     if isinstance(data, np.ndarray) and hasattr(data, "filled") and np.ma.is_masked(data):

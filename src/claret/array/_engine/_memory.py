@@ -58,7 +58,7 @@ def download(view: View) -> NDArray[Any]:
     storage, layout = view._storage, view._layout
     if layout.size == 1 and storage.is_pending and layout.dtype == storage.layout.dtype:
         if (known := storage.constant) is not None:
-            return np.frombuffer(known, layout.dtype).reshape(layout.shape).copy()
+            return np.frombuffer(bytes(known), layout.dtype).reshape(layout.shape).copy()
         if (source := storage.copied_element) is not None:
             # This spares `float(x[i])` a kernel. Had another thread written to x since, the copy would have run.
             host = np.empty(layout.shape, layout.dtype)

@@ -16,6 +16,7 @@ from claret.array._semantics._views import AnyView, flat, part, replaced, reshap
 from claret.programs.scalars._operation import fixed
 from claret.programs.scalars._operations import EQUAL, SUBTRACT
 from claret.programs.types._dtypes import BOOL, INT32, INT64, UINT32, UINT64
+from claret.runtime.base._capturing import replayed
 
 _ADVANCE = fixed("index", "{0} + ({1} < 0 ? {1} + {2} : {1}) * {3}", (INT64,) * 4, INT64)
 _COORDINATE = fixed("unravel", "{0} / {1} % {2}", (INT64,) * 3, INT64)
@@ -91,6 +92,7 @@ def take(view: AnyView, indices: View, axis: int = 0) -> AnyView:
     return view.__class__(gather(view, selection.locations()))
 
 
+@replayed
 def check_indices(indices: View, length: int, axis: int) -> None:
     """Waits for the device."""
     if indices.dtype.kind not in "iu":

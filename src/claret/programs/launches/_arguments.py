@@ -11,6 +11,7 @@ import numpy as np
 
 from claret._native import core
 from claret.programs.types._signature import CType, Parameter
+from claret.runtime.base._capturing import derived
 from claret.runtime.memory import _values
 
 POINTER_KINDS = ("global", "constant")
@@ -79,6 +80,7 @@ def make_slot(parameter: Parameter) -> core.Slot:
     return core.Slot(kind, size, parameter.writable or parameter.kind == "unknown", numpy_type, low, high)
 
 
+@derived
 def pack_value(value: Any, ctype: CType, what: str) -> bytes:
     if ctype.dtype is None:
         if isinstance(value, bytes):

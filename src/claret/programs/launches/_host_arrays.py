@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from claret.runtime.base._capturing import refuse
 from claret.runtime.commands._event import Event
 from claret.runtime.commands._queue import Queue
 from claret.runtime.memory import _values
@@ -23,6 +24,11 @@ class HostArgument:
         self.array, self.dtype, self.write, self.what = array, dtype, write, what
 
     def send(self, queue: Queue) -> None:
+        if self.write:
+            refuse(
+                f"{self.what} is a NumPy array that the kernel may write, and so has to be downloaded",
+                "Pass a Buffer or a claret.array array, or if the kernel only reads it, declare the pointer const.",
+            )
         self.sent = _values.contiguous(self.array, self.dtype)
         self.buffer = Buffer(self.sent, context=queue.context)
 

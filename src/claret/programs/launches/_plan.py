@@ -66,6 +66,10 @@ class Plan(core.PlanBase):
         )
         queue.context._adopt(self)
 
+    def copy(self, queue: Queue) -> Plan:
+        """Another kernel object, which keeps arguments of its own."""
+        return Plan(self.build, self.name, queue, {}, self.check_types)
+
     def _keywords(self) -> list[str]:
         names = [parameter.name for parameter in self.parameters]
         for index, name in enumerate(names):

@@ -19,6 +19,7 @@ from claret.loader._quirks.running import running_quirks
 from claret.loader._signals import preserved_signals
 from claret.loader._table import FunctionTable
 from claret.runtime.base import _callbacks, _pressure, _scope
+from claret.runtime.base._capturing import unrecorded
 from claret.runtime.base._flags import DeviceType
 from claret.runtime.base._queries import query
 from claret.runtime.base._resource import Resource, address_of
@@ -204,7 +205,8 @@ class Context(core.ContextBase, Resource, _scope.Scoped):
     def _kept(self, purpose: str, make: Callable[[], T]) -> T:
         """Something made on first use, and dropped with the context."""
         if purpose not in self._attached:
-            self._attached.setdefault(purpose, make())
+            with unrecorded():
+                self._attached.setdefault(purpose, make())
         found: T = self._attached[purpose]
         return found
 

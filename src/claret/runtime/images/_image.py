@@ -14,6 +14,7 @@ from claret._native import core
 from claret._registry import constants as c
 from claret.errors import Error, UnsupportedError
 from claret.loader._structs import struct_type
+from claret.runtime.base._capturing import replayed
 from claret.runtime.base._flags import MemFlags
 from claret.runtime.base._queries import query
 from claret.runtime.commands._context import Context, Foreign, resolve_context
@@ -41,6 +42,7 @@ class Image(MemObject):
     alpha channel, and reads back as RGB.
     """
 
+    @replayed
     def __init__(
         self,
         array: Any,
@@ -61,6 +63,7 @@ class Image(MemObject):
         self._create(context, pixels.shape, pixels.dtype, kind, normalized, format, flags, pixels)
 
     @classmethod
+    @replayed
     def empty(
         cls,
         shape: _values.Shape,
@@ -80,6 +83,7 @@ class Image(MemObject):
         return image
 
     @classmethod
+    @replayed
     def from_buffer(
         cls,
         buffer: Buffer,
@@ -154,6 +158,7 @@ class Image(MemObject):
         except ValueError:
             return super().info(name)
 
+    @replayed
     def fill(
         self, color: Any, *, region: Region = None, queue: Queue | None = None, after: After = None
     ) -> Event:
@@ -184,6 +189,7 @@ class Image(MemObject):
         arguments = self._handle, rgba.tobytes(), *self._rectangle(part)
         return chosen._command("clEnqueueFillImage", *arguments, writes=(self,), after=events, name="fill")
 
+    @replayed
     def copy_from(
         self,
         source: Image | Buffer,

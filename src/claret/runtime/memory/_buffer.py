@@ -13,6 +13,7 @@ import numpy as np
 from claret._native import core
 from claret._registry import constants as c
 from claret.errors import InvalidBufferSizeError
+from claret.runtime.base._capturing import replayed
 from claret.runtime.base._flags import MemFlags
 from claret.runtime.commands._context import Context, Foreign, resolve_context
 from claret.runtime.commands._event import After, Event
@@ -43,6 +44,7 @@ class Buffer(LinearMemory, MemObject):
     _extent = 0, 0  # Of a sub-buffer.
     _host: HostArray | None = None  # The bytes of a host-pointer buffer.
 
+    @replayed
     def __init__(
         self,
         array: Any,
@@ -84,6 +86,7 @@ class Buffer(LinearMemory, MemObject):
                 self._allocate(context, host.shape, host.dtype, flags | c.CL_MEM_COPY_HOST_PTR, host)
 
     @classmethod
+    @replayed
     def empty(
         cls,
         shape: _values.Shape,
@@ -171,6 +174,7 @@ class Buffer(LinearMemory, MemObject):
     if not TYPE_CHECKING:
         read = core.ArgumentBase._read_buffer  # It leaves all but a small, whole read to `_read`.
 
+    @replayed
     def copy_from(
         self,
         source: Memory,
@@ -229,6 +233,7 @@ class Buffer(LinearMemory, MemObject):
             after = (event,)
         return event
 
+    @replayed
     def _copy_bytes(
         self, source: Buffer, source_start: int, start: int, size: int, queue: Queue, after: tuple[Event, ...]
     ) -> Event:
@@ -243,6 +248,7 @@ class Buffer(LinearMemory, MemObject):
             "clEnqueueFillBuffer", *arguments, writes=(self,), after=after, name="fill", nbytes=size
         )
 
+    @replayed
     def _slice(self, offset: int, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Self:
         context, nbytes = self.context, math.prod(shape) * dtype.itemsize
         if (start := self._offset + offset) % context._alignment:
@@ -302,6 +308,7 @@ class Buffer(LinearMemory, MemObject):
             self._copy_and_wait(out, byte_offset, False, queue or self._context._current_queue(), ())
             self._raise_kernel_errors()
 
+    @replayed
     def _upload(self, host: HostArray, byte_offset: int = 0, queue: Queue | None = None) -> None:
         """Later commands see the data, and `host` may be changed as soon as this returns."""
         queue = queue or self._context._current_queue()

@@ -13,6 +13,7 @@ import numpy as np
 from claret._native import core
 from claret._registry import constants as c
 from claret.errors import MemObjectAllocationFailureError
+from claret.runtime.base._capturing import replayed
 from claret.runtime.commands import _failures
 from claret.runtime.commands._context import Context
 from claret.runtime.commands._event import After, Event
@@ -75,6 +76,7 @@ class LinearMemory(Memory):
             return self._window(0, part.shape, self._dtype)
         return self._slice(part.start[0] * row_bytes, part.shape, self._dtype)
 
+    @replayed
     def fill(self, value: Any, *, queue: Queue | None = None, after: After = None) -> Event:
         """Set every element to a number or record, or every row of the last axis to a sequence."""
         chosen, events = self._order(queue, after)

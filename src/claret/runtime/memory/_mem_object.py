@@ -11,6 +11,7 @@ from claret._native import core
 from claret._registry import constants as c
 from claret.errors import Error
 from claret.runtime.base import _callbacks
+from claret.runtime.base._capturing import HANDLE_GIVEN_OUT, refuse, replayed
 from claret.runtime.base._flags import MemFlags
 from claret.runtime.commands._context import Context, Foreign
 from claret.runtime.commands._event import After, Event
@@ -32,6 +33,7 @@ class MemObject(Memory):
     @property
     def int_ptr(self) -> int:
         """The handle as an integer, for `claret.raw` and other libraries. It stays owned by this object."""
+        refuse(*HANDLE_GIVEN_OUT)
         address = super().int_ptr
         _exported.setdefault(address, self)
         return address
@@ -41,6 +43,7 @@ class MemObject(Memory):
         """The flags that the driver has for it."""
         return MemFlags(self.info("CL_MEM_FLAGS"))
 
+    @replayed
     def migrate(
         self, *, to_host: bool = False, discard: bool = False, queue: Queue | None = None, after: After = None
     ) -> Event:

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from claret._native import core
+from claret.runtime.base._capturing import replayed
 from claret.runtime.base._resource import Resource
 from claret.runtime.commands._context import Context
 from claret.runtime.commands._event import After, Event, as_events
@@ -117,6 +118,7 @@ class Memory(Argument):
         self._raise_kernel_errors()
         return self._start(out, part, False, *self._order(queue, after))
 
+    @replayed
     def write(
         self, array: Any, *, region: Region = None, queue: Queue | None = None, after: After = None
     ) -> None:
@@ -124,6 +126,7 @@ class Memory(Argument):
         part = _regions.box(self._shape, region)
         self._move_and_wait(self._source(array, part), part, True, *self._order(queue, after))
 
+    @replayed
     def write_async(
         self, array: Any, *, region: Region = None, queue: Queue | None = None, after: After = None
     ) -> Event:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from claret._native.core import Bin, PoolBase
+from claret.runtime.base._capturing import unrecorded
 from claret.runtime.base._pressure import on_pressure
 from claret.runtime.memory._buffer import Buffer
 
@@ -79,7 +80,8 @@ class Pool(PoolBase):
     def _allocate(self, size: int) -> Buffer:
         in_use = self._reserved - self._cached + size
         self._trim(min(max(self._peak_in_use, _ALWAYS_KEPT), self._most_cached))
-        buffer = Buffer.empty(size, np.uint8, context=self._context)
+        with unrecorded():
+            buffer = Buffer.empty(size, np.uint8, context=self._context)
         self._allocations += 1
         self._reserved += size
         self._peak = max(self._peak, self._reserved)

@@ -15,6 +15,7 @@ from claret._native import core
 from claret._registry import constants as c
 from claret.errors import Error, UnsupportedError
 from claret.runtime.base import _callbacks
+from claret.runtime.base._capturing import HANDLE_GIVEN_OUT, refuse, replayed
 from claret.runtime.commands._context import Context, resolve_context
 from claret.runtime.commands._event import After, Event
 from claret.runtime.commands._queue import Queue
@@ -68,6 +69,7 @@ class SVM(LinearMemory):
     whenever no command is writing; with `atomics=True`, even then, through atomic operations.
     """
 
+    @replayed
     def __init__(
         self,
         array: Any,
@@ -84,6 +86,7 @@ class SVM(LinearMemory):
         self.write(host)
 
     @classmethod
+    @replayed
     def empty(
         cls,
         shape: _values.Shape,
@@ -135,6 +138,7 @@ class SVM(LinearMemory):
     @property
     def array(self) -> HostArray:
         """Fine-grained memory as a NumPy view, once the commands enqueued on it so far are done."""
+        refuse(*HANDLE_GIVEN_OUT)
         view, usage = self._host_view(), self._usage
         if not self._fine:
             raise UnsupportedError(
@@ -153,6 +157,7 @@ class SVM(LinearMemory):
         """OpenCL has no queries for shared virtual memory."""
         raise ValueError(f"SVM is only an address, and has no query {name!r}")
 
+    @replayed
     def copy_from(self, source: SVM, *, queue: Queue | None = None, after: After = None) -> Event:
         """Copy on the device from shared memory of the same dtype and shape."""
         chosen, events = self._order(queue, after)
@@ -168,6 +173,7 @@ class SVM(LinearMemory):
             events = (source._copy_bytes(overlapping, 0, 0, self.nbytes, chosen, events),)
         return self._copy_bytes(source, 0, 0, self.nbytes, chosen, events)
 
+    @replayed
     def migrate(
         self, *, to_host: bool = False, discard: bool = False, queue: Queue | None = None, after: After = None
     ) -> Event:
@@ -187,6 +193,7 @@ class SVM(LinearMemory):
         whole = np.asarray(self._handle.owner)
         return whole[self._offset : self._offset + self.nbytes].view(self._dtype).reshape(self._shape)
 
+    @replayed
     def _slice(self, offset: int, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Self:
         handle = core.Handle(self._context._table, self._handle.address + offset, None, self._handle.owner)
         return self._derived(
@@ -204,6 +211,7 @@ class SVM(LinearMemory):
     def _can_fill_with(self, pattern: bytes) -> bool:
         return super()._can_fill_with(pattern) and self._handle.address % len(pattern) == 0
 
+    @replayed
     def _copy_bytes(
         self, source: SVM, source_start: int, start: int, size: int, queue: Queue, after: tuple[Event, ...]
     ) -> Event:

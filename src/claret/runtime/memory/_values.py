@@ -10,6 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from claret.runtime.base._capturing import derived
+
 HostArray = np.ndarray[Any, np.dtype[Any]]
 Shape = int | Sequence[int]
 
@@ -38,6 +40,7 @@ def layout(shape: Shape, dtype: Any) -> tuple[tuple[int, ...], np.dtype[Any]]:
     return checked_shape(shape) + element.shape, device_dtype(element.base)
 
 
+@derived
 def as_array(data: object) -> HostArray:
     if isinstance(data, bytes):
         return np.frombuffer(data, np.uint8)
@@ -89,6 +92,7 @@ def assign(target: HostArray, source: HostArray) -> None:
         assign(target[name], source[name])
 
 
+@derived
 def contiguous(array: HostArray, dtype: np.dtype[Any]) -> HostArray:
     """The array itself if a driver can take it as it is, else a copy in C order with `same_fields`."""
     if array.dtype == dtype and array.flags.c_contiguous:

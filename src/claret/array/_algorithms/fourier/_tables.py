@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from claret.runtime.base._capturing import unrecorded
 from claret.runtime.memory._buffer import Buffer
 
 if TYPE_CHECKING:
@@ -43,7 +44,8 @@ def table(queue: Queue, recipe: Recipe, dtype: DType) -> Buffer:
             return found
     make: Callable[..., NDArray[Any]] = recipe[0]
     host = make(*recipe[1:])
-    found = Buffer(host.astype(dtype) if host.dtype.kind == "c" else host, context=queue.context)
+    with unrecorded():
+        found = Buffer(host.astype(dtype) if host.dtype.kind == "c" else host, context=queue.context)
     with cache.lock:
         if cache.tables.setdefault(key, found) is found:
             cache.nbytes += found.nbytes

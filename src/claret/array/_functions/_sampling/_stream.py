@@ -20,6 +20,7 @@ from claret.array._functions._creation import Lengths, dtype_or_float
 from claret.array._semantics._views import as_shape
 from claret.programs.scalars._operation import fixed
 from claret.programs.types._dtypes import INT64, UINT64, DType, as_dtype, c_type
+from claret.runtime.base._capturing import derived, replayed
 
 Size = Lengths | None
 BITS = "philox_ulong({0}, {1}, {2})"
@@ -32,6 +33,7 @@ class Stream:
         self._lock = threading.Lock()
         self._restart(seed)
 
+    @replayed
     def _restart(self, seed: Any) -> None:
         self._draws = 0
         vars(self).pop("_key", None)
@@ -43,10 +45,15 @@ class Stream:
         """Without a seed, entropy is fetched on first use, and so not at import."""
         return _key_from(None)
 
+    @replayed
     def _next_number(self) -> int:
         with self._lock:
             self._draws += 1
             return self._draws - 1
+
+    @replayed
+    def _present_key(self) -> int:
+        return self._key
 
     def _draw(
         self, template: str, workspace: Workspace, shape: Shape, dtype: DType, given: DType, *parameters: Any
@@ -56,7 +63,10 @@ class Stream:
         operation = fixed("random", template, inputs, dtype, costly=True)
         workspace.check(dtype)
         return Array(
-            defer(operation, (positions(workspace, shape), self._next_number(), self._key, *parameters))
+            defer(
+                operation,
+                (positions(workspace, shape), self._next_number(), self._present_key(), *parameters),
+            )
         )
 
     def _integers(
@@ -133,8 +143,13 @@ class Draws:
 
 def check(rule: str, holds: Callable[..., Any], *values: Any) -> None:
     """Of parameters on the host. Those on the device are not looked at, since that would wait for it."""
-    if not any(isinstance(each, Array) for each in values) and not np.all(holds(*map(np.asarray, values))):
+    if not any(isinstance(each, Array) for each in values) and not _holds_for_all(holds, *values):
         raise ValueError(rule)
+
+
+@derived
+def _holds_for_all(holds: Callable[..., Any], *values: Any) -> bool:
+    return bool(np.all(holds(*map(np.asarray, values))))
 
 
 def _placed(parameters: tuple[Any, ...], size: Size, device: Placement) -> tuple[Workspace, Shape]:

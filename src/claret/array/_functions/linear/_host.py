@@ -14,6 +14,7 @@ from claret.array._codegen import _shapes
 from claret.array._engine._evaluation import evaluate
 from claret.array._engine._memory import download
 from claret.array._functions._conversion import beside
+from claret.runtime.base._capturing import replayed
 
 
 def shares_memory(x: Array) -> bool:
@@ -32,6 +33,7 @@ def mapped(x: Array, *, writes: bool = False) -> Iterator[NDArray[Any]]:
         yield np.ndarray(x.shape, x.dtype, memory, x._offset * size, strides)
 
 
+@replayed
 def by_numpy(function: Callable[..., Any], *arrays: Array, **options: Any) -> Any:
     """The function's result, or a tuple of its results, back on the device."""
     with contextlib.ExitStack() as stack, np.errstate(all="ignore"):
@@ -44,6 +46,13 @@ def by_numpy(function: Callable[..., Any], *arrays: Array, **options: Any) -> An
     return beside(arrays[0], found)
 
 
+@replayed
+def multiply_into(result: Array, a: Array, b: Array) -> None:
+    with mapped(a) as left, mapped(b) as right, mapped(result, writes=True) as out, np.errstate(all="ignore"):
+        np.matmul(left, right, out=out)
+
+
+@replayed
 def raise_if(failed: Array, message: str) -> None:
     """Waits for the device."""
     if download(failed):

@@ -66,9 +66,7 @@ def _multiply_matrices(a: Array, b: Array) -> Array:
     a, b = _with_a_contiguous_axis(a), _with_a_contiguous_axis(b)
     is_large = result.size * k >= _WORTH_BLAS and m * k * n > _LARGEST_FOR_KERNEL
     if is_large and a.dtype.kind in "fc" and _host.shares_memory(a):
-        with _host.mapped(a) as left, _host.mapped(b) as right, _host.mapped(result, writes=True) as out:  # noqa: SIM117
-            with np.errstate(all="ignore"):
-                np.matmul(left, right, out=out)
+        _host.multiply_into(result, a, b)
     elif result.size:
         a, b, out3 = (stacked(a, batch), stacked(b, batch), stacked(result)) if batch else (a, b, result)
         workspace = a._layout.workspace

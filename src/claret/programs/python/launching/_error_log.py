@@ -10,6 +10,7 @@ import numpy as np
 from claret.programs.python.analysis._analysis import index_message
 from claret.programs.python.common._tree import Require
 from claret.programs.python.emission._memory import Site
+from claret.runtime.base._capturing import replayed, unrecorded
 from claret.runtime.commands._context import Context
 from claret.runtime.commands._queue import Queue
 from claret.runtime.memory._buffer import Buffer
@@ -32,10 +33,16 @@ class ErrorLog:
 
     def buffer_for(self, queue: Queue) -> Buffer:
         key = weakref.ref(queue)
-        return self._buffers.get(key) or self._buffers.setdefault(
-            key, Buffer(_no_error(), context=self._context)
-        )
+        if key not in self._buffers:
+            with unrecorded():
+                self._buffers.setdefault(key, Buffer(_no_error(), context=self._context))
+        return self._buffers[key]
 
+    @replayed
+    def check_at_next_read(self) -> None:
+        self._context._read_check = self.check
+
+    @replayed
     def check(self) -> None:
         with self._lock:
             self._context._read_check = None

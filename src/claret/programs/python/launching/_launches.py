@@ -58,7 +58,7 @@ def make_launch(routine: Routine, build: LoopBuild, geometry: Geometry, sizes: t
         for number in padded:
             given[number]._copy_bytes(arguments[number], 0, 0, given[number].nbytes, queue, ())
         if emitted.sites:
-            context._read_check = log.check
+            log.check_at_next_read()
             if is_synchronous:
                 log.check()
         for result in outputs[1::2]:
