@@ -1,3 +1,5 @@
+import weakref
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -5,6 +7,8 @@ from hypothesis import strategies as st
 
 import claret.array as xp
 from claret.array._algorithms.fourier import _fft, _tables
+from claret.array._codegen import _shapes
+from claret.array._functions import _fourier
 from tests.array.comparing import launches, same, shapes, strided
 from tests.array.linear.matrices import close, like_numpy, normal
 
@@ -74,7 +78,7 @@ FIXED = [
 def test_kernels_built_for_one_length(simulator, monkeypatch, name, shape, axis):
     if simulator is None:
         pytest.skip("Oclgrind is not installed")
-    monkeypatch.setattr(_fft._shapes, "forced", True)
+    monkeypatch.setattr(_shapes, "forced", True)
     monkeypatch.setattr(_fft, "_WORTH_A_BUILD", (0, 0))
     check(name, shape, axis=axis)
 
@@ -119,6 +123,75 @@ def test_a_real_transform_is_one_launch_on_half_the_terms(fast_device):
     assert names == ["transform"] * 2
 
 
+@pytest.fixture
+def fusing(quick_device, monkeypatch):
+    """As on a GPU, and for arrays of any size."""
+    monkeypatch.setattr(_fourier, "_WORTH_FUSING", 0)
+    monkeypatch.setattr(_shapes, "forced", True)
+
+
+def add_in_place(m, u, k):
+    u += m.fft.irfft(k * 1j, 12)
+    return u
+
+
+def assign_own_transform(m, u, k):
+    u[1:3] = m.fft.ifft(u[1:3]).real
+    return u
+
+
+def use_twice(m, u, k):
+    spectrum = m.fft.rfft(u)
+    return spectrum, abs(spectrum) ** 2
+
+
+# With the number of launches.
+FUSED = {
+    "filter": (lambda m, u, k: m.fft.irfft2(m.fft.rfft2(u) * k) + u, 4),
+    "window and power": (lambda m, u, k: abs(m.fft.fft(u * m.cos(u[0]), 16)) ** 2, 1),
+    "shifted": (lambda m, u, k: m.fft.ifft(m.fft.ifftshift(u), axis=0).real * u[:, :1], 1),
+    "joined views": (lambda m, u, k: m.fft.fft(m.concat([u.T[::-1], k.T]).reshape(19, 2, 3)[..., ::2], 19, 0), 1),
+    "long prime": (lambda m, u, k: m.fft.rfft(u - 1, 74)[:, :] * 2, 3),
+    "moved afterwards": (lambda m, u, k: m.fft.fftshift(m.fft.fft(u)), 2),
+    "reduced": (lambda m, u, k: m.fft.fft(u - u.mean(1, keepdims=True)).sum(0), 3),
+    "added in place": (add_in_place, 1),
+    "assigned to its source": (assign_own_transform, 2),
+    "used twice": (use_twice, 1),
+}
+
+
+@pytest.mark.parametrize("name", FUSED)
+def test_work_before_and_after_runs_within_the_transform(fusing, name):
+    function, count = FUSED[name]
+    hosts = normal((6, 12)), normal((6, 7))
+    arrays = [xp.asarray(host) for host in hosts]
+    with launches() as names:
+        found = function(xp, *arrays)
+        xp.evaluate(*(found if isinstance(found, tuple) else [found]))
+    close(found, function(np, *hosts))
+    assert len(names) == count, names
+
+
+def test_fusing_changes_no_bit(fast_device):
+    u, k = xp.asarray(normal((300, 256))), xp.asarray(normal((129,)))
+
+    def program(step):
+        return step(step(xp.fft.rfft(step(u * u + 0.1))) * k + 1)
+
+    with launches() as names:
+        fused = np.asarray(program(lambda x: x))
+    assert names == ["transform_add_multiply"]
+    same(program(lambda x: xp.evaluate(x) or x), fused)
+
+
+def test_a_pending_transform_does_not_see_a_later_write(fast_device):
+    host = normal((4, 12), np.complex64)
+    x = xp.asarray(host)
+    spectrum = xp.fft.fft(x)
+    x[0] = 0
+    close(spectrum, np.fft.fft(host))
+
+
 def test_one_line_does_not_spoil_another(fast_device):
     x = normal((4, 12))
     x[0], x[2] = np.nan, 1e30
@@ -145,11 +218,13 @@ def test_frequencies_and_shifts(quick_device, n):
 
 
 def test_tables_are_kept_within_a_bound(context, monkeypatch):
-    monkeypatch.setattr(_tables, "_MOST_BYTES", 40_000)
+    monkeypatch.setattr(_tables, "_PARTS_OF_MEMORY", context.devices[0].global_mem_size // 30_000)
+    tables = weakref.WeakSet()
     for n in range(40, 140):
-        xp.fft.fft(xp.ones(n, xp.complex64))
-    cache = context._kept("tables of transforms", dict)
-    assert 0 < sum(table.nbytes for table in cache.tables.values()) <= 40_000
+        xp.evaluate(xp.fft.fft(xp.asarray(np.ones(n, np.complex64))))
+        tables.update(context._kept("tables of transforms", dict).tables.values())
+    context.queue.finish()
+    assert 0 < sum(table.nbytes for table in tables) <= 50_000
 
 
 @pytest.mark.parametrize(

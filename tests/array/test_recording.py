@@ -156,7 +156,7 @@ def test_pending_readers_keep_their_values():
 
 def test_an_array_that_the_function_reaches_by_itself_is_not_taken_for_its_argument():
     start = xp.ones(4)
-    reach = iter(lambda: start, None).__next__
+    reach = itertools.repeat(start).__next__
     step, u = cl.record(lambda u: u + reach()), start
     for _ in range(4):
         u = step(u)

@@ -104,7 +104,7 @@ def test_long_work_is_cut_into_launches(context, kernels, monkeypatch):
     a = well_conditioned((64 * context.devices[0].max_compute_units + 1, 3, 3))
     with context, launches() as names:
         close(xp.linalg.inv(a), np.linalg.inv(a))
-    assert names.count("factor_panel") > 1
+    assert names.count("solve_tiny") > 1
 
 
 @pytest.mark.parametrize(

@@ -34,10 +34,18 @@ class Variant(NamedTuple):
     """At least as much local memory as its kernels declare."""
     preamble: str = ""
 
+    def source(self) -> str:
+        # The preamble comes first, out of reach of our macros.
+        lines = [_ENABLE_DOUBLE, self.preamble, f"#undef GROUP\n#define GROUP {self.group}"]
+        lines += [f"#undef {name}\n#define {name} {value}" for name, value in self.defines]
+        folder = Path(__file__).parents[1] / "_algorithms"
+        lines += [(folder / name).read_text(encoding="utf-8") for name in ("common.cl", *self.files)]
+        return "\n".join(lines)
+
     def plan(self, queue: Queue, kernel: str) -> Plan:
         found = _programs.find(self, queue.device)
         if found is None:
-            [found] = _programs.add(_source(self), {self: kernel}, queue.device)
+            [found] = _programs.add(self.source(), {self: kernel}, queue.device)
         plan: Plan = found._program[kernel]._plan(queue)
         return plan
 
@@ -59,12 +67,3 @@ def any_group(queue: Queue, variant: Variant, *kernels: str) -> Variant:
     while variant.group > 1 and not variant.fits(queue, kernels):
         variant = variant._replace(group=variant.group // 2, local_bytes=variant.local_bytes // 2)
     return variant
-
-
-def _source(variant: Variant) -> str:
-    # The preamble comes first, out of reach of our macros.
-    lines = [_ENABLE_DOUBLE, variant.preamble, f"#undef GROUP\n#define GROUP {variant.group}"]
-    lines += [f"#undef {name}\n#define {name} {value}" for name, value in variant.defines]
-    folder = Path(__file__).parents[1] / "_algorithms"
-    lines += [(folder / name).read_text(encoding="utf-8") for name in ("common.cl", *variant.files)]
-    return "\n".join(lines)

@@ -55,10 +55,11 @@ def add(source: str, names: dict[Hashable, str], device: Device) -> list[Kernel]
 def generated(texts: Iterable[Text], device: Device) -> dict[Text, Kernel]:
     """The new ones are built as one program, or as one for each preamble."""
     found = {text: find(text, device) for text in texts}
-    missing: dict[frozenset[str], list[Text]] = {}
+    missing: dict[Hashable, list[Text]] = {}
     for text in (text for text, kernel in found.items() if kernel is None):
-        missing.setdefault(text.preambles, []).append(text)
-    for preambles, together in missing.items():
+        missing.setdefault(text if text.is_alone else text.preambles, []).append(text)
+    for together in missing.values():
+        preambles = together[0].preambles
         names: dict[Hashable, str] = {}
         for text in together:
             names[text] = text.name + f"_{len(names)}" * (text.name in names.values())

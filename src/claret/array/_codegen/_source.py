@@ -35,6 +35,8 @@ class Text(NamedTuple):
     kernel: str
     definitions: tuple[str, ...]
     preambles: frozenset[str]
+    is_alone: bool = False
+    """It has types and macros of its own, and so cannot share a program."""
 
 
 class Launch(NamedTuple):
@@ -43,7 +45,8 @@ class Launch(NamedTuple):
     local: Grid
     arguments: tuple[int, ...]
     """As in `Symbols.parameters`."""
-    sizes: tuple[bytes, ...]
+    sizes: tuple[object, ...]
+    """The arguments after those, which never change."""
 
     @property
     def group(self) -> int:
@@ -52,7 +55,8 @@ class Launch(NamedTuple):
     @property
     def argument_bytes(self) -> int:
         """At most: a number with its padding may take 16."""
-        return 16 * len(self.arguments) + _SIZES.size * (len(self.sizes) + 1)
+        vectors = sum(isinstance(each, bytes) for each in self.sizes)
+        return 16 * len(self.arguments) + _SIZES.size * (vectors + bool(vectors)) + 8 * (len(self.sizes) - vectors)
 
 
 def skeleton(
@@ -110,6 +114,7 @@ def launches(
         f"const index_t {name} = sizes{number // 8}.s{number % 8};" for number, name in enumerate(values)
     ]
     kernel = kernel.replace("$parameters", ", ".join(declarations)).replace("$sizes", "\n".join(lines))
+    kernel = kernel.replace("$arguments", ", ".join(each.rpartition(" ")[2] for each in declarations))
 
     name = "_".join(["xp", *[*(symbols.step_names or ["copy"])][-4:]])
     text = Text(name, kernel, tuple(filter(None, symbols.definitions)), symbols.kernel.footprint.preambles)

@@ -11,7 +11,7 @@ from claret._native.core import Recipe, View
 from claret._native.core import defer as defer
 from claret.array._engine._host import packer, scalar_kind, upload
 from claret.array._engine._workspace import Shape, Workspace, workspace_for
-from claret.array._planning._steps import Fill, Join, Reduction, Shift
+from claret.array._planning._steps import Algorithm, Fill, Join, Reduction, Shift
 from claret.programs.scalars._operation import Operation, copy_as
 from claret.programs.scalars._operations import BY_UFUNC, ROUND, SQUARED_ABS, WHERE
 from claret.runtime.base._capturing import derived
@@ -44,6 +44,8 @@ def resolve(
             length for axis, length in enumerate(lengths) if operation.keepdims or axis not in operation.axes
         )
         dtype, inputs = operation.dtype, (operation.dtype,)
+    elif isinstance(operation, Algorithm):
+        dtype, shape, inputs = operation.dtype, operation.shape, kinds
     elif isinstance(operation, Shift):
         dtype, shape, inputs = views[0].dtype, operation.shape, kinds
     elif isinstance(operation, Join | Fill):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from claret._native import core
 from claret._native.core import evaluate as evaluate
 from claret.array._codegen import _loops, _programs
+from claret.array._codegen._algorithm_kernels import algorithm_launches
 from claret.array._codegen._map_kernels import map_launches
 from claret.array._codegen._row_kernels import row_launches
 from claret.array._codegen._shapes import Target, target_of
@@ -87,7 +88,9 @@ def _write(graph: Graph, limits: Limits, target: Target) -> list[_Written]:
     for kernel in _planner.plan(graph, limits):
         launches, temporaries = [], list[tuple[DType, int]]()
         if 0 not in kernel.shape and kernel.outputs:
-            if _is_map(kernel):
+            if kernel.algorithm:
+                launches, temporaries = algorithm_launches(kernel, target, count)
+            elif _is_map(kernel):
                 launches = map_launches(kernel, target)
             else:
                 launches, temporaries = row_launches(kernel, target, count)

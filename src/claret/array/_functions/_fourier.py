@@ -10,23 +10,26 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from claret.array._algorithms._sources import Source, stored_text
-from claret.array._algorithms.fourier._fft import LONGEST, Kind, Transform, transform
+from claret.array._algorithms.fourier._fft import LONGEST, Kind, Transform, passes
 from claret.array._array import Array
-from claret.array._engine._memory import packed, scratch
-from claret.array._engine._storage import allocate
+from claret.array._codegen._shapes import is_gpu_shaped
+from claret.array._engine._deferring import defer
 from claret.array._engine._workspace import Placement, workspace_for
 from claret.array._functions._arguments import deliver
 from claret.array._functions._conversion import Operand, as_array, as_floats
-from claret.array._functions._creation import arange, dtype_or_float
+from claret.array._functions._creation import arange, dtype_or_float, zeros
 from claret.array._functions._manipulation import roll
 from claret.array._functions._searching import where
+from claret.array._planning._steps import Algorithm, Fusing
 from claret.array._semantics import _views
 from claret.array._semantics._views import Axes
 from claret.programs.types._dtypes import COMPLEX64, FLOAT16, FLOAT32, real_part
 
 Lengths = Sequence[int] | None
 Norm = str | None
+
+_WORTH_FUSING = 1 << 16
+"""Each expression that is fused with a transform costs a long build, which fewer elements would not repay."""
 
 
 def fft(a: Operand, n: int | None = None, axis: int = -1, norm: Norm = None, out: Any = None) -> Array:
@@ -196,21 +199,15 @@ def _along(a: Operand, n: int | None, axis: int, norm: Norm, kind: Kind, is_inve
 
     workspace, dtype = x._layout.workspace, np.promote_types(x.dtype, COMPLEX64)
     result_shape = _views.replaced(shape, axis, n // 2 + 1 if kind is Kind.FROM_REAL else n)
-    result = Array(
-        allocate(workspace.layout(real_part(dtype) if kind is Kind.TO_REAL else dtype, result_shape))
-    )
+    result_dtype = real_part(dtype) if kind is Kind.TO_REAL else dtype
     if not x.size:
-        result[...] = 0
-        return result
-    divides = is_inverse != (norm == "forward")
-    source = packed(x)
-    transform(
-        workspace.queue(),
-        Transform(kind, dtype, math.prod(shape[:axis]), shape[axis], n, math.prod(shape[axis + 1 :])),
-        Source(x.dtype, stored_text(x.dtype), (source.buffer,)),
-        result._storage.buffer,
-        scratch(workspace),
-        is_inverse=is_inverse,
-        scale=n**-0.5 if norm == "ortho" else 1 / n if divides else 1.0,
-    )
-    return result
+        return zeros(result_shape, result_dtype, context=workspace.context)
+    scale = n**-0.5 if norm == "ortho" else 1 / n if is_inverse != (norm == "forward") else 1.0
+    sizes = math.prod(shape[:axis]), shape[axis], n, math.prod(shape[axis + 1 :])
+    job = Transform(kind, dtype, *sizes, x.dtype.kind != "c", is_inverse, scale, workspace.context)
+    if x.size < _WORTH_FUSING:
+        x, fusing = x if x._layout.contiguous else _views.copy(x), Fusing.NONE
+    else:
+        # A CPU needs loops of their own to vectorise the mathematical functions.
+        fusing = Fusing.ALL if is_gpu_shaped(workspace.device) else Fusing.CHEAP
+    return Array(defer(Algorithm("transform", passes, job, result_dtype, result_shape, axis, fusing), (x,)))

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 
 from claret.array._planning._graph import Number, Read, Value
 from claret.array._planning._indices import ZERO, Given, Index, Indices, choose, digit, linear, loop, of
-from claret.array._planning._steps import Join, Reduction, Role, Shape, Shift
+from claret.array._planning._steps import Algorithm, Join, Reduction, Role, Shape, Shift
 
 
 def dense_strides(shape: Shape) -> Shape:
@@ -162,6 +162,11 @@ def accesses(value: Value, index: Indices, domain: Shape) -> Iterator[tuple[Read
         lengths = reduced_lengths(value)
         loops = [loop(number, length) for number, length in enumerate(lengths, len(domain))]
         yield value.reads[0], reduced_index(value, index, loops), domain + lengths
+    elif isinstance(step, Algorithm):
+        # Any element, whatever the index, but each only once for the whole result.
+        lengths = squeezed(value.reads_shape)
+        loops = [loop(number, length) for number, length in enumerate(lengths, len(domain))]
+        yield value.reads[0], spread(value.reads_shape, loops), (1,) * len(domain) + lengths
     elif isinstance(step, Shift):
         yield value.reads[0], shifted_index(value, index), domain
     elif isinstance(step, Join):

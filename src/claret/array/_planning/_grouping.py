@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from claret.array._planning._access import accesses, position, reduced_lengths, source_index, spread, squeezed
 from claret.array._planning._graph import Read, Value
 from claret.array._planning._indices import Index, Indices, loop
-from claret.array._planning._steps import Overlap, Reduction, Shape, Write
+from claret.array._planning._steps import Algorithm, Overlap, Reduction, Shape, Write
 from claret.array._planning._storing import Footprint, Storing
 
 _ROW = 1 << 12
@@ -31,6 +31,12 @@ class Kernel:
         self.is_closed = False
         self.is_serial = True
         """Its reductions are short enough for one work-item."""
+
+    @property
+    def algorithm(self) -> Algorithm | None:
+        """If its first member has kernels of its own, in whose last store the others are computed."""
+        step = next(iter(self.members)).step
+        return step if isinstance(step, Algorithm) else None
 
     def is_folded(self, value: Value) -> bool:
         """Whether a member is a reduction over the kernel's own loops."""
@@ -100,8 +106,12 @@ def _join(kernel: Kernel, value: Value, storing: Storing) -> bool:
     shares = (own.computed | own.inputs) & (others.computed | others.inputs)
     if not (shares and (own | others).fits(storing.limits)) or value in storing.alone:
         return False
-    if value.is_write and not isinstance(value.step, Write):
+    if (value.is_write and not isinstance(value.step, Write)) or isinstance(value.step, Algorithm):
         return False
+    if kernel.algorithm:
+        follows = any(own.inputs >> member.number & 1 for member in kernel.members)
+        if not (follows and storing.may_fuse(kernel.algorithm, [*kernel.members, value][1:])):
+            return False
     trial = Kernel(kernel.shape, kernel.reduced or reduced)
     loops = [loop(*each) for each in enumerate(kernel.shape)]
     passes = 0

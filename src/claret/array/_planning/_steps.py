@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import enum
-from typing import NamedTuple
+from collections.abc import Callable, Hashable
+from typing import Any, NamedTuple
 
 from claret.programs.types._dtypes import DType
 
@@ -77,6 +78,27 @@ class Fill(NamedTuple):
     dtype: DType
     shape: Shape
     name: str = "fill"
+
+
+class Fusing(enum.Enum):
+    """Which element-wise work an algorithm takes into its own kernels, each of which is then a new build."""
+
+    NONE = enum.auto()
+    CHEAP = enum.auto()
+    ALL = enum.auto()
+
+
+class Algorithm(NamedTuple):
+    """Kernels of the library's, along one axis. They read any of the operand, and give each element of the result once."""
+
+    name: str
+    passes: Callable[..., Any]
+    """Of a `Target` and the job: the kernels, as `_codegen._algorithm_kernels` takes them."""
+    job: Hashable
+    dtype: DType
+    shape: Shape
+    axis: int
+    fusing: Fusing
 
 
 class Write(NamedTuple):

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import math
+import operator
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -10,7 +12,7 @@ from typing import NamedTuple
 from claret.array._planning._access import accesses, source_index, spread, squeezed
 from claret.array._planning._graph import Graph, Number, Value, behind
 from claret.array._planning._indices import Indices, loop
-from claret.array._planning._steps import Join, Reduction, Role, Shape, Shift
+from claret.array._planning._steps import Algorithm, Fusing, Join, Reduction, Role, Shape, Shift
 
 # Costs count 1 for a step and 2 for a load.
 _TRIVIAL = 8
@@ -20,6 +22,8 @@ _REPEATED_IF_TRANSIENT = 200
 _MOST_COPIES = 64
 _MOST_STEPS = 200
 _WORTH_A_LAUNCH = 1 << 16
+_MOST_IN_ALGORITHM = 32
+"""At either end. Its kernels repeat that code for each element that a work-item has."""
 _SHORT_REDUCTION = 16
 _SHORT_AMONG_PAIRS = 256
 
@@ -100,6 +104,19 @@ class Storing:
         repeated = sum(cost for each, cost in self._repeated.items() if footprint.computed >> each.number & 1)
         return footprint.computed.bit_count() + 2 * footprint.views.bit_count() + repeated
 
+    def may_fuse(self, algorithm: Algorithm, values: list[Value]) -> bool:
+        """Whether these can be computed within an algorithm's load, or within its store."""
+        footprint = functools.reduce(operator.or_, (self.footprints[value] for value in values))
+        steps = [value.step for value in self.order if footprint.computed >> value.number & 1]
+        return (
+            algorithm.fusing is not Fusing.NONE
+            and (algorithm.fusing is Fusing.ALL or not footprint.computed & self._costly)
+            and not any(isinstance(step, Reduction | Algorithm) for step in steps)
+            # A user's functions may have the names of the algorithm's.
+            and not footprint.preambles
+            and sum(map(self.cost, values)) <= _MOST_IN_ALGORITHM
+        )
+
     def _dependent_results(self, graph: Graph) -> list[Value]:
         """Held results that follow from the wanted ones' work. Left pending, they would repeat it or keep it alive."""
         pending = graph.values[: graph.pending]
@@ -157,7 +174,8 @@ class Storing:
             own = uses.pop(value, set())
             times = sum(math.prod(domain) for _, domain in own) / max(value.size, 1)
             only_moves = not value.reads or isinstance(value.step, Shift | Join) or value.step.name == "copy"
-            if isinstance(value.step, Reduction) and not self.is_short(value):
+            is_long = isinstance(value.step, Reduction) and not self.is_short(value)
+            if is_long or isinstance(value.step, Algorithm):
                 self.placed.add(value)
             elif (len(own) > 1 or times >= 2) and (
                 len(own) > _MOST_COPIES or not only_moves or _is_costly(value)
@@ -180,6 +198,9 @@ class Storing:
         """Work out each value's footprint, oldest first, and place those that cost too much to repeat."""
         self._repeated.clear()
         for value in self.order:
+            if isinstance(value.step, Algorithm):
+                sources = [read.source for read in value.reads if read.source.step]
+                self.placed.update(each for each in sources if not self.may_fuse(value.step, [each]))
             footprint = self._footprint(value)
             while not footprint.fits(self.limits):
                 inlined = [

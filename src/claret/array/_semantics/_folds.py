@@ -6,11 +6,12 @@ import functools
 import math
 
 from claret.array._algorithms.scans import _scan
-from claret.array._algorithms.sorts import _sort
+from claret.array._algorithms.sorts import _by_numpy, _sort
 from claret.array._codegen._reducers import accumulator
 from claret.array._codegen._source import program_source
 from claret.array._engine._deferring import defer
 from claret.array._engine._memory import download, packed, scratch
+from claret.array._engine._routines import run_on_host, shares_memory
 from claret.array._engine._storage import Storage, View, allocate
 from claret.array._planning._steps import Reducer, Reduction
 from claret.array._semantics._views import AnyView, Axes, as_axes, copy, move_axis
@@ -82,7 +83,13 @@ def sort(view: AnyView, axis: int, *, descending: bool = False, values: bool, in
     workspace, length = view._layout.workspace, rows.shape[-1]
     dtypes = [view.dtype] * values + [INT64] * indices
     outputs = [allocate(workspace.layout(dtype, rows.shape)) for dtype in dtypes]
-    if rows.size:
+    is_for_numpy = rows.size and not indices and shares_memory(view)
+    if is_for_numpy and _by_numpy.is_faster(view.dtype, rows.size // length, length):
+        threads = workspace.device.max_compute_units
+        routine = functools.partial(_by_numpy.sort_rows, descending=descending, threads=threads)
+        dense = View(packed(rows), workspace.layout(view.dtype, rows.shape))
+        run_on_host(functools.update_wrapper(routine, _by_numpy.sort_rows), [dense], [View(outputs[0])])
+    elif rows.size:
         source = packed(rows)
         _sort.sort(
             workspace.queue(),

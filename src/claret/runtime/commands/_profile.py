@@ -24,10 +24,10 @@ _timed_queues: weakref.WeakSet[Queue] = weakref.WeakSet()
 
 
 class ProfileRecord(NamedTuple):
-    """One build, transfer or kernel."""
+    """One build, transfer, kernel or routine of the host."""
 
     kind: str
-    """`"build"`, `"transfer"` or `"kernel"`."""
+    """`"build"`, `"transfer"`, `"kernel"`, or `"host"` for one of NumPy's routines that worked on arrays."""
     name: str
     device: str
     """The device's name, or `"host"`."""

@@ -15,6 +15,7 @@ from claret.array._algorithms.factors import _teams
 from claret.array._algorithms.products._matmul import Action, matmul
 from claret.array._codegen import _shapes
 from claret.array._codegen._building import ceil_div
+from claret.array._codegen._shapes import power_of_two
 
 if TYPE_CHECKING:
     from claret.programs.types._dtypes import DType
@@ -23,6 +24,12 @@ if TYPE_CHECKING:
 
 _NARROW = _teams.LARGEST_SIDE
 _WIDE = 256
+_PANEL_BYTES = 256
+"""Of a panel in one work-item's registers."""
+_WIDEST_STRIP = 8
+_EXCHANGED_COLUMNS = 8
+_TINY_COLUMNS = 16
+"""The right-hand sides for which one work-item factors a tiny matrix."""
 
 
 def _blocks(start: int, stop: int) -> Iterator[tuple[int, int]]:
@@ -76,7 +83,7 @@ def _plan_substitution(queue: Queue, dtype: DType, batch: int, n: int, columns: 
 def factor_lu(
     queue: Queue, a: Matrices, pivots: Buffer, failed: Buffer, start: int = 0, stop: int | None = None
 ) -> None:
-    """Replace square matrices with L, less its unit diagonal, and U. They are best stored by columns.
+    """Replace square matrices with L, less its unit diagonal, and U. Their columns are contiguous.
 
     `pivots` takes an int for each row: the one that it was exchanged with in its turn. A singular matrix fails.
     """
@@ -84,10 +91,9 @@ def factor_lu(
     stop = n if stop is None else stop
     width = stop - start
     if width <= _NARROW:
-        panel, exchange = planned(queue, _plan_panel, a.dtype, a.batch, n, start, width)
+        panel, exchange = planned(queue, _plan_panels, a.dtype, a.batch, n)
         panel(queue, *a[:5], pivots, failed, a.batch, n, start, width)
-        if exchange:
-            exchange(queue, *a[:5], pivots, a.batch, n, start, width)
+        exchange(queue, *a[:5], pivots, a.batch, n, start, width)
         return
     for first, last in _blocks(start, stop):
         factor_lu(queue, a, pivots, failed, first, last)
@@ -97,16 +103,22 @@ def factor_lu(
             _subtract(queue, a.part(last, n, first, last), rows, a.part(last, n, last, stop))
 
 
-def _plan_panel(
-    queue: Queue, dtype: DType, batch: int, n: int, start: int, width: int
-) -> tuple[Launcher, Launcher | None]:
-    work = (n - start) * width * width * WORK_PER_ACCESS // 4
-    # All the panels of a large matrix share two builds.
-    rows = n if n <= _NARROW else max(n - start, 256)
-    panel = _teams.for_matrices(queue, "lu.cl", "factor_panel", dtype, batch, rows, _teams.side_for(n), work)
-    if n == width:
-        return panel, None
-    return panel, _plan_columns(queue, "exchange_rows", dtype, batch * (n - width), 4 * width)
+def _plan_panels(queue: Queue, dtype: DType, batch: int, n: int) -> tuple[Launcher, Launcher]:
+    """All the panels of a matrix share one build."""
+    side = _teams.side_for(n)
+    work = n * side * side * WORK_PER_ACCESS // 4
+
+    def sizes(team: int) -> dict[str, int]:
+        own = n if n <= 4 else power_of_two(ceil_div(n, team))
+        strip = _PANEL_BYTES // (own * dtype.itemsize * (2 if team > 512 else 1))
+        return {"OWN": own, "STRIP": max(1, min(side, _WIDEST_STRIP, strip))}
+
+    panel = _teams.for_matrices(queue, "lu.cl", "factor_panel", dtype, batch, n, side, work, sizes)
+    teams, work = batch * ceil_div(n, _EXCHANGED_COLUMNS), 4 * side * _EXCHANGED_COLUMNS * WORK_PER_ACCESS
+    exchange = _teams.for_matrices(
+        queue, "exchange.cl", "exchange_rows", dtype, teams, side, side, work, COLUMNS=_EXCHANGED_COLUMNS
+    )
+    return panel, exchange
 
 
 def _plan_columns(queue: Queue, kernel: str, dtype: DType, count: int, accesses: int) -> Launcher:
@@ -123,6 +135,19 @@ def solve_lu(queue: Queue, factors: Matrices, pivots: Buffer, b: Matrices, out: 
     copy(queue, *out[:5], *b[:5], pivots, batch, n, columns, sharers)
     solve_triangular(queue, factors, out, is_lower=True, is_unit=True)
     solve_triangular(queue, factors, out, is_lower=False)
+
+
+def solve_tiny(queue: Queue, a: Matrices, b: Matrices, out: Matrices, failed: Buffer) -> None:
+    """In one launch, for matrices that fit one work-item. `a` and `b` stay as they are."""
+    batch, n, columns = out[6:]
+    sharers = ceil_div(max(columns, 1), _TINY_COLUMNS)
+    run = planned(queue, _plan_tiny, a.dtype, n, batch * sharers)
+    run(queue, *a[:5], *b[:5], *out[:5], failed, batch, n, columns, sharers)
+
+
+def _plan_tiny(queue: Queue, dtype: DType, n: int, count: int) -> Launcher:
+    work = n * (n + 2 * _TINY_COLUMNS) * WORK_PER_ACCESS
+    return _teams.for_items(queue, "tiny.cl", "solve_tiny", dtype, _teams.side_for(n), count, work)
 
 
 def determinants(queue: Queue, factors: Matrices, pivots: Buffer, *outputs: Buffer) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from claret.array._algorithms._launching import Launcher
@@ -14,7 +15,8 @@ if TYPE_CHECKING:
 
 LARGEST_SIDE = 32
 """Of a matrix that is worked on in fast memory."""
-_LARGEST_FOR_ONE = 8
+LARGEST_FOR_ONE = 8
+_TEAMS = (1024, 256, 32)
 
 
 def side_for(n: int) -> int:
@@ -56,17 +58,18 @@ def for_matrices(
     rows: int,
     side: int,
     work: int,
+    by_team: Callable[[int], dict[str, int]] = lambda team: {},
     **more: int,
 ) -> Launcher:
-    """A launch with a team for each matrix, whose size suits the number of `rows`."""
+    """A launch with a team for each matrix, whose size suits the number of `rows`. `by_team` adds to the macros."""
     device = queue.device
-    if _shapes.is_gpu_shaped(device) and rows > _LARGEST_FOR_ONE:
+    if _shapes.is_gpu_shaped(device) and rows > LARGEST_FOR_ONE:
         # Jacobi's kernels keep two matrices; the others at most one, and a few sums for each member.
         squares = 2 if "IS_EIGENPROBLEM" in more else int(kernel != "reflect_panel")
         per_member = 5 * dtype.itemsize if kernel == "reflect_panel" else 16
-        for team in (1024, 256, 32):
+        for team in _TEAMS:
             local_bytes = squares * side * (side + 3) * dtype.itemsize + (team + 8) * per_member
-            built = variant(file, dtype, side, team, team, local_bytes, **more)
+            built = variant(file, dtype, side, team, team, local_bytes, **more, **by_team(team))
             if (team == 32 or rows > team // 4) and built.fits(queue, [kernel]):
                 return Launcher(queue, built, kernel, batch, work)
-    return for_items(queue, file, kernel, dtype, side, batch, work, **more)
+    return for_items(queue, file, kernel, dtype, side, batch, work, **more, **by_team(1))

@@ -1,21 +1,5 @@
 // Kernels in which a work-item has one column of a matrix, or one matrix, to itself.
 
-// Exchanges the rows that a panel did, in all other columns.
-KERNEL exchange_rows(ulong first_group, MATRICES(a), global const int *pivots, ulong batch, int n, int first, int width)
-{
-    ulong matrix = ITEM_NUMBER;
-    int column = take_coordinate(&matrix, n - width);
-    LEAVE_UNLESS(matrix < batch);
-    SELECT(a, matrix);
-    column += column < first ? 0 : width;
-    for (int j = first; j < first + width; j++) {
-        const int row = pivots[matrix * n + j];
-        const VALUE value = AT(a, row, column);
-        AT(a, row, column) = AT(a, j, column);
-        AT(a, j, column) = value;
-    }
-}
-
 // Copies `b` with its rows exchanged as the whole factorisation did. A work-item has a row and some `columns`.
 KERNEL copy_pivoted(ulong first_group, MATRICES(out), MATRICES(b), global const int *pivots, ulong batch, int n,
                     ulong columns, ulong sharers)
@@ -50,15 +34,15 @@ KERNEL determinant(ulong first_group, MATRICES(a), global const int *pivots, ulo
         const REAL size = rough_size(pivot);
         const int shift = isfinite(size) && size != 0 ? ilogb(size) : 0;
         is_singular |= size == 0;
-        mantissa = times(mantissa, ldexp(pivot, -shift));
+        mantissa = times(mantissa, scaled(pivot, -shift));
         const REAL grown = rough_size(mantissa);
         const int carry = isfinite(grown) && grown != 0 ? ilogb(grown) : 0;
-        mantissa = ldexp(mantissa, -carry);
+        mantissa = scaled(mantissa, -carry);
         exponent += shift + carry;
     }
     const REAL size = magnitude(mantissa);
     const VALUE sign = IS_COMPLEX || isnan(size) ? mantissa / size : from_real(real_part(mantissa) < 0 ? -1 : 1);
     signs[matrix] = is_singular ? from_real(0) : sign;
     logarithms[matrix] = is_singular ? -INFINITY : exponent == -1 ? log(size / 2) : log(size) + exponent * LN2;
-    determinants[matrix] = is_singular ? from_real(0) : ldexp(mantissa, exponent);
+    determinants[matrix] = is_singular ? from_real(0) : scaled(mantissa, exponent);
 }

@@ -34,15 +34,15 @@ KERNEL reflect_panel(ulong first_group, MATRICES(a), MATRICES(taus), ulong batch
         // Scaled by a power of two, no square overflows or vanishes.
         const int shift = reflects ? clamp(ilogb(fmax(largest, rough_size(alpha))), -2000, 2000) : 0;
         EACH_OWN_ROW(j)
-            squares += squared(ldexp(AT(a, i, j), -shift));
+            squares += squared(scaled(AT(a, i, j), -shift));
         COMBINE(REAL, squares, sizes, one + other)
         SYNCHRONISE();
 
         const REAL beta = -copysign(sqrt(squares), real_part(alpha));
-        const VALUE gap = ldexp(alpha, -shift) - from_real(beta), tau = reflects ? -gap / beta : from_real(0);
+        const VALUE gap = scaled(alpha, -shift) - from_real(beta), tau = reflects ? -gap / beta : from_real(0);
         if (reflects)
             EACH_OWN_ROW(j)
-                AT(a, i, j) = i == j ? from_real(ldexp(beta, shift)) : over(ldexp(AT(a, i, j), -shift), gap);
+                AT(a, i, j) = i == j ? from_real(ldexp(beta, shift)) : over(scaled(AT(a, i, j), -shift), gap);
         if (MEMBER == 0)
             AT(taus, 0, j) = tau;
 

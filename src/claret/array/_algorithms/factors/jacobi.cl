@@ -54,7 +54,7 @@ INLINED void rotate(SHARED VALUE *x, SHARED VALUE *y, REAL cosine, VALUE sine)
     }                                                                                        \
     COMBINE(REAL, largest, room, fmax(one, other))                                           \
     const int shift = largest != 0 && isfinite(largest) ? ilogb(largest) : 0;                \
-    EACH_ENTRY w[i * PITCH + j] = isfinite(largest) ? ldexp(w[i * PITCH + j], -shift) : from_real(NAN); \
+    EACH_ENTRY w[i * PITCH + j] = isfinite(largest) ? scaled(w[i * PITCH + j], -shift) : from_real(NAN); \
     SYNCHRONISE();
 
 // Runs the statement for each round, until a sweep leaves `moved` at 0.
@@ -185,7 +185,7 @@ KERNEL decompose(ulong first_group, MATRICES(a), global int *failed, ulong batch
             size = fmax(size, rough_size(w[i * PITCH + j]));
         const int own_shift = size != 0 ? ilogb(size) : 0;
         for (int i = 0; i < n; i++)
-            squares += squared(ldexp(w[i * PITCH + j], -own_shift));
+            squares += squared(scaled(w[i * PITCH + j], -own_shift));
         found[j] = ldexp(sqrt(squares), own_shift);
     }
     SYNCHRONISE();

@@ -39,6 +39,9 @@ INLINED REAL magnitude(VALUE z) { return hypot(z.x, z.y); }
 INLINED REAL rough_size(VALUE z) { return fabs(z.x) + fabs(z.y); }
 INLINED REAL squared(VALUE z) { return z.x * z.x + z.y * z.y; }
 
+// Part by part, since Oclgrind's ldexp gets a vector with one exponent wrong.
+INLINED VALUE scaled(VALUE z, int shift) { return (VALUE)(ldexp(z.x, shift), ldexp(z.y, shift)); }
+
 // Smith's method, in which nothing is squared.
 INLINED VALUE over(VALUE a, VALUE b)
 {
@@ -58,6 +61,7 @@ INLINED VALUE times(VALUE a, VALUE b) { return a * b; }
 INLINED REAL magnitude(VALUE z) { return fabs(z); }
 INLINED REAL rough_size(VALUE z) { return fabs(z); }
 INLINED REAL squared(VALUE z) { return z * z; }
+INLINED VALUE scaled(VALUE z, int shift) { return ldexp(z, shift); }
 INLINED VALUE over(VALUE a, VALUE b) { return a / b; }
 #endif
 

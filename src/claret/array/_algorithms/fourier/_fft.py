@@ -11,17 +11,15 @@ import enum
 import itertools
 from typing import TYPE_CHECKING, NamedTuple
 
-from claret.array._algorithms._launching import WORK_PER_ACCESS, Launcher, planned
-from claret.array._algorithms._sources import Source, stored_text
 from claret.array._algorithms.fourier import _factors, _tables
 from claret.array._algorithms.fourier._tables import Recipe
-from claret.array._codegen import _shapes
-from claret.array._codegen._building import Allocate, Variant, any_group, ceil_div
-from claret.programs.types._dtypes import DType, real_type
+from claret.array._codegen._algorithm_kernels import Pass
+from claret.array._codegen._building import Variant
+from claret.array._codegen._shapes import Target, ceil_div
+from claret.programs.types._dtypes import DType, real_part, real_type
 
 if TYPE_CHECKING:
-    from claret.runtime.commands._queue import Queue
-    from claret.runtime.memory._buffer import Buffer
+    from claret.runtime.commands._context import Context
 
 LONGEST = 1 << 30
 """Places along an axis are counted in 32 bits."""
@@ -31,6 +29,7 @@ _CAPACITY = 4096
 _CPU_ROW_BYTES = 64
 _GPU_SECTOR_BYTES = 32
 _GPU_GROUP = 256
+_WORK_PER_TERM = 128
 _WORTH_A_BUILD = (1 << 17, 2048)
 """From so many terms, or so many lines, a GPU gets a kernel for that length."""
 
@@ -60,6 +59,11 @@ class Transform(NamedTuple):
     source_length: int
     n: int
     inner: int
+    source_is_real: bool
+    is_inverse: bool
+    """Whether the exponent is positive."""
+    scale: float
+    context: Context
 
 
 class _End(NamedTuple):
@@ -70,45 +74,9 @@ class _End(NamedTuple):
     factors: Recipe | None = None
 
 
-class _Pass(NamedTuple):
-    launch: Launcher
-    tables: tuple[Recipe | None, ...]
-    sizes: tuple[int, ...]
-    order: Recipe | None
-    target_bytes: int
-
-
-def transform(
-    queue: Queue,
-    job: Transform,
-    source: Source,
-    target: Buffer,
-    allocate: Allocate,
-    *,
-    is_inverse: bool = False,
-    scale: float = 1.0,
-) -> None:
-    """The transform times `scale`, with a positive exponent if it `is_inverse`. No size is 0."""
-    passes = planned(queue, _plan, job, source.text, source.dtype.kind != "c")
-    load_sign = store_sign = -1.0 if is_inverse else 1.0
-    if job.kind is Kind.TO_REAL:
-        # Either way, the real results come out as conjugated pairs.
-        store_sign = -1.0
-    spare_bytes = max((each.target_bytes for each in passes[:-1]), default=0)
-    spares = [allocate(spare_bytes) for _ in passes[1:3]]
-    read = source.arguments
-    for number, each in enumerate(passes):
-        is_last = each is passes[-1]
-        written = target if is_last else spares[number % 2]
-        # A table that the pass does not use is not null, which some drivers cannot take.
-        tables = [_tables.table(queue, recipe, job.dtype) if recipe else written for recipe in each.tables]
-        order = [_tables.table(queue, each.order, job.dtype)] if each.order else []
-        signs = (load_sign, scale, store_sign) if is_last else (load_sign, 1.0, 1.0)
-        each.launch(queue, written, *signs, *tables, *each.sizes, *order, *read)
-        read, load_sign = (written,), 1.0
-
-
-def _plan(queue: Queue, job: Transform, text: str, source_is_real: bool) -> list[_Pass]:
+def passes(target: Target, job: Transform) -> list[Pass]:
+    """The kernels of a transform, none of whose sizes is 0."""
+    _tables.make_room(job.context)
     kind, n = job.kind, job.n
     is_halved = kind is not Kind.COMPLEX and n % 2 == 0
     points = n // 2 if is_halved else n
@@ -120,11 +88,11 @@ def _plan(queue: Queue, job: Transform, text: str, source_is_real: bool) -> list
         )
     elif kind is Kind.TO_REAL and is_halved:
         first = first._replace(form=_Form.HALVED)
-        last = _End(_Form.PLAIN, points) if job.inner == 1 else _End(_Form.PAIRS, n)
+        last = _End(_Form.PAIRS, n)
     elif kind is Kind.TO_REAL:
         first, last = first._replace(form=_Form.MIRRORED), _End(_Form.MIRRORED, n)
 
-    planner = _Planner(queue, job, points, text, source_is_real)
+    planner = _Planner(target, job, points)
     untangles = kind is Kind.FROM_REAL and is_halved
     if _factors.small_primes(points) is None:
         padded = _factors.quick_length(2 * points - 1)
@@ -139,18 +107,30 @@ def _plan(queue: Queue, job: Transform, text: str, source_is_real: bool) -> list
         planner.add_transform(points, first, last)
     if untangles:
         planner.add_untangling()
-    return planner.passes
+    return planner.finish()
 
 
 class _Planner:
-    def __init__(self, queue: Queue, job: Transform, points: int, text: str, source_is_real: bool) -> None:
-        self.queue, self.job, self.points = queue, job, points
-        self.text, self.source_is_real = text, source_is_real
-        self.passes: list[_Pass] = []
-        self.gpu_shaped = _shapes.is_gpu_shaped(queue.device)
+    def __init__(self, target: Target, job: Transform, points: int) -> None:
+        self.target, self.job, self.points = target, job, points
+        self.passes: list[Pass] = []
+        self.gpu_shaped = target.is_gpu
         self.capacity = _CAPACITY
-        while self.gpu_shaped and self.capacity * job.dtype.itemsize * 9 // 8 > queue.device.local_mem_size:
+        while self.gpu_shaped and self.capacity * job.dtype.itemsize * 9 // 8 > target.local_memory:
             self.capacity //= 2
+
+    def finish(self) -> list[Pass]:
+        """The first pass conjugates what it loads for an inverse, and the last one what it stores. That also scales."""
+        job, found = self.job, []
+        sign = -1.0 if job.is_inverse else 1.0
+        for number, each in enumerate(self.passes, 1):
+            signs = sign if number == 1 else 1.0, 1.0, 1.0
+            if number == len(self.passes):
+                # Either way, real results come out as conjugated pairs.
+                signs = signs[0], job.scale, -1.0 if job.kind is Kind.TO_REAL else sign
+                each = each._replace(dtype=real_part(job.dtype) if job.kind is Kind.TO_REAL else job.dtype)
+            found.append(each._replace(arguments=signs + each.arguments))
+        return found
 
     def pass_lengths(self, n: int) -> tuple[int, ...]:
         if n <= self.capacity and (self.job.inner == 1 or not self.gpu_shaped):
@@ -174,15 +154,12 @@ class _Planner:
     def add_untangling(self) -> None:
         job, points = self.job, self.points
         count, per_item = job.outer * (points + 1) * job.inner, 1 if self.gpu_shaped else 4096
-        group = _GPU_GROUP if self.gpu_shaped else 1
-        variant = self._variant("untangle.cl", _Form.PLAIN, _Form.HALVED, 1, group, 0, STORES_FACTORS=0)
-        variant = any_group(self.queue, variant, "untangle")
-        per_group = variant.group * per_item
-        launch = Launcher(
-            self.queue, variant, "untangle", ceil_div(count, per_group), 4 * WORK_PER_ACCESS * per_group
-        )
-        sizes = (count, job.inner, per_item, 1, 1, points, points, points, points + 1, 0, 0)
-        self.passes.append(_Pass(launch, (None, None, (_tables.halves, points), None, None), sizes, None, 0))
+        group = min(_GPU_GROUP, self.target.group) if self.gpu_shaped else 1
+        variant = self._variant("untangle.cl", _Form.PLAIN, _Form.HALVED, 1, group, 0, STORES_FACTORS=0, STORES_ALL=1)
+        halves = _tables.table(job.context, (_tables.halves, points), job.dtype)
+        arguments = (*[halves] * 5, count, job.inner, per_item, 1, 1, points, points, points, points + 1, 0, 0)
+        groups = ceil_div(count, group * per_item)
+        self.passes.append(Pass(variant, groups, _WORK_PER_TERM * count, arguments, job.dtype, count))
 
     def _add_pass(self, n: int, length: int, done: int, source: _End, target: _End) -> None:
         job, count = self.job, n // length
@@ -204,16 +181,15 @@ class _Planner:
                 TURN_TABLES=(done > 1) + (done > _tables.FINE_TURNS),
                 LOADS_FACTORS=int(bool(source.factors)),
                 STORES_FACTORS=int(bool(target.factors)),
+                STORES_ALL=int(target.length >= n * (2 if target.form is _Form.PAIRS else 1)),
                 IS_WHOLE=int(length == points == n),
                 IS_FILLED=int(source.length >= needed and source.form is not _Form.MIRRORED),
             )
-        if variant is None or not variant.fits(self.queue, ["transform"]):
+        if variant is None or variant.group > self.target.group or variant.local_bytes > self.target.local_memory:
             radices = _factors.plain_radices(length)
             variant, group_lines = self._any_length(source.form, target.form)
             order = (_tables.order, radices)
 
-        work = 4 * WORK_PER_ACCESS * group_lines * length
-        launch = Launcher(self.queue, variant, "transform", ceil_div(lines, group_lines), work)
         tables = (
             (_tables.twiddles, radices),
             (_tables.turns, length, done) if done > 1 else None,
@@ -223,15 +199,16 @@ class _Planner:
         )
         sizes = (lines, job.inner, length, count, done, points, source.length, min(source.length, needed))
         sizes += (target.length, bool(source.factors), bool(target.factors))  # type: ignore[assignment]
-        self.passes.append(
-            _Pass(launch, tables, sizes, order, job.outer * target.length * job.inner * job.dtype.itemsize)
-        )
-        self.text, self.source_is_real = stored_text(job.dtype), False
+        # A table that the pass does not use is not null, which some drivers cannot take.
+        buffers = [_tables.table(job.context, each or (_tables.twiddles, radices), job.dtype) for each in tables]
+        arguments = (*buffers, *sizes, *([_tables.table(job.context, order, job.dtype)] if order else []))
+        groups, size = ceil_div(lines, group_lines), job.outer * target.length * job.inner
+        self.passes.append(Pass(variant, groups, _WORK_PER_TERM * lines * length, arguments, job.dtype, size))
 
     def _any_length(self, loads: _Form, stores: _Form) -> tuple[Variant, int]:
         size = self.job.dtype.itemsize
         lanes, group, local_bytes = (
-            (1, 128, self.capacity * size) if self.gpu_shaped else (_CPU_ROW_BYTES // size, 1, 0)
+            (1, min(128, self.target.group), self.capacity * size) if self.gpu_shaped else (_CPU_ROW_BYTES // size, 1, 0)
         )
         variant = self._variant(
             "any_length.cl",
@@ -244,8 +221,9 @@ class _Planner:
             TURN_TABLES="((done > 1) + (done > FINE_TURNS))",
             LOADS_FACTORS="loads_factors",
             STORES_FACTORS="stores_factors",
+            STORES_ALL=0,
         )
-        return any_group(self.queue, variant, "transform"), lanes
+        return variant, lanes
 
     def _fixed_length(
         self, length: int, radices: tuple[int, ...], loads: _Form, stores: _Form, **known: int
@@ -289,10 +267,10 @@ class _Planner:
             "LANE_PARTS": 2 * lanes,
             "LOADS": int(loads),
             "STORES": int(stores),
-            "SOURCE_IS_REAL": int(self.source_is_real),
+            "SOURCE_IS_REAL": int(self.job.source_is_real and not self.passes),
             "LARGEST_RADIX": _factors.LARGEST_RADIX,
             "FINE_TURNS": _tables.FINE_TURNS,
             "FINE_HALVES": _tables.FINE_HALVES,
         }
         files = tuple(f"fourier/{name}" for name in ("butterflies.cl", "lines.cl", file))
-        return Variant(files, tuple(defines.items()), group, local_bytes, self.text)
+        return Variant(files, tuple(defines.items()), group, local_bytes)

@@ -2,25 +2,25 @@
 
 from __future__ import annotations
 
-import collections
 import math
-import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from claret.array._codegen import _programs
 from claret.runtime.base._capturing import unrecorded
 from claret.runtime.memory._buffer import Buffer
 
 if TYPE_CHECKING:
     from claret.programs.types._dtypes import DType
-    from claret.runtime.commands._queue import Queue
+    from claret.runtime.commands._context import Context
 
 FINE_TURNS = 256
 FINE_HALVES = 4096
-_MOST_BYTES = 256 << 20
+_PARTS_OF_MEMORY = 32
+_FEWEST_TABLES = 16
 _MOST_TABLES = 1024
 _LONGEST_EXTENDED_FILTER = 1 << 14
 
@@ -30,28 +30,31 @@ Recipe = tuple[Any, ...]
 
 class _Cache:
     def __init__(self) -> None:
-        self.tables: collections.OrderedDict[tuple[Recipe, DType], Buffer] = collections.OrderedDict()
+        self.tables: dict[tuple[Recipe, DType], Buffer] = {}
         self.nbytes = 0
-        self.lock = threading.Lock()
 
 
-def table(queue: Queue, recipe: Recipe, dtype: DType) -> Buffer:
-    """The recipe's values on the device. Those that were used longest ago make room."""
-    cache, key = queue.context._kept("tables of transforms", _Cache), (recipe, dtype)
-    with cache.lock:
-        if (found := cache.tables.get(key)) is not None:
-            cache.tables.move_to_end(key)
-            return found
-    make: Callable[..., NDArray[Any]] = recipe[0]
-    host = make(*recipe[1:])
-    with unrecorded():
-        found = Buffer(host.astype(dtype) if host.dtype.kind == "c" else host, context=queue.context)
-    with cache.lock:
-        if cache.tables.setdefault(key, found) is found:
-            cache.nbytes += found.nbytes
-        # The tables of one transform stay whatever their size, or each call would compute them again.
-        while len(cache.tables) > 16 and (cache.nbytes > _MOST_BYTES or len(cache.tables) > _MOST_TABLES):
-            cache.nbytes -= cache.tables.popitem(last=False)[1].nbytes
+def make_room(context: Context) -> None:
+    """Past the bound, let go of all tables, and of the schedules that use them. The workspace is locked."""
+    cache = context._kept("tables of transforms", _Cache)
+    most_bytes = min(device.global_mem_size for device in context.devices) // _PARTS_OF_MEMORY
+    # The tables of a few transforms stay whatever their size, or each call would compute them again.
+    if len(cache.tables) > _MOST_TABLES or (len(cache.tables) > _FEWEST_TABLES and cache.nbytes > most_bytes):
+        cache.tables, cache.nbytes = {}, 0
+        for forget in _programs.on_drop:
+            forget()
+
+
+def table(context: Context, recipe: Recipe, dtype: DType) -> Buffer:
+    """The recipe's values on the device."""
+    cache = context._kept("tables of transforms", _Cache)
+    if (found := cache.tables.get((recipe, dtype))) is None:
+        make: Callable[..., NDArray[Any]] = recipe[0]
+        host = make(*recipe[1:])
+        with unrecorded():
+            found = Buffer(host.astype(dtype) if host.dtype.kind == "c" else host, context=context)
+        cache.tables[recipe, dtype] = found
+        cache.nbytes += found.nbytes
     return found
 
 

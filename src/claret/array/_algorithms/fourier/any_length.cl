@@ -24,7 +24,8 @@
 #define COMMON_STAGE(radix) STAGE(radix, BUTTERFLY(v, radix, roots))
 
 // `order` has the place of each term in the tile, and then the radices.
-KERNEL transform(PASS_PARAMETERS, global const uint *order LOAD_PARAMETERS)
+#define OWN_PARAMETERS PASS_PARAMETERS, global const uint *order
+PASS_KERNEL(OWN_PARAMETERS)
 {
     TILE_SPACE Lanes tile[CAPACITY];
     Line lines[LANES];

@@ -43,7 +43,7 @@
         BUTTERFLY(terms, radix, twiddles + LENGTH + (first_root))                                           \
     })
 
-KERNEL transform(PASS_PARAMETERS LOAD_PARAMETERS)
+PASS_KERNEL(PASS_PARAMETERS)
 {
     local Lanes tile[GROUP_LINES * PITCH];
 

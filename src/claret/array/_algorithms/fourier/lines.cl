@@ -2,14 +2,14 @@
 //
 // The data has the axes (outer, n, inner). A pass takes `count` lines of `length` terms from each axis of
 // n = count * length, and continues the transforms of length `done` that earlier passes left (Stockham's order).
-// The first pass reads through LOAD, and the last one writes the result, in one of these forms:
+// The first pass reads the operand, and the last one writes the result, in one of these forms:
 #define PLAIN 0
 #define PAIRS 1     // two real numbers make one complex number
 #define MIRRORED 2  // read: half a spectrum stands for all of it. Written: only real parts
 #define HALVED 3    // the spectrum of real numbers is converted from or to that of their PAIRS
 
 #define PASS_PARAMETERS                                                                                    \
-    ulong first_group, global Complex *target, REAL load_sign, REAL scale, REAL store_sign,                \
+    ulong first_group, REAL load_sign, REAL scale, REAL store_sign,                                        \
     global const Complex *twiddles, global const Complex *turns, global const Complex *halves,             \
     global const Complex *load_factors, global const Complex *store_factors,                               \
     ulong line_count, ulong inner, uint length, uint count, uint done, uint points, uint source_length,    \
@@ -20,6 +20,7 @@
 
 typedef struct {
     ulong source, target;  // where its axis starts
+    ulong outer, column;   // the same, as coordinates
     uint first, place;     // of its first term along that axis, in the source and in the target
     uint turn, room;       // room is 0 for a line past the last
 } Line;
@@ -31,6 +32,8 @@ typedef struct {
         line.first = take_coordinate(&outer, count);                  \
         line.turn = line.first % done;                                \
         line.place = (line.first - line.turn) * length + line.turn;   \
+        line.outer = outer;                                           \
+        line.column = column;                                         \
         line.source = outer * source_length * inner + column;         \
         line.target = outer * target_length * inner + column;         \
         line.room = (number) < line_count ? target_length / (STORES == PAIRS ? 2 : 1) : 0; \
@@ -60,7 +63,8 @@ INLINED Complex padded(Complex value, bool is_there) { return is_there ? value :
 #endif
 
 // There is no branch around the load, so that many loads can be under way at once.
-#define FETCH(at) padded(LOAD(line.source + min((uint)(at), readable - 1) * inner), (at) < readable)
+#define LOAD_TERM(line, term) LOAD(line.source + (term) * inner, line.outer, term, line.column)
+#define FETCH(at) padded(LOAD_TERM(line, min((uint)(at), readable - 1)), (at) < readable)
 
 // The first and the Nyquist term of a real spectrum have no imaginary part, whatever is stored there.
 INLINED Complex with_sign(Complex value, int sign) { return (Complex)(value.x, sign ? sign * value.y : 0); }
@@ -117,18 +121,14 @@ INLINED Complex with_sign(Complex value, int sign) { return (Complex)(value.x, s
         }                                                                                        \
     }
 
-INLINED void put(global Complex *target, ulong start, ulong inner, uint term, Complex value)
-{
-    global REAL *reals = (global REAL *)target + start;
+#define STORE_TERM(line, term, value) STORE(line.target + (term) * inner, line.outer, term, line.column, value)
 #if STORES == PAIRS
-    reals[2 * term * inner] = value.x;
-    reals[(2 * term + 1) * inner] = value.y;
+#define PUT(line, term, value) (STORE_TERM(line, 2 * term, value.x), STORE_TERM(line, 2 * term + 1, value.y))
 #elif STORES == MIRRORED
-    reals[term * inner] = value.x;
+#define PUT(line, term, value) STORE_TERM(line, term, value.x)
 #else
-    target[start + term * inner] = value;
+#define PUT(line, term, value) STORE_TERM(line, term, value)
 #endif
-}
 
 // Term `j` of the transform of each of `lines`.
 #define WRITE(value, j)                                                                            \
@@ -142,8 +142,8 @@ INLINED void put(global Complex *target, ulong start, ulong inner, uint term, Co
         results.all *= pair(scale, scale * store_sign);                                            \
         UNROLLED for (int lane = 0; lane < LANES; lane++) {                                        \
             const uint term = lines[lane].place + (j) * done;                                      \
-            if (term < lines[lane].room)                                                           \
-                put(target, lines[lane].target, inner, term, results.each[lane]);                  \
+            if (STORES_ALL ? lines[lane].room != 0 : term < lines[lane].room)                      \
+                PUT(lines[lane], term, results.each[lane]);                                        \
         }                                                                                          \
     }
 

@@ -1,6 +1,6 @@
 // Finishes a real transform whose opposite terms no one work-group had. A work-item takes `length` terms.
 
-KERNEL untangle(PASS_PARAMETERS LOAD_PARAMETERS)
+PASS_KERNEL(PASS_PARAMETERS)
 {
     const ulong last = min((ITEM_NUMBER + 1) * length, line_count);
     for (ulong number = ITEM_NUMBER * length; number < last; number++) {
@@ -8,8 +8,8 @@ KERNEL untangle(PASS_PARAMETERS LOAD_PARAMETERS)
         const ulong column = take_coordinate(&outer, inner);
         const uint k = take_coordinate(&outer, target_length);
         const ulong start = outer * points * inner + column;
-        const Line lines[1] = {{0, outer * target_length * inner + column, 0, 0, 0, target_length}};
-#define STORED(term) LOAD(start + (term) * inner)
+        const Line lines[1] = {{start, outer * target_length * inner + column, outer, column, 0, 0, 0, target_length}};
+#define STORED(term) LOAD_TERM(lines[0], term)
         WRITE_HALVED(k, STORED)
     }
 }

@@ -4,10 +4,12 @@
 #if SCAN_IS_COMPLEX
 #define SCAN_MANTISSA(value) (value).xy
 #define SCAN_EXPONENT(value) (value).z
+#define SCAN_SHIFT int2  // Oclgrind gets ldexp of a vector with one exponent wrong.
 #define SCAN_SIZE(mantissa) fmax(fabs((mantissa).x), fabs((mantissa).y))
 #else
 #define SCAN_MANTISSA(value) (value).x
 #define SCAN_EXPONENT(value) (value).y
+#define SCAN_SHIFT int
 #define SCAN_SIZE(mantissa) fabs(mantissa)
 #endif
 
@@ -16,7 +18,7 @@ SCAN_VALUE scan_scaled(SCAN_TARGET mantissa, SCAN_REAL exponent)
     const SCAN_REAL size = SCAN_SIZE(mantissa);
     if ((size > 0x1p30f && isfinite(size)) || (size < 0x1p-30f && size > 0)) {
         const int shift = ilogb(size);
-        mantissa = ldexp(mantissa, -shift);
+        mantissa = ldexp(mantissa, (SCAN_SHIFT)(-shift));
         exponent += shift;
     }
     SCAN_VALUE value = 0;
@@ -28,7 +30,7 @@ SCAN_VALUE scan_scaled(SCAN_TARGET mantissa, SCAN_REAL exponent)
 SCAN_TARGET scan_finish(SCAN_VALUE value)
 {
     const int exponent = clamp(SCAN_EXPONENT(value), (SCAN_REAL)-4096, (SCAN_REAL)4096);
-    return exponent ? ldexp(SCAN_MANTISSA(value), exponent) : SCAN_MANTISSA(value);
+    return exponent ? ldexp(SCAN_MANTISSA(value), (SCAN_SHIFT)exponent) : SCAN_MANTISSA(value);
 }
 
 SCAN_VALUE scan_scaled_combine(SCAN_VALUE a, SCAN_VALUE b)

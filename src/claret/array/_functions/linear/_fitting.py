@@ -60,7 +60,7 @@ def lstsq(a: Operand, b: Operand, rcond: float | None = None) -> tuple[Array, Ar
     (m, n), epsilon = a.shape, float(np.finfo(a.dtype).eps)
     rcond = epsilon * max(m, n) if rcond is None else epsilon if rcond < 0 else float(rcond)
     if suits_lapack(a):
-        found: tuple[Array, Array, Array, Array] = _host.by_numpy(np.linalg.lstsq, a, b, rcond=rcond)
+        found: tuple[Array, Array, Array, Array] = _host.on_copies(np.linalg.lstsq, a, b, rcond=rcond)
         return found
     columns = b[:, None] if b.ndim == 1 else b
     u, values, vh = svd(a, full_matrices=False)
@@ -123,7 +123,7 @@ def polyfit(
 
 def roots(p: Operand) -> Array:
     """The roots of a polynomial, whose highest coefficient comes first, by LAPACK on the host."""
-    return as_array(_host.by_numpy(np.roots, as_floats(as_array(p))))
+    return as_array(_host.on_copies(np.roots, as_floats(as_array(p))))
 
 
 def cov(

@@ -8,16 +8,19 @@ from typing import Any
 
 import numpy as np
 
+from claret.array._algorithms.factors._teams import LARGEST_SIDE
 from claret.array._array import Array
 from claret.array._functions._conversion import Operand, as_array, beside
 from claret.array._functions._elementwise import isnan
 from claret.array._functions._searching import where
 from claret.array._functions._shapes import expand_dims, moveaxis
+from claret.array._functions.linear import _host
 from claret.array._functions.linear._lengths import euclidean, p_norm
 from claret.array._functions.linear._solving import identity_like, solve_unchecked
 from claret.array._functions.linear._spectra import svd, svdvals
-from claret.array._functions.linear._stacks import as_matrices, check_matrices, float_operands
+from claret.array._functions.linear._stacks import as_matrices, check_matrices, float_operands, new_like
 from claret.array._semantics._views import Axes, as_axes
+from claret.programs.types._dtypes import real_part
 
 
 def norm(x: Operand, ord: Any = None, axis: Axes = None, keepdims: bool = False) -> Array:
@@ -61,6 +64,9 @@ def cond(x: Operand, p: Any = None) -> Array:
     if p in (None, 2, -2):
         values = svdvals(x)
         ratios = values[..., -1] / values[..., 0] if p == -2 else values[..., 0] / values[..., -1]
+    elif x.shape[-1] > LARGEST_SIDE and _host.shares_memory(x):
+        result = new_like(x, x.shape[:-2], real_part(x.dtype))
+        return _host.by_numpy(np.linalg.cond, [check_matrices(x, square=True)], result, p=p)[0]
     else:
         inverse, _ = solve_unchecked(check_matrices(x, square=True), identity_like(x, x.shape[-1]))
         ratios = matrix_norm(x, ord=p) * matrix_norm(inverse, ord=p)

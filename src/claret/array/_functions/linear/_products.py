@@ -14,6 +14,7 @@ from claret.array._algorithms.products import _matmul
 from claret.array._array import Array
 from claret.array._engine._deferring import broadcast_shapes
 from claret.array._engine._memory import scratch
+from claret.array._engine._routines import run_on_host
 from claret.array._functions._arguments import Order, check_cast, deliver, in_order
 from claret.array._functions._conversion import Operand, as_array, as_arrays, common_dtype
 from claret.array._functions._manipulation import stack
@@ -66,7 +67,7 @@ def _multiply_matrices(a: Array, b: Array) -> Array:
     a, b = _with_a_contiguous_axis(a), _with_a_contiguous_axis(b)
     is_large = result.size * k >= _WORTH_BLAS and m * k * n > _LARGEST_FOR_KERNEL
     if is_large and a.dtype.kind in "fc" and _host.shares_memory(a):
-        _host.multiply_into(result, a, b)
+        run_on_host(np.matmul, [a, b], [result])
     elif result.size:
         a, b, out3 = (stacked(a, batch), stacked(b, batch), stacked(result)) if batch else (a, b, result)
         workspace = a._layout.workspace

@@ -46,15 +46,16 @@ def qr(a: Operand, mode: str = "reduced") -> Any:
         raise ValueError(f"the mode of qr is 'reduced', 'complete', 'r' or 'raw', not {mode!r}")
     a = as_matrices(a)
     batch, (m, n) = a.shape[:-2], a.shape[-2:]
+    inner = m if mode == "complete" else min(m, n)
     if max(m, n) > _LARGEST_FOR_CPU_KERNELS and _host.shares_memory(a):
-        found = _host.by_numpy(np.linalg.qr, a, mode=mode)
-        return found if mode in ("r", "raw") else QRResult(*found)
+        shapes = {"r": [(inner, n)], "raw": [(n, m), (inner,)]}.get(mode, [(m, inner), (inner, n)])
+        found = _host.by_numpy(np.linalg.qr, [a], *(new_like(a, batch + each) for each in shapes), mode=mode)
+        return found[0] if mode == "r" else found if mode == "raw" else QRResult(*found)
     reflections = Reflections(a)
     if mode == "raw":
         return _views.reshape(reflections.vectors.mT, (*batch, n, m)), _views.reshape(
             reflections.taus, (*batch, min(m, n))
         )
-    inner = m if mode == "complete" else min(m, n)
     r = _views.reshape(reflections.r(inner), (*batch, inner, n))
     return r if mode == "r" else QRResult(_views.reshape(reflections.q(inner), (*batch, m, inner)), r)
 

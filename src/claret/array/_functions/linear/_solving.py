@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from claret.array._algorithms.factors import _blocked
-from claret.array._algorithms.factors._teams import LARGEST_SIDE
+from claret.array._algorithms.factors._teams import LARGEST_FOR_ONE
 from claret.array._array import Array
 from claret.array._engine._deferring import broadcast_shapes
 from claret.array._functions._conversion import Operand, as_array, as_arrays
@@ -49,7 +49,7 @@ def identity_like(a: Array, rows: int, columns: int | None = None) -> Array:
 
 def _factor(a: Array) -> tuple[Array, Array, Array]:
     """A stack of LU factors, its pivots, and whether any matrix was singular."""
-    factors = working_copy(a, by_columns=a.shape[-1] > LARGEST_SIDE // 4)
+    factors = working_copy(a, by_columns=True)
     pivots, failed = new_like(a, factors.shape[:2], INT32), new_flag(a)
     if a.size:
         _blocked.factor_lu(
@@ -67,10 +67,14 @@ def solve_unchecked(a: Array, b: Array) -> tuple[Array, Array]:
         wide = _views.reshape(columns, (columns.shape[0], math.prod(columns.shape[1:])))
         x, failed = solve_unchecked(_views.reshape(a, a.shape[-2:]), wide)
         return _views.copy(moveaxis(_views.reshape(x, columns.shape), 0, -2)), failed
-    factors, pivots, failed = _factor(_views.broadcast(a, batch + a.shape[-2:]))
     x, b = new_like(a, batch + b.shape[-2:]), stacked(b, batch)
+    queue = a._layout.workspace.queue()
+    if x.size and a.shape[-1] <= LARGEST_FOR_ONE:
+        a, failed = stacked(a, batch), new_flag(a)
+        _blocked.solve_tiny(queue, stored(a), stored(b), stored(stacked(x)), failed._storage.buffer)
+        return x, failed
+    factors, pivots, failed = _factor(_views.broadcast(a, batch + a.shape[-2:]))
     if x.size:
-        queue = a._layout.workspace.queue()
         _blocked.solve_lu(queue, stored(factors), pivots._storage.buffer, stored(b), stored(stacked(x)))
     return x, failed
 
@@ -84,7 +88,8 @@ def solve(a: Operand, b: Operand) -> Array:
             f"matrices of shape {a.shape} cannot be solved for right-hand sides of shape {b.shape}"
         )
     if _suits_lapack(a):
-        return as_array(_host.by_numpy(np.linalg.solve, a, b))
+        shape = broadcast_shapes(a.shape[:-2], b.shape[:-2]) + b.shape[-2:]
+        return _host.by_numpy(np.linalg.solve, [a, b], new_like(a, shape))[0]
     x, failed = solve_unchecked(a, b[:, None] if b.ndim == 1 else b)
     _host.raise_if(failed, "Singular matrix")
     return _views.reshape(x, x.shape[:-1]) if b.ndim == 1 else x
@@ -93,11 +98,9 @@ def solve(a: Operand, b: Operand) -> Array:
 def inv(a: Operand) -> Array:
     """The inverse of each matrix. Waits for the device."""
     a = as_matrices(a, square=True)
-    return (
-        as_array(_host.by_numpy(np.linalg.inv, a))
-        if _suits_lapack(a)
-        else solve(a, identity_like(a, a.shape[-1]))
-    )
+    if _suits_lapack(a):
+        return _host.by_numpy(np.linalg.inv, [a], new_like(a, a.shape))[0]
+    return solve(a, identity_like(a, a.shape[-1]))
 
 
 def _determinants(a: Array) -> list[Array]:
@@ -111,15 +114,18 @@ def _determinants(a: Array) -> list[Array]:
 def det(a: Operand) -> Array:
     """The determinant of each matrix."""
     a = as_matrices(a, square=True)
-    return as_array(_host.by_numpy(np.linalg.det, a)) if _suits_lapack(a) else _determinants(a)[2]
+    if _suits_lapack(a):
+        return _host.by_numpy(np.linalg.det, [a], new_like(a, a.shape[:-2]))[0]
+    return _determinants(a)[2]
 
 
 def slogdet(a: Operand) -> SlogdetResult:
     """The sign of each determinant and the logarithm of its size, which does not overflow."""
     a = as_matrices(a, square=True)
-    return SlogdetResult(
-        *(_host.by_numpy(np.linalg.slogdet, a) if _suits_lapack(a) else _determinants(a)[:2])
-    )
+    if _suits_lapack(a):
+        results = new_like(a, a.shape[:-2]), new_like(a, a.shape[:-2], real_part(a.dtype))
+        return SlogdetResult(*_host.by_numpy(np.linalg.slogdet, [a], *results))
+    return SlogdetResult(*_determinants(a)[:2])
 
 
 def cholesky(a: Operand, /, *, upper: bool = False) -> Array:
@@ -129,7 +135,7 @@ def cholesky(a: Operand, /, *, upper: bool = False) -> Array:
     """
     a = as_matrices(a, square=True)
     if _suits_lapack(a):
-        return as_array(_host.by_numpy(np.linalg.cholesky, a, upper=upper))
+        return _host.by_numpy(np.linalg.cholesky, [a], new_like(a, a.shape), upper=upper)[0]
     factors, failed = working_copy(a if upper else a.mT), new_flag(a)
     if a.size:
         _blocked.factor_cholesky(a._layout.workspace.queue(), stored(factors), failed._storage.buffer)

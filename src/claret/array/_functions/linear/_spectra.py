@@ -42,12 +42,12 @@ class SVDResult(NamedTuple):
 
 def eig(a: Operand) -> EigResult:
     """The eigenvalues and right eigenvectors of each matrix, by LAPACK on the host."""
-    return EigResult(*_host.by_numpy(np.linalg.eig, as_matrices(a, square=True)))
+    return EigResult(*_host.on_copies(np.linalg.eig, as_matrices(a, square=True)))
 
 
 def eigvals(a: Operand) -> Array:
     """The eigenvalues of each matrix, by LAPACK on the host."""
-    return as_array(_host.by_numpy(np.linalg.eigvals, as_matrices(a, square=True)))
+    return as_array(_host.on_copies(np.linalg.eigvals, as_matrices(a, square=True)))
 
 
 def eigh(a: Operand, UPLO: str = "L") -> EighResult:
@@ -57,7 +57,8 @@ def eigh(a: Operand, UPLO: str = "L") -> EighResult:
     """
     a = as_matrices(a, square=True)
     if suits_lapack(a):
-        return EighResult(*_host.by_numpy(np.linalg.eigh, a, UPLO=UPLO))
+        results = _new_values(a), new_like(a, a.shape)
+        return EighResult(*_host.by_numpy(np.linalg.eigh, [a], *results, UPLO=UPLO))
     if UPLO.upper() not in ("L", "U"):
         raise ValueError(f"UPLO is 'L' or 'U', not {UPLO!r}")
     return EighResult(*_rotate(a if UPLO.upper() == "L" else adjoint(a), 1, "Eigenvalues did not converge"))
@@ -66,7 +67,9 @@ def eigh(a: Operand, UPLO: str = "L") -> EighResult:
 def eigvalsh(a: Operand, UPLO: str = "L") -> Array:
     """The eigenvalues of `eigh`."""
     a = as_matrices(a, square=True)
-    return as_array(_host.by_numpy(np.linalg.eigvalsh, a, UPLO=UPLO)) if suits_lapack(a) else eigh(a, UPLO)[0]
+    if suits_lapack(a):
+        return _host.by_numpy(np.linalg.eigvalsh, [a], _new_values(a), UPLO=UPLO)[0]
+    return eigh(a, UPLO)[0]
 
 
 def svd(a: Operand, full_matrices: bool = True, compute_uv: bool = True, hermitian: bool = False) -> Any:
@@ -79,8 +82,11 @@ def svd(a: Operand, full_matrices: bool = True, compute_uv: bool = True, hermiti
     batch, (m, n) = a.shape[:-2], a.shape[-2:]
     if suits_lapack(a):
         options = {"full_matrices": full_matrices, "compute_uv": compute_uv, "hermitian": hermitian}
-        found = _host.by_numpy(np.linalg.svd, a, **options)
-        return SVDResult(*found) if compute_uv else found
+        if not compute_uv:
+            return _host.by_numpy(np.linalg.svd, [a], _new_values(a), **options)[0]
+        columns, rows = (m, n) if full_matrices else (min(m, n),) * 2
+        results = new_like(a, (*batch, m, columns)), _new_values(a), new_like(a, (*batch, rows, n))
+        return SVDResult(*_host.by_numpy(np.linalg.svd, [a], *results, **options))
     if hermitian:
         a = tril(a) + triu(adjoint(a), 1)
     if m < n:
@@ -117,11 +123,12 @@ def suits_lapack(a: Array) -> bool:
     return short > LARGEST_SIDE and long < _TALL * short
 
 
+def _new_values(a: Array) -> Array:
+    return new_like(a, (*a.shape[:-2], min(a.shape[-2:])), real_part(a.dtype))
+
+
 def _rotate(a: Array, vector_count: int, failure: str) -> list[Array]:
-    results = [
-        new_like(a, a.shape[:-1], real_part(a.dtype)),
-        *(new_like(a, a.shape) for _ in range(vector_count)),
-    ]
+    results = [_new_values(a), *(new_like(a, a.shape) for _ in range(vector_count))]
     if a.size:
         matrices, failed = stacked(a), new_flag(a)
         buffers = (x._storage.buffer for x in (failed, *results))
