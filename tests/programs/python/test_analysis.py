@@ -47,6 +47,7 @@ def test_a_linear_index_is_checked_before_the_launch(tmp_path, body, index):
         "if i == n - 1: continue\n        out[i] = x[i + 1]",
         "inside = 0 <= i + 4 < n\n        if inside: out[i] = x[i + 4]",
         "k = 0\n        while k < n: out[i] = x[k]; k += 1",
+        "best = 0\n        for k in range(n):\n            if x[k] > x[i]: best = k\n        out[i] = x[best]",
         "for k in range(n, i): out[i] = x[k + 100]",
         "out[i] = x[np.uint8(x[i]) & 7]",
     ],

@@ -25,7 +25,7 @@ class Author:
 
     def python(self, depth):
         if depth <= 0:
-            return self.choice(["i", "n", "p", "q", str(self.random.randint(-9, 9)), *self.counters * 2])
+            return self.choice(["i", "n", "p", "q", "w", str(self.random.randint(-9, 9)), *self.counters * 2])
         a, b, divisor = self.python(depth - 1), self.python(depth - 2), self.choice([-5, -2, 3, 7, "n"])
         forms = [
             f"{a} + {b}",
@@ -66,7 +66,7 @@ class Author:
 
     def index(self):
         near = self.choice(["i", "i - 1", "-i", "n - 1 - i", "-1", *self.counters])
-        return self.choice([near] * 8 + [f"{self.python(1)} % n"] * 8 + [self.python(0)])
+        return self.choice([near] * 7 + ["w"] * 3 + [f"{self.python(1)} % n"] * 8 + [self.python(0)])
 
     def test(self, depth):
         family = self.choice([self.python, self.python, self.numpy, self.real])
@@ -83,8 +83,8 @@ class Author:
         return [f"    {line}" for line in lines]
 
     def statement(self, depth, exits):
-        kind, name = self.random.randrange(12 if depth else 8), f"c{len(self.counters)}"
-        if kind < 8:
+        kind, name = self.random.randrange(15 if depth else 11), f"c{len(self.counters)}"
+        if kind < 11:
             index = self.python(1)
             guard = self.choice(
                 [f"0 <= {index} < n", f"-n <= {index} and {index} < n", f"not abs({index}) >= n"]
@@ -98,8 +98,21 @@ class Author:
                 [f"if {guard}:", f"    v = x[{index}]"],
                 [f"if {self.test(1)}:", f"    {self.choice(exits)}"],
                 [f"bins[{self.index()}] += {self.python(1)}" if self.has_helper else "pass"],
+                [
+                    f"w = {self.choice(['w + 1', 'w // 2', '-w', 'min(w + 3, n - 1)', 'i', *self.counters * 3])}"
+                ],
+                [self.choice(["a, b = b, a", f"a = b if {self.test(0)} else a", "b = a"])],
+                [
+                    self.choice(
+                        [
+                            f"a[{index} % 3] = q",
+                            f"b[{index} % 3] += 1",
+                            f"q = int(a[{index} % 3] - b[-1]) % 9",
+                        ]
+                    )
+                ],
             ][kind]
-        if kind < 10:
+        if kind < 13:
             return [
                 f"if {self.test(2)}:",
                 *self.block(depth - 1, exits),
@@ -110,7 +123,7 @@ class Author:
         self.counters.append(name)
         body = self.block(depth - 1, ["break", "continue"])
         self.counters.pop()
-        if kind == 10:
+        if kind == 13:
             return [f"for {name} in range({limits}):", *body]
         return [
             f"{name} = -1",
@@ -120,7 +133,7 @@ class Author:
         ]
 
     def module(self, in_groups):
-        start = "    p, q, u, v = i, 2, k[0], x[0]"
+        start = "    p, q, u, v, w, a, b = i, 2, k[0], x[0], 0, cl.scratch(3, int), cl.scratch(4, int)"
         helper = ["def helper(i, j, n, k, x):", start, *self.block(1, ["return j"]), "    return p + q"]
         self.has_helper = True
         body = [

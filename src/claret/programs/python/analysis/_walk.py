@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import operator
 from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple
@@ -248,7 +249,8 @@ class Walk(Knowledge):
 
     def _loop(self, node: tree.Loop) -> None:
         spans, certain, in_while = self.spans, len(self.certain), self._in_while
-        self._forget(node.body)
+        entry = self.state.copy()
+        changing = self._forget(node.body)
         leaving = self.state.copy()
         if isinstance(node, tree.For):
             self.count(node.counter)
@@ -258,7 +260,12 @@ class Walk(Knowledge):
             leaving, self._in_while = self.state.copy(), True
             self.assume(condition, True)
         self.block(node.body)
-        self._jumps.pop(node.next, None)
+        # Each round starts with what came before the loop, or with what a round has left.
+        starts = [entry, *self._jumps.pop(node.next, []), *[self.state] * self._reachable]
+        for variable in changing:
+            if all(variable in state.variables for state in starts):
+                bounds = (self.bounds(state.variables[variable], state=state) for state in starts)
+                leaving.variables[variable] = Term(functools.reduce(self._hull, bounds))
         if self._jumps or isinstance(node, tree.While):
             del self.certain[certain:]
         self.state, self.spans, self._reachable, self._in_while = leaving, spans, True, in_while
@@ -291,8 +298,8 @@ class Walk(Knowledge):
                     self.state.variables.pop(variable, None)
                     self.questions[variable] = self.tape.constant(_intervals.MAY_OVERFLOW)
 
-    def _forget(self, body: list[tree.Statement]) -> None:
-        """Keep of each variable only what no round of the loop can change."""
+    def _forget(self, body: list[tree.Statement]) -> list[tree.Variable]:
+        """Keep of each variable only what no round of the loop can change. Returns those that it assigns."""
         changes: dict[Any, set[str]] = {}
         for statement in tree.statements_in(body):
             if isinstance(statement, tree.Assign):
@@ -304,6 +311,7 @@ class Walk(Knowledge):
             if term and len(directions) == 1 and (rule := _WIDENINGS.get(directions.pop())):
                 bounds = self.bounds(term)
                 self.state.variables[variable] = Term(self.tape.compute(rule, bounds, bounds))
+        return [*changes]
 
 
 _WIDENINGS: dict[str, Callable[[Any, Any], _intervals.Interval]] = {

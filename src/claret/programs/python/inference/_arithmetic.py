@@ -74,6 +74,7 @@ class Arithmetic:
         self.precision = precision
         self.float = Number(real, True)
         self.complex = Number(np.result_type(real, COMPLEX64), True)
+        self._steps: dict[tuple[Any, ...], Step] = {}
 
     def constant(self, value: Any) -> Constant:
         if isinstance(value, np.generic):
@@ -169,7 +170,7 @@ class Arithmetic:
             return Number(np.result_type(*(floats or [each.dtype for each in types])), True)
         dtype = self.precision.default(promoted(tuple(map(_kind, types))))
         if all(each.dtype.kind in "biu" for each in types):
-            misfits = [value for value in values if value.type == INT and not _fits(value, dtype)]
+            misfits = [value for value in values if value.type == INT and not fits(value, dtype)]
             if dtype.kind == "f" or (dtype == UINT64 and any(isinstance(v, Constant) for v in misfits)):
                 raise Refusal(
                     "no integer type holds both uint64 and signed values: convert one, as in np.int64(x)"
@@ -182,6 +183,12 @@ class Arithmetic:
         if ufunc not in BY_UFUNC:
             raise Refusal(f"np.{ufunc.__name__} is not supported in a kernel: write it with operators")
         types = [operand.type for operand in operands]
+        if ufunc in COMPARISONS:
+            return self._new_step(ufunc, operands, types)
+        key = ufunc, *types
+        return self._steps.get(key) or self._steps.setdefault(key, self._new_step(ufunc, operands, types))
+
+    def _new_step(self, ufunc: np.ufunc, operands: Sequence[Expression], types: list[Number]) -> Step:
         kinds = tuple(map(_kind, types))
         if all(each.weak for each in types):
             dtype = self.common(operands).dtype
@@ -189,7 +196,7 @@ class Arithmetic:
         elif ufunc in COMPARISONS and all(each.dtype.kind in "biu" for each in types):
             # Integers compare exactly, whatever their range.
             other = next(each.dtype for each in types if not each.weak)
-            kinds = tuple(INT64 if v.type == INT and not _fits(v, other) else _kind(v.type) for v in operands)
+            kinds = tuple(INT64 if v.type == INT and not fits(v, other) else _kind(v.type) for v in operands)
         try:
             step = BY_UFUNC[ufunc].step(kinds, self.precision)
             if all(each in (INT, TRUTH) for each in types) and step.inputs[0].kind == "f":
@@ -238,7 +245,7 @@ def _kind(number: Number) -> Kind:
     return {"i": int, "f": float, "c": complex}.get(number.dtype.kind, BOOL) if number.weak else number.dtype
 
 
-def _fits(value: Expression, dtype: DType) -> bool:
+def fits(value: Expression, dtype: DType) -> bool:
     """Whether a Python integer is known to be within the range of an integer dtype."""
     limits = (
         (value.value,)

@@ -28,7 +28,7 @@ from claret.programs.python.common._tree import (
     Variable,
     origins_of,
 )
-from claret.programs.python.inference._arithmetic import Arithmetic
+from claret.programs.python.inference._arithmetic import Arithmetic, fits
 from claret.programs.python.inference._values import (
     Refusal,
     Value,
@@ -86,6 +86,21 @@ class Frame:
     end: Label = field(default_factory=lambda: Label("returned"))
 
 
+class _Visit:
+    """Within its `with`, a `Refusal` points at the place. It is entered for every node, so it is no generator."""
+
+    def __init__(self, builder: Builder, place: Place) -> None:
+        self._builder, self._place, self._outer = builder, place, builder.place
+
+    def __enter__(self) -> None:
+        self._builder.place = self._place
+
+    def __exit__(self, kind: object, error: BaseException | None, _: object) -> None:
+        self._builder.place = self._outer
+        if isinstance(error, Refusal):
+            raise self._place.error(str(error)) from None
+
+
 class Builder:
     def __init__(self, arithmetic: Arithmetic, findings: Findings, frame: Frame, level: Level) -> None:
         self.arithmetic, self.findings, self.frame, self.level = arithmetic, findings, frame, level
@@ -107,15 +122,8 @@ class Builder:
         self._keys: dict[Expression, Hashable] = {}
         self._assigned: dict[Hashable, list[tuple[Expression, Place]]] = {}
 
-    @contextlib.contextmanager
-    def at(self, node: ast.AST) -> Iterator[None]:
-        outer, self.place = self.place, Place(self.frame.body.source.listing, node, self.frame.caller)
-        try:
-            yield
-        except Refusal as refusal:
-            raise self.place.error(str(refusal)) from None
-        finally:
-            self.place = outer
+    def at(self, node: ast.AST) -> _Visit:
+        return _Visit(self, Place(self.frame.body.source.listing, node, self.frame.caller))
 
     @contextlib.contextmanager
     def nested(self) -> Iterator[list[Statement]]:
@@ -155,8 +163,11 @@ class Builder:
         dtype = target.dtype
         if value.type != INT or isinstance(value, Constant) or dtype.kind not in "iu" or dtype == INT64:
             return value
-        if isinstance(value, Parameter):
-            self.narrowed.setdefault((value, dtype), self.place)
+        arms = (value.then.value, value.otherwise.value) if isinstance(value, Choice) else (value,)
+        given = [arm for arm in arms if isinstance(arm, Parameter)]
+        if len(given) + sum(isinstance(arm, Constant) and fits(arm, dtype) for arm in arms) == len(arms):
+            for parameter in given:  # The host checks these.
+                self.narrowed.setdefault((parameter, dtype), self.place)
         elif dtype != UINT64:  # `1 << 63` is negative in a kernel, and right again as a uint64.
             value, limits = self.freeze(value), np.iinfo(dtype)
             ends = (
@@ -191,12 +202,12 @@ class Builder:
 
     def after(self, earlier: Value, evaluate: Callable[[], Value]) -> tuple[Value, Value]:
         """Both values. If `evaluate` writes to memory, the earlier one is read before that."""
-        writes = self.writes
-        with self.nested() as statements:
-            value = evaluate()
+        writes, start = self.writes, len(self.block)
+        value = evaluate()
         if self.writes != writes:
-            earlier = self.freeze(earlier)
-        self.block += statements
+            with self.nested() as reads:
+                earlier = self.freeze(earlier)
+            self.block[start:start] = reads
         return earlier, value
 
     def bind(self, node: ast.AST, name: str, value: Value) -> None:

@@ -37,6 +37,14 @@ def make_launch(routine: Routine, build: LoopBuild, geometry: Geometry, sizes: t
     has_output = bool(dtypes) or any(memory.written for memory in routine.memories)
     is_synchronous = os.environ.get("CLARET_SYNC", "") not in ("", "0") or not has_output
 
+    def run_checked(queue: Queue, given: tuple[Any, ...]) -> None:
+        log = error_log(queue._context)
+        enqueue(queue, grid, local, (*given, log.buffer_for(queue), build.first_site, *sizes))
+        queue._context._read_check = log.check
+
+    if not (emitted.finisher or emitted.updated_by_words or is_synchronous):
+        return run_checked
+
     def run(queue: Queue, given: tuple[Any, ...]) -> list[Any]:
         context, arguments = queue._context, list(given)
         padded = [number for number in by_words if given[number].nbytes % 4]
