@@ -11,12 +11,11 @@ from __future__ import annotations
 import hashlib
 import json
 import struct
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import NamedTuple
 
 from claret.programs.compiler._discovery import Description, Signature
-from claret.programs.types._signature import CType, Parameter
+from claret.programs.types._encoding import decode_type, encode_type
+from claret.programs.types._signature import Parameter
 
 MAGIC = b"\x89CLARET\n"
 VERSION = 1
@@ -43,10 +42,10 @@ def pack(contents: Contents, key: str = "") -> bytes:
         "options": contents.options,
         "log": contents.log,
         "kernels": {
-            name: [symbol, [[p.name, p.kind, _encode_type(p.type), p.writable] for p in parameters]]
+            name: [symbol, [[p.name, p.kind, encode_type(p.type), p.writable] for p in parameters]]
             for name, (symbol, parameters) in kernels.items()
         },
-        "types": {name: _encode_type(ctype) for name, ctype in types.items()},
+        "types": {name: encode_type(ctype) for name, ctype in types.items()},
     }
     text = json.dumps(header, separators=(",", ":")).encode()
     body = text + contents.binary
@@ -65,10 +64,10 @@ def unpack(data: bytes, key: str = "") -> Contents:
     try:
         header = json.loads(body[:length])
         kernels = {
-            name: Signature(symbol, tuple(Parameter(n, k, _decode_type(t), w) for n, k, t, w in parameters))
+            name: Signature(symbol, tuple(Parameter(n, k, decode_type(t), w) for n, k, t, w in parameters))
             for name, (symbol, parameters) in header["kernels"].items()
         }
-        description = Description(kernels, {name: _decode_type(t) for name, t in header["types"].items()})
+        description = Description(kernels, {name: decode_type(t) for name, t in header["types"].items()})
         options = tuple(header["options"])
         return Contents(
             header["platform"], header["device"], options, header["log"], description, body[length:]
@@ -79,39 +78,3 @@ def unpack(data: bytes, key: str = "") -> Contents:
 
 def _checksum(key: str, body: bytes) -> bytes:
     return hashlib.sha256(key.encode() + body).digest()
-
-
-def encode_dtype(dtype: np.dtype[Any]) -> Any:
-    """A dtype as strings, lists and dicts, offsets and padding included."""
-    if dtype.subdtype is not None:
-        return [encode_dtype(dtype.subdtype[0]), list(dtype.shape)]
-    if dtype.names is None or dtype.fields is None:
-        return dtype.str
-    return {
-        "names": list(dtype.names),
-        "formats": [encode_dtype(dtype[name]) for name in dtype.names],
-        "offsets": [dtype.fields[name][1] for name in dtype.names],
-        "itemsize": dtype.itemsize,
-    }
-
-
-def decode_dtype(data: Any) -> np.dtype[Any]:
-    """The inverse of `encode_dtype`."""
-    if isinstance(data, list):
-        data = (decode_dtype(data[0]), tuple(data[1]))
-    elif isinstance(data, dict):
-        data = {**data, "formats": [decode_dtype(field) for field in data["formats"]]}
-    dtype: np.dtype[Any] = np.dtype(data)
-    if dtype.hasobject:
-        raise ValueError("a C type cannot hold Python objects")
-    return dtype
-
-
-def _encode_type(ctype: CType) -> list[Any]:
-    dtype = None if ctype.dtype is None else encode_dtype(ctype.dtype)
-    return [ctype.name, ctype.kind, dtype, ctype.width, ctype.size, ctype.shape]
-
-
-def _decode_type(data: list[Any]) -> CType:
-    name, kind, dtype, width, size, shape = data
-    return CType(name, kind, None if dtype is None else decode_dtype(dtype), width, size, tuple(shape))

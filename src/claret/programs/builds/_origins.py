@@ -19,6 +19,7 @@ from claret.programs.source._joining import has_angle_includes
 from claret.programs.source._kernel_names import rename_kernels
 from claret.programs.source._outline import outline
 from claret.programs.source._sources import Unit, is_computed, with_header
+from claret.programs.types._encoding import encode_dtype
 from claret.runtime.commands._context import Context
 
 _MAX_LEARNED_HEADERS = 64
@@ -105,7 +106,7 @@ class SourceOrigin(Origin):
             (
                 unit.roots,
                 unit.settings.options,
-                {name: _container.encode_dtype(dtype) for name, dtype in unit.settings.types.items()},
+                {name: encode_dtype(dtype) for name, dtype in unit.settings.types.items()},
                 [(file.label, file.text, file.includes) for file in unit.files],
             )
             for unit in self.units

@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from claret.errors._base import check_pickle_version
-from claret.programs.builds._container import decode_dtype, encode_dtype
 from claret.programs.builds._origins import Origin, SourceOrigin
 from claret.programs.builds._precompiled import BinaryOrigin, BuiltInOrigin, ILOrigin
 from claret.programs.source._settings import Settings
 from claret.programs.source._sources import SourceFile, Unit
+from claret.programs.types._encoding import decode_dtype, encode_dtype
 
 VERSION = 1
 

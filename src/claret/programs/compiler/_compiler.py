@@ -12,13 +12,10 @@ from claret import errors
 from claret._native.core import Handle
 from claret._registry import constants as c
 from claret.loader._quirks.building import build_quirks
-from claret.programs.compiler import _cache
 from claret.programs.compiler._long_calls import long_call
 from claret.programs.source._joining import staged
 from claret.programs.source._kernel_names import with_a_parameter_each
-from claret.programs.source._outline import outline
 from claret.programs.source._sources import Unit
-from claret.programs.source._text import LITERAL
 from claret.runtime.base._queries import query
 from claret.runtime.commands._context import Context
 from claret.runtime.devices._device import Device
@@ -204,21 +201,9 @@ class Compiler:
         return binaries[int(devices.index(self.device.int_ptr))]
 
     def output_of(self, unit: Unit, suffix: str, kernel_name: str, nbytes: int) -> bytes:
-        """What a kernel in `suffix` reports about the unit.
-
-        It is cached apart from the program. Such units have empty functions, so most edits do not change them.
-        """
-        texts = (re.sub(rf"({LITERAL})|\s+", _one_space, outline(file.text).code) for file in unit.files)
-        files = [(text, file.includes) for text, file in zip(texts, unit.files, strict=True)]
-        key = _cache.digest(_cache.VERSION, files, unit.roots, unit.settings.options, suffix, self.identity())
-        stored = (_cache.load(key) if unit.complete else None) or b""
-        data = stored[len(key) :]
-        if stored[: len(key)] != _cache.digest(key, data).encode():
-            program, _ = self.compile(unit, suffix=suffix)
-            data = long_call(self._run_once, program, kernel_name, nbytes).rstrip(b"\0")
-            if unit.complete:
-                _cache.store(key, _cache.digest(key, data).encode() + data)
-        return data.ljust(nbytes, b"\0")
+        """What a kernel in `suffix` reports about the unit."""
+        program, _ = self.compile(unit, suffix=suffix)
+        return long_call(self._run_once, program, kernel_name, nbytes)
 
     def _run_once(self, program: Handle, kernel_name: str, nbytes: int) -> bytes:
         """What one work-item of a kernel writes to its only argument, a buffer of zeros.
@@ -236,10 +221,6 @@ class Compiler:
         call("clEnqueueNDRangeKernel", queue, kernel, 1, None, one, one, 0, None, None)
         call("clEnqueueReadBuffer", queue, buffer, c.CL_TRUE, 0, nbytes, memory, 0, None, None)
         return memory.raw
-
-
-def _one_space(match: re.Match[str]) -> str:
-    return match[1] or ("\n" if "\n" in match[0] else " ")
 
 
 def _joined(options: Sequence[str]) -> bytes:

@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 import itertools
+import json
 import math
 import os
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from claret.errors import BuildError
+from claret.programs.compiler import _cache
 from claret.programs.compiler._compiler import Compiler
 from claret.programs.compiler._expansion import expanded_source
 from claret.programs.source._kernel_names import authors_name, rename_kernels
 from claret.programs.source._outline import outline
 from claret.programs.source._sources import Unit
 from claret.programs.source._structs import Member, Record, Scanner
-from claret.programs.source._text import identifiers, replace_spans
+from claret.programs.source._text import LITERAL, identifiers, replace_spans
 from claret.programs.types._builtin_types import SCALARS, WIDTHS, builtin_type, padded
+from claret.programs.types._encoding import decode_type, encode_type
 from claret.programs.types._signature import CType
 from claret.programs.types._typedefs import PADDING
 
@@ -55,24 +59,53 @@ def probe_types(compiler: Compiler, unit: Unit, names: Sequence[str], expanded: 
         whole[unit.roots - 1] += "".join(f"\n#undef {name}\n" for name in sorted(hiding))
     # Functions are left out, unless macros hide their braces so well that this breaks the source.
     for texts in ([outline(text).without_bodies() for text in whole], whole):
-        scanner = Scanner(texts, macros)
-        marked, records = _with_texts(unit, _marked(texts, scanner.section_starts)), scanner.records(names)
-        answers = _Probe(compiler, names, records, guarded=True).ask(marked, macros)
-        if answers is not None and answers.complete:
-            return answers.types
-        plain = _with_texts(unit, texts)
-        try:
-            code = expanded_source(compiler, plain)
-        except BuildError:
-            code = ""
-        if code and (types := _probe_expanded(compiler, plain, names, code, macros)):
+        if (types := _cached_probe(compiler, _with_texts(unit, texts), names, macros)) is not None:
             return types
-        if records and not unit.complete:
-            # The compiler may have read a header itself, and not the copy whose sections are marked.
-            answers = _Probe(compiler, names, records, guarded=False).ask(plain, macros) or answers
-        if answers is not None:
-            return answers.types
     return {}
+
+
+def _cached_probe(
+    compiler: Compiler, unit: Unit, names: Sequence[str], macros: dict[str, list[str]]
+) -> dict[str, CType] | None:
+    """The answer is cached apart from the program. Its unit has empty functions, so most edits keep it."""
+    texts = (re.sub(rf"({LITERAL})|\s+", _one_space, outline(file.text).code) for file in unit.files)
+    files = [(text, file.includes) for text, file in zip(texts, unit.files, strict=True)]
+    key = _cache.digest(_cache.VERSION, files, unit.roots, unit.settings.options, names, compiler.identity())
+    stored = (_cache.load(key) if unit.complete else None) or b""
+    checksum, data = stored[: len(key)], stored[len(key) :]
+    if checksum == _cache.digest(key, data).encode():
+        return {name: decode_type(ctype) for name, ctype in json.loads(data).items()}
+    types = _probe(compiler, unit, names, macros)
+    if types is not None and unit.complete:
+        data = json.dumps({name: encode_type(ctype) for name, ctype in types.items()}).encode()
+        _cache.store(key, _cache.digest(key, data).encode() + data)
+    return types
+
+
+def _one_space(match: re.Match[str]) -> str:
+    return match[1] or ("\n" if "\n" in match[0] else " ")
+
+
+def _probe(
+    compiler: Compiler, unit: Unit, names: Sequence[str], macros: dict[str, list[str]]
+) -> dict[str, CType] | None:
+    """None if the unit does not compile."""
+    texts = [file.text for file in unit.files]
+    scanner = Scanner(texts, macros)
+    marked, records = _with_texts(unit, _marked(texts, scanner.section_starts)), scanner.records(names)
+    answers = _Probe(compiler, names, records, guarded=True).ask(marked, macros)
+    if answers is not None and answers.complete:
+        return answers.types
+    try:
+        code = expanded_source(compiler, unit)
+    except BuildError:
+        code = ""
+    if code and (types := _probe_expanded(compiler, unit, names, code, macros)):
+        return types
+    if records and not unit.complete:
+        # The compiler may have read a header itself, and not the copy whose sections are marked.
+        answers = _Probe(compiler, names, records, guarded=False).ask(unit, macros) or answers
+    return None if answers is None else answers.types
 
 
 def _probe_expanded(
