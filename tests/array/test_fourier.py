@@ -150,7 +150,10 @@ FUSED = {
     "filter": (lambda m, u, k: m.fft.irfft2(m.fft.rfft2(u) * k) + u, 4),
     "window and power": (lambda m, u, k: abs(m.fft.fft(u * m.cos(u[0]), 16)) ** 2, 1),
     "shifted": (lambda m, u, k: m.fft.ifft(m.fft.ifftshift(u), axis=0).real * u[:, :1], 1),
-    "joined views": (lambda m, u, k: m.fft.fft(m.concat([u.T[::-1], k.T]).reshape(19, 2, 3)[..., ::2], 19, 0), 1),
+    "joined views": (
+        lambda m, u, k: m.fft.fft(m.concat([u.T[::-1], k.T]).reshape(19, 2, 3)[..., ::2], 19, 0),
+        1,
+    ),
     "long prime": (lambda m, u, k: m.fft.rfft(u - 1, 74)[:, :] * 2, 3),
     "moved afterwards": (lambda m, u, k: m.fft.fftshift(m.fft.fft(u)), 2),
     "reduced": (lambda m, u, k: m.fft.fft(u - u.mean(1, keepdims=True)).sum(0), 3),

@@ -1,5 +1,6 @@
 """`cl.record` over array work, always beside the plain function."""
 
+import itertools
 import random
 
 import numpy as np

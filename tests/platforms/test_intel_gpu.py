@@ -41,7 +41,9 @@ def files_built():
 def test_it_builds_and_launches(expression, dtype, files_built, monkeypatch):
     files, join = set(), _building.Variant.source
     files_built.append(files)
-    monkeypatch.setattr(_building.Variant, "source", lambda variant: files.update(variant.files) or join(variant))
+    monkeypatch.setattr(
+        _building.Variant, "source", lambda variant: files.update(variant.files) or join(variant)
+    )
     # A flag that no kernel has written says nothing.
     monkeypatch.setattr(_host, "raise_if", lambda *_: None)
     with cl.profile() as profile:

@@ -320,7 +320,7 @@ class View(Lender):
 
 class Enqueue:
     def __init__(
-        self, plan: PlanBase, grid: object, local: object, sources: _Shape, sizes: tuple[bytes, ...]
+        self, plan: PlanBase, grid: object, local: object, sources: _Shape, sizes: tuple[object, ...]
     ) -> None: ...
 
 class Stage:

@@ -62,7 +62,9 @@ def algorithm_launches(
                 launch = Launch(text, 0, 0, arguments, (operand.offset,))
             else:
                 launch = Launch(text, 0, 0, (*arguments, operand.argument), ())
-        for grid, local, own in short_launches(each.groups, each.variant.group, each.work, target.compute_units):
+        for grid, local, own in short_launches(
+            each.groups, each.variant.group, each.work, target.compute_units
+        ):
             sizes = (*launch.sizes, own["first_group"], *each.arguments)
             found.append(launch._replace(grid=grid, local=local, sizes=sizes))
         operand = Read(written, written.dtype, written.shape, dense_strides(written.shape))
@@ -71,7 +73,9 @@ def algorithm_launches(
 
 def _is_plain(kernel: Kernel, operand: Read) -> bool:
     is_computed = kernel.footprint.computed >> operand.source.number & 1
-    return not is_computed and operand.role == Role.ELEMENT and operand.strides == dense_strides(operand.shape)
+    return (
+        not is_computed and operand.role == Role.ELEMENT and operand.strides == dense_strides(operand.shape)
+    )
 
 
 @functools.lru_cache(maxsize=256)

@@ -56,7 +56,11 @@ class Launch(NamedTuple):
     def argument_bytes(self) -> int:
         """At most: a number with its padding may take 16."""
         vectors = sum(isinstance(each, bytes) for each in self.sizes)
-        return 16 * len(self.arguments) + _SIZES.size * (vectors + bool(vectors)) + 8 * (len(self.sizes) - vectors)
+        return (
+            16 * len(self.arguments)
+            + _SIZES.size * (vectors + bool(vectors))
+            + 8 * (len(self.sizes) - vectors)
+        )
 
 
 def skeleton(

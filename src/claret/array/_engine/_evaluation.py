@@ -86,7 +86,7 @@ def _write(graph: Graph, limits: Limits, target: Target) -> list[_Written]:
     written: list[_Written] = []
     count = len(graph.values)
     for kernel in _planner.plan(graph, limits):
-        launches, temporaries = [], list[tuple[DType, int]]()
+        launches, temporaries = list[Launch](), list[tuple[DType, int]]()
         if 0 not in kernel.shape and kernel.outputs:
             if kernel.algorithm:
                 launches, temporaries = algorithm_launches(kernel, target, count)

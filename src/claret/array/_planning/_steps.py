@@ -89,7 +89,7 @@ class Fusing(enum.Enum):
 
 
 class Algorithm(NamedTuple):
-    """Kernels of the library's, along one axis. They read any of the operand, and give each element of the result once."""
+    """The library's kernels along one axis. They read any of the operand, and write each result once."""
 
     name: str
     passes: Callable[..., Any]

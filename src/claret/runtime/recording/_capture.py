@@ -44,9 +44,9 @@ class Capture:
         return traced(value, self._token, source)
 
     def refuse(self, problem: str, cure: str, line: _refusals.Line | None = None) -> NoReturn:
-        error = _refusals.refusal(self.name, line or _refusals.users_line(), problem, cure)
-        self.error = self.error or error  # The function may catch it.
-        raise error
+        # It is kept, since the function may catch it.
+        self.error = self.error or _refusals.refusal(self.name, line or _refusals.users_line(), problem, cure)
+        raise self.error
 
     def refuse_command(self, name: str) -> NoReturn:
         if name in ("read", "map", "wait"):

@@ -155,9 +155,24 @@ class _Planner:
         job, points = self.job, self.points
         count, per_item = job.outer * (points + 1) * job.inner, 1 if self.gpu_shaped else 4096
         group = min(_GPU_GROUP, self.target.group) if self.gpu_shaped else 1
-        variant = self._variant("untangle.cl", _Form.PLAIN, _Form.HALVED, 1, group, 0, STORES_FACTORS=0, STORES_ALL=1)
+        variant = self._variant(
+            "untangle.cl", _Form.PLAIN, _Form.HALVED, 1, group, 0, STORES_FACTORS=0, STORES_ALL=1
+        )
         halves = _tables.table(job.context, (_tables.halves, points), job.dtype)
-        arguments = (*[halves] * 5, count, job.inner, per_item, 1, 1, points, points, points, points + 1, 0, 0)
+        arguments = (
+            *[halves] * 5,
+            count,
+            job.inner,
+            per_item,
+            1,
+            1,
+            points,
+            points,
+            points,
+            points + 1,
+            0,
+            0,
+        )
         groups = ceil_div(count, group * per_item)
         self.passes.append(Pass(variant, groups, _WORK_PER_TERM * count, arguments, job.dtype, count))
 
@@ -185,7 +200,11 @@ class _Planner:
                 IS_WHOLE=int(length == points == n),
                 IS_FILLED=int(source.length >= needed and source.form is not _Form.MIRRORED),
             )
-        if variant is None or variant.group > self.target.group or variant.local_bytes > self.target.local_memory:
+        if (
+            variant is None
+            or variant.group > self.target.group
+            or variant.local_bytes > self.target.local_memory
+        ):
             radices = _factors.plain_radices(length)
             variant, group_lines = self._any_length(source.form, target.form)
             order = (_tables.order, radices)
@@ -200,7 +219,9 @@ class _Planner:
         sizes = (lines, job.inner, length, count, done, points, source.length, min(source.length, needed))
         sizes += (target.length, bool(source.factors), bool(target.factors))  # type: ignore[assignment]
         # A table that the pass does not use is not null, which some drivers cannot take.
-        buffers = [_tables.table(job.context, each or (_tables.twiddles, radices), job.dtype) for each in tables]
+        buffers = [
+            _tables.table(job.context, each or (_tables.twiddles, radices), job.dtype) for each in tables
+        ]
         arguments = (*buffers, *sizes, *([_tables.table(job.context, order, job.dtype)] if order else []))
         groups, size = ceil_div(lines, group_lines), job.outer * target.length * job.inner
         self.passes.append(Pass(variant, groups, _WORK_PER_TERM * lines * length, arguments, job.dtype, size))
@@ -208,7 +229,9 @@ class _Planner:
     def _any_length(self, loads: _Form, stores: _Form) -> tuple[Variant, int]:
         size = self.job.dtype.itemsize
         lanes, group, local_bytes = (
-            (1, min(128, self.target.group), self.capacity * size) if self.gpu_shaped else (_CPU_ROW_BYTES // size, 1, 0)
+            (1, min(128, self.target.group), self.capacity * size)
+            if self.gpu_shaped
+            else (_CPU_ROW_BYTES // size, 1, 0)
         )
         variant = self._variant(
             "any_length.cl",
