@@ -88,3 +88,21 @@ def test_clblast(run, fast_device):
     with fast_device if fast_device.platform._driver == "nvidia" else driver_device("intel"):
         example = run("clblast_sgemm")
     np.testing.assert_allclose(example["result"], example["left"] @ example["right"], rtol=1e-5)
+
+
+def test_vortices(run):
+    ours, picture = run("vortices")["vorticity"], np.asarray(PIL.Image.open("vortices.png"))
+    source, names = (ROOT / "examples" / "vortices.py").read_text(encoding="utf-8"), {}
+    exec(source.replace("import claret.array as np", "import numpy as np"), names)
+    np.testing.assert_allclose(np.asarray(ours), names["vorticity"], atol=2e-3)
+    assert np.abs(picture - np.asarray(PIL.Image.open("vortices.png"), int)).max() <= 2 and picture.std() > 20
+
+
+def test_recorded_waves(run):
+    result = run("recorded_waves")["now"]
+    now, before = np.zeros((2, 64, 64))
+    for t in range(2000):
+        around = sum(np.roll(now, shift, axis) for shift in (1, -1) for axis in (0, 1))
+        now, before = 1.995 * now - 0.995 * before + 0.2 * (around - 4 * now), now
+        now[32, 32] = np.sin(0.3 * t)
+    np.testing.assert_allclose(np.asarray(result), now, atol=1e-3)

@@ -79,12 +79,20 @@ def test_every_operation_agrees_with_numpy(device, dtype):
             if expected.dtype == np.float16 != dtype:
                 expected = ufunc(hosts[0].astype(np.float32), *hosts[1:])
             elif expected.dtype in (np.float64, np.complex128) and not device.has_fp64:
-                expected = expected.astype(SINGLE[expected.dtype])
+                single = SINGLE[expected.dtype]
+                expected = ufunc(*(host.astype(single) for host in hosts)).astype(single)
         try:
             same(ufunc(*arrays), expected, 1 if dtype == np.float16 else _ULPS.get(expected.dtype.kind, 0))
         except AssertionError as error:
             wrong.append(f"{ufunc.__name__} of {dtype}: {error}")
     assert not wrong, "\n".join(wrong)
+
+
+@pytest.mark.parametrize("name", ["sin", "cos", "tan"])
+def test_a_large_angle_does_not_spoil_its_neighbours(device, name):
+    angles = np.tile(np.float32([1e-4, 1e10, -1e-3, np.inf, 0.3]), 7)
+    found = np.asarray(getattr(xp, name)(xp.asarray(angles)))
+    np.testing.assert_allclose(found[abs(angles) < 1], getattr(np, name)(angles[abs(angles) < 1]), rtol=1e-5)
 
 
 @pytest.mark.parametrize(

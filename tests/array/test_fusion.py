@@ -204,3 +204,64 @@ def test_m_plus_its_transpose(device):
 def test_evaluate_takes_only_arrays(quick_device):
     with pytest.raises(TypeError, match="not list"):
         xp.evaluate([xp.ones(2)])
+
+
+def pairs(x):
+    return x[:, None, :3] - x[None, :, :3]
+
+
+ONE_KERNEL = [
+    "(x * 2)[1:, ::-1].T + y[:-1].T",
+    "(x + y).reshape(-1, 10)[::2] * 3",
+    "m.roll(x * y, 1, 0) + m.roll(x * y, -1, 1) - 4 * x",
+    "m.pad(x + 1, 1)[2:, 1:-1] + m.pad(x + 1, 1, mode='edge')[1:-1, :-2]",
+    "m.concat([x * 2, y - 1]) + m.stack([x, y * y]).reshape(-1, 40)",
+    "(x * y)[[3, 0, 3, -1]] + 1",
+    "m.sqrt((x * x).sum(1)) + 1",
+    "x.mean(1) + x.var(1)",
+    "(x * y).sum() / m.sqrt((x * x).sum() * (y * y).sum())",
+    "(w := m.exp(x - x.max(1, keepdims=True))) / w.sum(1, keepdims=True)",
+    "(x - x.mean(1, keepdims=True)) / m.sqrt(x.var(1, keepdims=True) + 1)",
+    "(pairs(x) ** 2).sum(-1).max(1)",
+    "((d := pairs(x)) * (((d**2).sum(-1) + 1) ** -1.5)[..., None]).sum(1)",
+    "(s := m.exp(x / 9)) + y, s * y, s.sum(1)",
+]
+
+
+@pytest.mark.parametrize("expression", ONE_KERNEL)
+def test_what_runs_as_one_kernel(fast_device, expression):
+    hosts = {"x": random((30, 40)), "y": random((30, 40), seed=1)}
+    arrays = {name: xp.asarray(host) for name, host in hosts.items()}
+    with launches() as names:
+        results = eval(f"[{expression}]", {"m": xp, "pairs": pairs, **arrays})
+        xp.evaluate(*results)
+    assert len(names) == 1
+    for ours, theirs in zip(results, eval(f"[{expression}]", {"m": np, "pairs": pairs, **hosts}), strict=True):
+        np.testing.assert_allclose(np.asarray(ours), theirs, rtol=1e-5, atol=1e-6)
+
+
+def test_a_loop_with_a_branch_stops_building(context, kernels):
+    host, rng = np.ones(8, np.float32), np.random.default_rng(0)
+    x = xp.asarray(host)
+    for halves in rng.random(10_000) < 0.5:
+        host, x = (each * 0.5 if halves else each + 1 for each in (host, x))
+    same(x, host)
+    assert len(kernels) <= 12
+
+
+def test_kernels_that_are_no_longer_used_are_dropped(quick_device, monkeypatch):
+    monkeypatch.setattr(_programs, "_GENERATION", 3)
+    x = xp.ones(4, dtype=xp.float32)
+    for number in range(12):
+        assert xp.elementwise("x", f"x + {number}")(x).tolist() == [number + 1] * 4
+    assert len(_programs._recent) + len(_programs._older) <= 6
+
+
+def test_masks_do_not_keep_their_inputs_alive(context):
+    x, history = xp.zeros(1 << 20, dtype=xp.float32), []
+    for _ in range(40):
+        x = x + 1
+        xp.evaluate(x)
+        history.append(x > 20)
+    assert xp.pool_stats().peak <= 40 * x.size + 4 * x.nbytes
+    assert [bool(mask.all()) for mask in history] == [False] * 20 + [True] * 20

@@ -125,15 +125,7 @@ def test_operands_from_the_host_go_where_the_array_is(device):
     assert np.clip([5.0, 0.0], 0, x).tolist() == [1, 0]
 
 
-@pytest.mark.parametrize(
-    "function",
-    [
-        np.isnat,
-        np.datetime_as_string,
-        np.linalg.inv,
-        lambda x: np.linalg.norm(x[:, None], 2),
-    ],
-)
+@pytest.mark.parametrize("function", [np.isnat, np.datetime_as_string])
 def test_what_is_missing_says_how_to_download(quick_device, function):
     with pytest.raises(TypeError, match=r"np\.asarray"):
         function(xp.ones(3))

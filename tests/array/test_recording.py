@@ -278,3 +278,16 @@ def test_random_programs(seed):
             arrays[turn % 4] = results[kept].copy() if turn % 3 else results[2]
         outcomes.append([np.asarray(each) for each in (*seen, *arrays)])
     assert_array_equal(*outcomes, err_msg="\n".join(lines))
+
+
+@cl.kernel
+def scale_and_total(out, x, factor):
+    total = 0.0
+    for i, j in cl.grid(*out.shape):
+        out[i, j] = factor * x[j, i]
+        total = max(total, out[i, j])
+    return total
+
+
+def test_kernels_in_python_are_replayed():
+    compare(lambda a, b, t: scale_and_total(a, b + 1, t) * a, two_and_a_float)

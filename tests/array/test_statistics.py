@@ -104,3 +104,13 @@ def test_diff(quick_device):
         )
 
     agree(run, random((3, 4), np.int64))
+
+
+@pytest.mark.parametrize("dtype", ["f4", "c8", "f8"])
+def test_a_product_overflows_only_where_going_in_order_does(each_shape, dtype):
+    if dtype == "f8" and not each_shape.has_fp64:
+        pytest.skip("the device lacks fp64")
+    for factors in np.arange(300), np.tile([2, 0.5], 10_000), np.tile([2.0**100, -(2.0**-100)], 501):
+        agree(lambda m, x: x.prod(), factors.astype(dtype))
+    table = np.tile([2.0**100, 2.0**-100], (3, 2, 50)).astype(dtype)
+    agree(lambda m, x: (x.prod((0, 2)), x.T.prod(0, keepdims=True)), table)

@@ -130,3 +130,16 @@ def test_processes_that_are_spawned(fast_device, kernel):
     np.testing.assert_array_equal(np.asarray(result), 2 * VALUES + 1)
     assert isinstance(error, cl.BuildError)
     assert "oops" in error.log
+
+
+def test_a_recorded_function_travels_to_a_worker(client):
+    @cl.record
+    def step(x, rate):
+        return x + rate * xp.roll(x, 1)
+
+    def run(step, values):
+        return np.asarray(step(step(xp.asarray(values), 1.0), 2.0))
+
+    once = VALUES + np.roll(VALUES, 1)
+    for result in run(step, VALUES), client.submit(run, step, VALUES).result():
+        np.testing.assert_array_equal(result, once + 2 * np.roll(once, 1))

@@ -46,8 +46,8 @@ def test_the_portable_ranking_works_where_there_is_a_vendor_path(device, monkeyp
 
 
 def test_what_is_no_number_is_refused(fast_device):
-    with pytest.raises(TypeError, match="float16"):
-        _sort.sort(cl.device().queue, allocate(8), allocate(8), np.float16, 1, 4, allocate)
+    with pytest.raises(TypeError, match="datetime64"):
+        _sort.sort(cl.device().queue, allocate(8), allocate(8), np.dtype("M8[s]"), 1, 1, allocate)
 
 
 def test_any_byte_but_zero_is_true(each_shape):

@@ -81,3 +81,11 @@ def test_a_read_only_array_refuses_every_write():
     x.setflags(write=True)
     x += 1
     same(x, np.ones(4))
+
+
+def test_asarray_makes_a_real_array_of_a_sum(quick_device):
+    total = xp.ones(3).sum()
+    alias = array = xp.asarray(total)
+    alias += 1
+    assert (float(array), float(total)) == (4, 3)
+    assert xp.asarray(array) is array

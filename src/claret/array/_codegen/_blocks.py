@@ -14,6 +14,11 @@ from claret.array._codegen._lowering import Body, Statement
 
 _VARIABLE = re.compile(r"\bv\d+_")
 _WIDTH = 16
+_LARGE_ANGLES = """#ifdef CLARET_LARGE_ANGLES_SPOIL_VECTORS
+for (index_t k = 0; k < {0}; k += {4})
+if (any(fabs(vload{4}(0, {1}all + k)) >= 0x1p23f))
+for (index_t one = k; one < k + {4}; one++) {2}all[one] = {3}({1}all[one]);
+#endif"""
 
 
 def plain(body: Body, names: Names) -> str:
@@ -102,6 +107,8 @@ def _staged(
                 lines.append(f"for (index_t k = {count}; k % {_WIDTH}; k++) {{ {padding} }}")
                 lines.append(f"for (index_t k = 0; k < {count}; k += {_WIDTH})")
                 lines.append(f"vstore{_WIDTH}({function}({vectors}), 0, {statement.name}all + k);")
+                if function in ("sin", "cos", "tan") and statement.type == "float":
+                    lines.append(_LARGE_ANGLES.format(count, arguments[0], statement.name, function, _WIDTH))
             continue
         taken = {name for number in own for name in uses[number] if homes[name] != stage}
         lines.append(header)

@@ -63,6 +63,8 @@ def asarray(
     workspace = workspace_of(a, device, context)
     wanted = a.dtype if wanted is None else wanted
     is_there = workspace is a._layout.workspace
+    # A sum or an element becomes a real 0-d array, which `+=` changes in place.
+    copy = a._is_scalar or None if copy is None else copy
     if is_there and wanted == a.dtype and not copy and (order is None or in_order(a, order) is a):
         return a
     if copy is False:
@@ -70,7 +72,9 @@ def asarray(
     if not is_there:
         return in_order(Array(upload(download(a), workspace, wanted)), order, a)
     warn_if_imaginary_lost(a.dtype, wanted)
-    return in_order(converted(a, wanted), order, a)
+    result = converted(a, wanted)
+    result._is_scalar = False
+    return in_order(result, order, a)
 
 
 asanyarray = asarray
@@ -84,12 +88,15 @@ def array(
     order: Order = "K",
     subok: bool = False,
     ndmin: int = 0,
+    ndmax: int = 0,
     like: Any = None,
     device: Placement = None,
     context: Context | None = None,
 ) -> Array:
     """`asarray`, but a copy by default, with leading axes added until there are `ndmin`."""
     x = asarray(object, dtype, order, device=device, copy=copy, like=like, context=context)
+    if 0 < ndmax < max(x.ndim, ndmin):
+        raise ValueError(f"the array would have {max(x.ndim, ndmin)} axes, but ndmax is {ndmax}")
     return _views.reshape(x, (1,) * (ndmin - x.ndim) + x.shape) if ndmin > x.ndim else x
 
 

@@ -51,7 +51,10 @@ def reduce_by(
         return deliver(_views.copy(wide, dtype), out)
     if where is not True:
         x = Array(defer(WHERE, (as_mask(where, x), _views.copy(x, dtype), dtype.type(neutral))))
-    result = Array(_folds.fold(x, _folds.reducer(operation, dtype, neutral), dtype, axes, keepdims))
+    if ufunc is np.multiply and dtype.kind in "fc" and x.size and math.prod(x.shape[n] for n in axes) > 2:
+        result = Array(_folds.product(_views.copy(x, dtype), dtype, tuple(sorted(axes)), keepdims))
+    else:
+        result = Array(_folds.fold(x, _folds.reducer(operation, dtype, neutral), dtype, axes, keepdims))
     return deliver(result if first is None else Array(defer(operation, (first, result))), out)
 
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import functools
 import math
 
+import numpy as np
+
 from claret.array._algorithms.scans import _scan
 from claret.array._algorithms.sorts import _by_numpy, _sort
 from claret.array._codegen._reducers import accumulator
@@ -14,11 +16,11 @@ from claret.array._engine._memory import download, packed, scratch
 from claret.array._engine._routines import run_on_host, shares_memory
 from claret.array._engine._storage import Storage, View, allocate
 from claret.array._planning._steps import Reducer, Reduction
-from claret.array._semantics._views import AnyView, Axes, as_axes, copy, move_axis
+from claret.array._semantics._views import AnyView, Axes, as_axes, copy, move_axis, part, permute, reshape
 from claret.programs.scalars._conversions import literal
-from claret.programs.scalars._operation import Operation
-from claret.programs.scalars._operations import ADD, LOGICAL_OR
-from claret.programs.types._dtypes import BOOL, FLOAT16, FLOAT32, INT64, DType
+from claret.programs.scalars._operation import Operation, fixed
+from claret.programs.scalars._operations import ADD, LOGICAL_OR, MULTIPLY, POSITIVE
+from claret.programs.types._dtypes import BOOL, FLOAT16, FLOAT32, INT64, DType, c_type
 
 
 @functools.cache
@@ -32,6 +34,22 @@ def reducer(operation: Operation, dtype: DType, identity: complex) -> Reducer:
 def fold(view: View, by: Reducer, dtype: DType, axis: Axes = None, keepdims: bool = False) -> Storage:
     """Convert the elements to `dtype`, and reduce them."""
     return defer(Reduction(by, dtype, tuple(sorted(as_axes(axis, view.ndim))), keepdims), (view,))
+
+
+def product(view: View, dtype: DType, axes: tuple[int, ...], keepdims: bool) -> Storage:
+    """Of floats of that dtype. The exponent is carried apart, since factors that are regrouped might overflow on the way."""
+    if dtype.kind == "c":
+        kept = [axis for axis in range(view.ndim) if axis not in axes]
+        length = math.prod(view.shape[axis] for axis in axes)
+        rows = reshape(permute(view, [*kept, *axes]), (view.size // length, length))
+        last = part(View(scan(rows, reducer(MULTIPLY, dtype, 1), dtype, 1)), 1, -1, None)
+        shape = [1 if axis in axes else size for axis, size in enumerate(view.shape) if keepdims or axis in kept]
+        return defer(POSITIVE, (reshape(last, tuple(shape)),))
+    pair, name = np.result_type(dtype, 1j), c_type(dtype)
+    scaled = Reducer("reduce_multiply", f"real_scaled_product_{name}(a, b)", literal(1, pair))
+    folded = View(fold(view, scaled, pair, axes, keepdims))
+    joined = fixed("scale", f"ldexp({{0}}.x, (int)clamp({{0}}.y, ({name})-4096, ({name})4096))", (pair,), dtype)
+    return defer(joined, (folded,))
 
 
 def holds_anywhere(condition: Storage) -> bool:

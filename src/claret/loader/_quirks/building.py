@@ -51,6 +51,8 @@ _QUIRKS = {
         prefix='#if __has_warning("-Wpsabi")\n#pragma clang diagnostic ignored "-Wpsabi"\n#endif\n',
         argument_info_at_link=True,
         quotes_in_options=False,
+        # One large angle in a vector of floats makes the sine, cosine and tangent of the small ones wrong.
+        generated_options=("-DCLARET_LARGE_ANGLES_SPOIL_VECTORS",),
         own_cache_switch="POCL_KERNEL_CACHE",
         variables=("POCL_EXTRA_BUILD_FLAGS", "POCL_LLVM_CPU_NAME", "POCL_KERNELLIB_NAME"),
     ),

@@ -42,3 +42,11 @@ static T real_i0_T(T x) {
     }
     return a < 25 ? sum : isinf(a) ? a : exp(a / 2) * (sum / sqrt(2 * PI * a)) * exp(a / 2);
 }
+
+// Of two numbers that are each a mantissa and a binary exponent, so that it cannot overflow or underflow.
+static T2 real_scaled_product_T(T2 a, T2 b) {
+    const T plain = a.x * b.x;
+    if (fabs(plain) > 0x1p-60f && fabs(plain) < 0x1p60f) return (T2)(plain, a.y + b.y);
+    const int of_a = real_exponent_T(a.x), of_b = real_exponent_T(b.x);
+    return (T2)(ldexp(a.x, -of_a) * ldexp(b.x, -of_b), a.y + b.y + (of_a + of_b));
+}

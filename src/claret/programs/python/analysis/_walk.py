@@ -65,6 +65,8 @@ class Walk(Knowledge):
         self._checks = checks
         self._items: tree.Items | None = None
         self._jumps: dict[tree.Label, list[State]] = {}
+        self._assigned: list[tuple[tree.Variable, Slot]] = []
+        """The bounds of each value that a variable is given."""
         self._conditions = 0
         self._reachable, self._in_while = True, False
 
@@ -82,7 +84,8 @@ class Walk(Knowledge):
         """Start the body of a loop."""
         start, stop, step = limits = [self._integer(each) for each in counter[1:]]
         bounds = [self.bounds(each) for each in limits]
-        term = self.state.variables[counter.variable] = Term(self.tape.compute(_intervals.counted, *bounds))
+        term = Term(self.tape.compute(_intervals.counted, *bounds))
+        self._assign(counter.variable, term)
         self.ask(counter.variable, _intervals.counter_width, *bounds, important=True)
         self.spans += (Span(term, start, stop, step),)
         return term
@@ -101,6 +104,10 @@ class Walk(Knowledge):
             # A condition on the result does not count: it may hold only because the result wrapped around.
             self.ask(node, _intervals.width, self.from_operands(term, 0))
         return term
+
+    def _assign(self, variable: tree.Variable, term: Term) -> None:
+        self.state.variables[variable] = term
+        self._assigned.append((variable, self.bounds(term)))
 
     def _integer(self, node: tree.Expression) -> Term:
         term = self.term(node)
@@ -198,7 +205,7 @@ class Walk(Knowledge):
         match node:
             case tree.Assign(variable=variable):
                 if term := self.term(node.value):
-                    self.state.variables[variable] = term
+                    self._assign(variable, term)
                     is_counter = self._in_while and _direction(node) != "any"
                     self.ask(variable, _intervals.width, self.bounds(term), important=is_counter)
             case tree.Store():
@@ -249,7 +256,7 @@ class Walk(Knowledge):
 
     def _loop(self, node: tree.Loop) -> None:
         spans, certain, in_while = self.spans, len(self.certain), self._in_while
-        entry = self.state.copy()
+        entry, assigned = self.state.copy(), len(self._assigned)
         changing = self._forget(node.body)
         leaving = self.state.copy()
         if isinstance(node, tree.For):
@@ -260,12 +267,13 @@ class Walk(Knowledge):
             leaving, self._in_while = self.state.copy(), True
             self.assume(condition, True)
         self.block(node.body)
-        # Each round starts with what came before the loop, or with what a round has left.
-        starts = [entry, *self._jumps.pop(node.next, []), *[self.state] * self._reachable]
+        # A variable is left with what it had before the loop, or with one of the values that a round gives it.
         for variable in changing:
-            if all(variable in state.variables for state in starts):
-                bounds = (self.bounds(state.variables[variable], state=state) for state in starts)
-                leaving.variables[variable] = Term(functools.reduce(self._hull, bounds))
+            if variable in entry.variables:
+                given = [bounds for each, bounds in self._assigned[assigned:] if each is variable]
+                before = self.bounds(entry.variables[variable], state=entry)
+                leaving.variables[variable] = Term(functools.reduce(self._hull, given, before))
+        self._jumps.pop(node.next, None)
         if self._jumps or isinstance(node, tree.While):
             del self.certain[certain:]
         self.state, self.spans, self._reachable, self._in_while = leaving, spans, True, in_while
@@ -296,6 +304,7 @@ class Walk(Knowledge):
             for variable in reduction.partial, reduction.total:
                 if isinstance(variable, tree.Variable):
                     self.state.variables.pop(variable, None)
+                    self._assigned.append((variable, self.tape.constant(_intervals.INT64)))
                     self.questions[variable] = self.tape.constant(_intervals.MAY_OVERFLOW)
 
     def _forget(self, body: list[tree.Statement]) -> list[tree.Variable]:
