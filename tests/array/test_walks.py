@@ -99,3 +99,17 @@ def test_more_than_two_to_the_31_elements_in_memory(fast_device):
     same(x[[-3, 0, -1]], np.int8([6, 0, 1]))
     del x
     xp.clear_pool()
+
+
+@pytest.mark.parametrize("length", [33, 40, 64, 79])
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda m, x: (w := m.exp(x - x.max(1, keepdims=True))) / w.sum(1, keepdims=True),
+        lambda m, x: (x - x.mean(1, keepdims=True)) / (x.std(1, keepdims=True) + 1) * x[0] + 99,
+        lambda m, x: (r := m.roll(x, 3, 1) * x) - r.min(1, keepdims=True),
+        lambda m, x: (x * x[::-1] - x.max(1, keepdims=True)).sum(1),
+    ],
+)
+def test_rows_that_are_passed_over_again(quick_device, small_tiles, function, length):
+    agree(function, random((17, length)), tolerance=40)

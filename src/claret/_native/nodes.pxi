@@ -94,6 +94,7 @@ cdef class Node:
     cdef Py_ssize_t reader_count
     cdef Py_ssize_t pending  # At least the number of pending nodes behind it, with itself.
     cdef uint64_t serial
+    cdef uint64_t oldest  # At most the lowest serial among those.
     cdef int times_computed  # On the way to something else, without being stored.
     cdef bint held  # By a Storage, and so by the program.
     cdef bint exported  # Others hold the buffer's handle, and may write unseen.
@@ -172,7 +173,9 @@ cdef class Node:
             (<Operand>operand.next).previous = <void*>operand
         source.first_reader = <void*>operand
         source.reader_count += 1
-        self.pending += source.pending
+        if source.pending:
+            self.oldest = min(self.oldest, source.oldest)
+            self.pending = min(self.pending + source.pending, <Py_ssize_t>(self.serial - self.oldest + 1))
         return 0
 
     cdef void unlink(self) noexcept:
@@ -194,7 +197,7 @@ cdef inline Node new_node(Layout layout, Recipe recipe):
     global node_serials
     cdef Node node = Node.__new__(Node)
     node_serials += 1
-    node.layout, node.serial = layout, node_serials
+    node.layout, node.serial, node.oldest = layout, node_serials, node_serials
     if recipe is not None:
         node.recipe, node.operands, node.pending = recipe, [], 1
     return node
@@ -332,10 +335,12 @@ cpdef Storage defer(operation, tuple operands, WorkspaceBase workspace=None):
 
 
 cdef Py_ssize_t count_pending(Node node) except -1:
-    """`pending` counts twice what is shared. This makes it exact."""
+    """`pending` may count twice what is shared, and count what has been stored since. This makes it exact."""
     cdef list found = []
     gather_behind(node, found, next_walk())
-    node.pending = len(found)
+    node.pending, node.oldest = len(found), node.serial
+    for each in found:
+        node.oldest = min(node.oldest, (<Node>each).serial)
     return node.pending
 
 

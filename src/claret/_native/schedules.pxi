@@ -239,15 +239,21 @@ cpdef int release_retained(WorkspaceBase workspace, list about_to_run=None) exce
     return 0
 
 
-def evaluate(*storages):
-    """Enqueue the pending work of these storages, together."""
+def evaluate(*arrays):
+    """Enqueue the pending work of these views or storages, together."""
     cdef dict by_workspace = {}
     cdef Storage storage
-    for storage in storages:
+    for each in arrays:
+        if isinstance(each, View):
+            (<View>each).placed()
+            each = (<View>each).storage
+        elif type(each) is not Storage:
+            raise TypeError(f"evaluate takes arrays, each as an argument of its own, not {type(each).__name__}")
+        storage = <Storage>each
         if storage.node.operands is not None:
-            if len(storages) == 1:
+            if len(arrays) == 1:
                 run([storage.node], None, None, False)
-            else:
-                by_workspace.setdefault(storage.layout.workspace, []).append(storage.node)
+                return
+            by_workspace.setdefault(storage.layout.workspace, []).append(storage.node)
     for nodes in by_workspace.values():
         run_all(nodes)

@@ -6,14 +6,16 @@ Every skeleton has the gaps `$name`, `$parameters` and `$sizes`. A line with `@`
 from __future__ import annotations
 
 import collections
+import functools
 import re
 import struct
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from string import Template
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from claret.array._codegen._lowering import Symbols
+from claret.array._codegen._reducers import Accumulator
 from claret.array._planning._graph import Value
 from claret.programs.scalars._helpers import helpers_for, read
 
@@ -71,14 +73,37 @@ def skeleton(
     part: int = 0,
 ) -> str:
     """Part 1 is the code of a pass. `folds` are the reductions, each with the number of its copy."""
+    words = tuple((symbols.accumulator(fold[0]), symbols.named("r", fold)) for fold in folds)
+    return _filled(name, part, words, tuple(gaps.items()))
+
+
+# A graph that differs from an earlier one only in its sizes has the same text, so the work on text is remembered.
+@functools.lru_cache(maxsize=64)
+def _filled(name: str, part: int, folds: tuple[tuple[Accumulator, str], ...], gaps: tuple[Any, ...]) -> str:
     lines = []
     for line in read(Path(__file__).with_name(name)).split("// Each pass:")[part].splitlines():
         if "@" not in line and not line.lstrip().startswith("//"):
             lines.append(line)
-        for fold in folds if "@" in line else ():
-            words, stem = symbols.accumulator(fold[0])._asdict(), symbols.named("r", fold)
+        for functions, stem in folds if "@" in line else ():
+            words = functions._asdict()
             lines.append(re.sub(r"(\w+)@", lambda match: words.get(match[1]) or stem + match[1], line))  # noqa: B023
-    return Template("\n".join(lines)).safe_substitute(gaps)
+    return Template("\n".join(lines)).safe_substitute(dict(gaps))
+
+
+@functools.lru_cache(maxsize=64)
+def _renumbered(kernel: str) -> tuple[str, dict[str, str], frozenset[str]]:
+    """The text with its symbols numbered in order, the new name of each, and all its words."""
+    counts: collections.Counter[str] = collections.Counter()
+    final: dict[str, str] = {}
+
+    def renumber(match: re.Match[str]) -> str:
+        if match[0] not in final:
+            final[match[0]] = f"{match[1]}{counts[match[1]]}_"
+            counts[match[1]] += 1
+        return final[match[0]]
+
+    kernel = _SYMBOL.sub(renumber, kernel)
+    return kernel, final, frozenset(_WORD.findall(kernel))
 
 
 def launches(
@@ -92,19 +117,9 @@ def launches(
 
     With `narrow`, indices have 32 bits if they fit.
     """
-    counts: collections.Counter[str] = collections.Counter()
-    final: dict[str, str] = {}
-
-    def renumber(match: re.Match[str]) -> str:
-        if match[0] not in final:
-            final[match[0]] = f"{match[1]}{counts[match[1]]}_"
-            counts[match[1]] += 1
-        return final[match[0]]
-
     parts = list(parts)
-    kernel = _SYMBOL.sub(renumber, kernel)
+    kernel, final, words = _renumbered(kernel)
     parameters = [name for name in final if name in symbols.parameters]
-    words = set(_WORD.findall(kernel))
     values = {name: size for name, size in (sizes | parts[0][2]).items() if name in words}
     values |= {new: symbols.sizes[old] for old, new in final.items() if old in symbols.sizes}
     reach = [abs(size) for size in values.values()] + [

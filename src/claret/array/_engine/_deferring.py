@@ -13,7 +13,7 @@ from claret.array._engine._host import packer, scalar_kind, upload
 from claret.array._engine._workspace import Shape, Workspace, workspace_for
 from claret.array._planning._steps import Algorithm, Fill, Join, Reduction, Shift
 from claret.programs.scalars._operation import Operation, copy_as
-from claret.programs.scalars._operations import BY_UFUNC, ROUND, SQUARED_ABS, WHERE
+from claret.programs.scalars._operations import BY_UFUNC, EXPM1, FLOOR_DIVIDE, ROUND, SQUARED_ABS, WHERE
 from claret.runtime.base._capturing import derived
 
 
@@ -110,7 +110,14 @@ def _host_function(operation: Any) -> Any:
         return None
     if operation.name == "copy":
         return np.asarray
-    others = {WHERE: np.where, ROUND: np.round, SQUARED_ABS: lambda x: (x * x.conj()).real}
+    others = {
+        WHERE: np.where,
+        ROUND: np.round,
+        SQUARED_ABS: lambda x: (x * x.conj()).real,
+        # At infinities these two follow the standard, as the device does, and NumPy does not.
+        FLOOR_DIVIDE: lambda x, y: x / y if np.isinf(x) or np.isinf(y) else x // y,
+        EXPM1: lambda x: np.expm1(x) if np.isfinite(x) else np.exp(x) - 1,
+    }
     return others.get(operation) or next((ufunc for ufunc, own in BY_UFUNC.items() if own is operation), None)
 
 

@@ -15,12 +15,7 @@ from claret.runtime.memory._pool import PoolStats
 
 def evaluate(*arrays: Array) -> None:
     """Enqueue whatever these arrays still have pending, together. To wait for it too, call `device.queue.finish()`."""
-    for array in arrays:
-        if not isinstance(array, Array):
-            raise TypeError(
-                f"evaluate takes arrays, each as an argument of its own, not {type(array).__name__}"
-            )
-    _evaluation.evaluate(*[array._storage for array in arrays])
+    _evaluation.evaluate(*arrays)
 
 
 def pool_stats(*, device: Placement = None, context: Context | None = None) -> PoolStats:

@@ -29,12 +29,12 @@ from claret.programs.scalars._operations import ROUND
 
 def clip(
     a: Operand,
-    a_min: Any = None,
-    a_max: Any = None,
-    out: Any = None,
-    *,
     min: Any = None,
     max: Any = None,
+    out: Any = None,
+    *,
+    a_min: Any = None,
+    a_max: Any = None,
     **kwargs: Any,
 ) -> Array:
     """`a`, held between the bounds that are given. NaN in any of them gives NaN. `kwargs` are a ufunc's."""

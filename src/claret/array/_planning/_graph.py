@@ -66,15 +66,13 @@ class Value:
     times_computed: int = 0
     size: int = field(init=False)
     nbytes: int = field(init=False)
+    reads: list[Read] = field(init=False)
+    """Its operands that have elements behind them."""
 
     def __post_init__(self) -> None:
         self.size = math.prod(self.shape)
         self.nbytes = self.size * self.dtype.itemsize
-
-    @property
-    def reads(self) -> list[Read]:
-        """Its operands that have elements behind them."""
-        return [each for each in self.operands if isinstance(each, Read) and each.role != Role.POSITION]
+        self.reads = [each for each in self.operands if isinstance(each, Read) and each.role != Role.POSITION]
 
     @property
     def is_write(self) -> bool:
