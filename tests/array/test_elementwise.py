@@ -254,4 +254,8 @@ class TestWithoutDoublePrecision:
 @pytest.mark.parametrize("first", [np.inf, -np.inf, 3.0])
 def test_numbers_that_the_host_computes_with_have_the_devices_special_values(quick_device, first):
     for function in lambda x: x // 2, lambda x: 1 // x, lambda x: xp.expm1(x + 0j):
-        same(function(xp.float32(first) * xp.ones((), "f4")), np.asarray(function(xp.full(1, first, "f4")))[0], 4)
+        same(
+            function(xp.float32(first) * xp.ones((), "f4")),
+            np.asarray(function(xp.full(1, first, "f4")))[0],
+            4,
+        )

@@ -236,7 +236,9 @@ def test_what_runs_as_one_kernel(fast_device, expression):
         results = eval(f"[{expression}]", {"m": xp, "pairs": pairs, **arrays})
         xp.evaluate(*results)
     assert len(names) == 1
-    for ours, theirs in zip(results, eval(f"[{expression}]", {"m": np, "pairs": pairs, **hosts}), strict=True):
+    for ours, theirs in zip(
+        results, eval(f"[{expression}]", {"m": np, "pairs": pairs, **hosts}), strict=True
+    ):
         np.testing.assert_allclose(np.asarray(ours), theirs, rtol=1e-5, atol=1e-6)
 
 

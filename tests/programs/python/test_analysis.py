@@ -5,6 +5,7 @@ import pytest
 
 import claret as cl
 import claret.array as xp
+from claret.programs.python.launching import _builds, _variants
 from tests.programs.python.comparing import agree, load
 
 pytestmark = pytest.mark.usefixtures("quick_device")
@@ -183,3 +184,30 @@ def test_an_update_written_in_full_is_atomic_too(tmp_path):
         assert "atomic_" in function.source(*arguments)
         agree(function, *arguments)
     agree(loop(tmp_path, "if j == 0: out[i] = np.int8(out[i]) + np.int8(1)"), np.int32([383, 1]), None, 2)
+
+
+@cl.kernel
+def sum_rows(out, starts, columns, x):
+    for i in cl.grid(len(out)):
+        total, count = 1.0, 0
+        for k in range(starts[i], starts[i + 1]):
+            if x[columns[k]] > 0:
+                total += x[columns[k]] * (k + 1)
+                count += 1
+        out[i] = total + count
+
+
+def test_a_gpu_tries_a_loop_without_its_exits_first(quick_device, monkeypatch):
+    target_for = _builds.target_for
+    for module in _builds, _variants:
+        monkeypatch.setattr(module, "target_for", lambda device: target_for(device)._replace(is_gpu=True))
+    out, x, starts = np.zeros(3, "f4"), np.float32([1, -2, 4, 8]), np.array([0, 3, 3, 5])
+    assert "again" in sum_rows.source(out, starts, starts, x)
+    for columns in [3, 0, 1, 2, 2], [3, -1, 1, 2, -4]:
+        agree(sum_rows, out, starts, np.array(columns), x)
+    agree(sum_rows, out, np.array([-2, 3, 1, 5]), np.array([3, 0, 1, 2, 2]), x)
+    with pytest.raises(IndexError, match=r"index 4 .* of x"):
+        sum_rows(out, starts, np.array([3, 0, 1, 4, 2]), x)
+    for end in 6, 2**62:
+        with pytest.raises(IndexError, match=r"index 5 .* of columns"):
+            sum_rows(out, np.array([0, 3, 3, end]), np.array([3, 0, 1, 2, 2]), x)

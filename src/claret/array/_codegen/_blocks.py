@@ -57,7 +57,11 @@ def passed_on(bodies: list[Body], names: Names) -> dict[str, str]:
 def holding(body: Body, names: Names, held: dict[str, str], condition: str) -> str:
     """For a GPU: round `k` of a pass, with the `held` variables in arrays. Its effects are under the condition."""
     own, used = [each.name for each in body.statements], set(_VARIABLE.findall(plain(body, names)))
-    lines = [f"const {kind} {name} = {name}all[k];" for name, kind in held.items() if name in used and name not in own]
+    lines = [
+        f"const {kind} {name} = {name}all[k];"
+        for name, kind in held.items()
+        if name in used and name not in own
+    ]
     lines += [each.text for each in body.statements if each.name]
     lines += [f"{name}all[k] = {name};" for name in held if name in own]
     lines += [f"if ({condition}) {{", *(each.text for each in body.statements if not each.name), "}"]

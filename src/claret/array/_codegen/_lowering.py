@@ -103,7 +103,11 @@ class Body:
     """Statements, each value at each index once. `totals` names the reductions that earlier passes have done."""
 
     def __init__(
-        self, symbols: Symbols, totals: dict[Value, str], unrolls: bool, known: dict[object, str] | None = None
+        self,
+        symbols: Symbols,
+        totals: dict[Value, str],
+        unrolls: bool,
+        known: dict[object, str] | None = None,
     ) -> None:
         """Bodies that are given the same `known` use each other's variables."""
         self.symbols, self.totals, self._unrolls = symbols, totals, unrolls

@@ -94,7 +94,10 @@ def row_launches(
     rows, finish, further = _lower(kernel, set(), target)
     if target.is_gpu and (form := _held_form(rows, target)):
         held, after, _ = _lower(kernel, set(), target, holds=True)
-        if len(_blocks.passed_on([each.region.general for each in held.passes], held.names)) <= _GPU_HELD_VALUES:
+        if (
+            len(_blocks.passed_on([each.region.general for each in held.passes], held.names))
+            <= _GPU_HELD_VALUES
+        ):
             return _launches(held, form, after, target), []
     short = _loops.short_loops([*further, rows.names.x, Axis((), rows.length)], rows.work) - {-1}
     if short and not rows.is_small and (rows.symbols.has_costly or not target.is_gpu):

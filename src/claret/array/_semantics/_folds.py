@@ -43,12 +43,16 @@ def product(view: View, dtype: DType, axes: tuple[int, ...], keepdims: bool) -> 
         length = math.prod(view.shape[axis] for axis in axes)
         rows = reshape(permute(view, [*kept, *axes]), (view.size // length, length))
         last = part(View(scan(rows, reducer(MULTIPLY, dtype, 1), dtype, 1)), 1, -1, None)
-        shape = [1 if axis in axes else size for axis, size in enumerate(view.shape) if keepdims or axis in kept]
+        shape = [
+            1 if axis in axes else size for axis, size in enumerate(view.shape) if keepdims or axis in kept
+        ]
         return defer(POSITIVE, (reshape(last, tuple(shape)),))
     pair, name = np.result_type(dtype, 1j), c_type(dtype)
     scaled = Reducer("reduce_multiply", f"real_scaled_product_{name}(a, b)", literal(1, pair))
     folded = View(fold(view, scaled, pair, axes, keepdims))
-    joined = fixed("scale", f"ldexp({{0}}.x, (int)clamp({{0}}.y, ({name})-4096, ({name})4096))", (pair,), dtype)
+    joined = fixed(
+        "scale", f"ldexp({{0}}.x, (int)clamp({{0}}.y, ({name})-4096, ({name})4096))", (pair,), dtype
+    )
     return defer(joined, (folded,))
 
 

@@ -54,6 +54,9 @@ class GroupWriter(StatementWriter):
             seen = self.names.fresh("has_failed")
             self.lines += [f"const int {seen} = stopped;", BARRIER, f"if ({seen}) {self.leave()}"]
 
+    def may_try(self, node: tree.For, statements: list[tree.Statement]) -> bool:
+        return not self.acts_for_group and super().may_try(node, statements)
+
     def load(self, element: tree.Element) -> Code:
         code, memory = super().load(element), element.memory
         if not self.acts_for_group or not (

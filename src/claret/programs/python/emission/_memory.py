@@ -34,6 +34,7 @@ class Target(NamedTuple):
     group_limits: tuple[int, ...] = (1, 1, 1)
     largest_group: int = 1
     usual_group: int = 1
+    is_gpu: bool = False
 
 
 class MemoryWriter(ExpressionWriter):
@@ -46,6 +47,8 @@ class MemoryWriter(ExpressionWriter):
         self.private_axes: dict[tree.Memory, int] = {}
         """For a local array that each work-item keeps its own part of, how many axes choose the work-item."""
         self.updated_by_words: set[tree.Memory] = set()
+        self.doubt = ""
+        """In a loop that is being tried without its exits: the variable that notes an index out of range."""
 
     def leave(self) -> str:
         """The statement that ends the iteration after an error."""
@@ -104,6 +107,12 @@ class MemoryWriter(ExpressionWriter):
             return given
         length, index = self.expression(axis.length), self.hold(given, INT64, "index")
         given = index
+        if self.doubt:
+            unsigned = "uint" if index.is_int and length.is_int else "ulong"
+            self.lines.append(
+                f"{self.doubt} |= ({unsigned}){index.text} >= ({unsigned}){length.within(Binding.UNARY)};"
+            )
+            return index
         if risks & MAY_BE_NEGATIVE:
             from_end = binary(length, "+", given)
             if isinstance(node, tree.Constant):

@@ -13,6 +13,7 @@ from claret.programs.types._dtypes import c_type
 
 # Each doubles the code. A line with more is printed in parts, between which other work-items may print.
 _MOST_CHOICES = 5
+_MOST_TRIED_ROUNDS = 1 << 16
 
 
 class _Piece(NamedTuple):
@@ -33,12 +34,16 @@ class StatementWriter(MemoryWriter):
         """The labels that C can reach without a `goto` from here."""
         self._reached: set[tree.Label] = set()
         self._commented: object = None
+        self._written: list[tree.Statement] = []
 
     def leave(self) -> str:
         return self.jump(self.escape)
 
     def load(self, element: tree.Element) -> Code:
-        return Code(self.address(element))
+        address = self.address(element)
+        if self.doubt:
+            return Code(f"{self.doubt} ? ({c_type(element.dtype)})0 : {address}", Binding.CHOICE)
+        return Code(address)
 
     def jump(self, label: Any) -> str:
         if label in self.keywords:
@@ -54,6 +59,7 @@ class StatementWriter(MemoryWriter):
         """`tail` are the labels that follow the block directly."""
         for statement in block:
             place = statement.place
+            self._written.append(statement)
             with self.apart() as lines:
                 is_new_line = self._commented != (place.listing.filename, place.node.lineno)
                 self._commented = place.listing.filename, place.node.lineno
@@ -114,7 +120,7 @@ class StatementWriter(MemoryWriter):
         shape, suffix = [max(length, 1) for length in self.own_shape(memory)] or [1], ""
         if memory in self.updated_by_words:
             shape[0], suffix = shape[0] + -shape[0] % 4, " __attribute__((aligned(4)))"
-        elif memory.dtype.names:
+        elif memory.dtype.names or self.space_of(memory) == "local":  # Neighbours can then be loaded as one.
             suffix = " __attribute__((aligned(16)))"
         space = "local " * (self.space_of(memory) == "local")
         lengths = "".join(f"[{length}]" for length in shape)
@@ -191,11 +197,48 @@ class StatementWriter(MemoryWriter):
         outer = self.keywords
         self.keywords = {label: word for label, word in outer.items() if word == "return"}
         self.keywords |= {node.next: "continue", node.end: "break"}
-        with self.braces(heading):
+        sites, written = len(self.sites), len(self._written)
+        with self.apart() as loop, self.braces(heading):
             self.lines += start
             self.statements(node.body, (node.next,))
+        if (
+            isinstance(node, tree.For)
+            and len(self.sites) > sites
+            and self.may_try(node, self._written[written:])
+        ):
+            self._try_first(node, heading, self._written[written:], loop)
+        else:
+            self.lines += loop
         self.keywords = outer
         self.label(node.end)
+
+    def may_try(self, node: tree.For, statements: list[tree.Statement]) -> bool:
+        """Whether the loop only sets variables, so that it can be run again. A CPU might trap on the way."""
+        is_pure = all(isinstance(each, tree.Assign | tree.If) for each in statements)
+        return self.target.is_gpu and is_pure and getattr(node.counter.step, "value", None) == 1
+
+    def _try_first(
+        self, node: tree.For, heading: str, statements: list[tree.Statement], checked: list[str]
+    ) -> None:
+        """A GPU starts no load before the exits that precede it, so the loop first runs without any."""
+        start, stop = (self.expression(each).within(Binding.UNARY) for each in node.counter[1:3])
+        again, restoring = self.names.fresh("again"), []
+        self.lines.append(
+            "// Without exits first, and again with them if an index was negative or out of range."
+        )
+        for variable in dict.fromkeys(each.variable for each in statements if isinstance(each, tree.Assign)):
+            name = self.expression(variable).text
+            kept = self.names.fresh(f"{name}_before")
+            self.lines.append(f"const {self.declared_type(variable)} {kept} = {name};")
+            restoring.append(f"{name} = {kept};")
+        self.lines.append(f"int {again} = (ulong){stop} - (ulong){start} > {_MOST_TRIED_ROUNDS};")
+        self.doubt, self._commented = self.names.fresh("outside"), None
+        with self.braces(f"if (!{again}) {heading}"):
+            self.lines.append(f"int {self.doubt} = 0;")
+            self.statements(node.body)
+            self.lines.append(f"{again} |= {self.doubt};")
+        self.doubt = ""
+        self.lines += [f"if ({again}) {{", *indented(restoring + checked), "}"]
 
     def _counting(self, counter: tree.Counter) -> str:
         variable, start, stop, step = map(self.expression, counter)

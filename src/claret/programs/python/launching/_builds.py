@@ -119,6 +119,7 @@ def target_for(device: Device) -> Target:
         group_limits=tuple(device.max_work_item_sizes[:3]),
         largest_group=largest,
         usual_group=min(_USUAL_GROUP, largest, device.max_work_item_sizes[0]),
+        is_gpu=device._kind.is_gpu_shaped,
     )
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import functools
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
@@ -208,8 +209,14 @@ class Flow:
 
 
 def assigned_names(nodes: Iterable[ast.AST]) -> set[str]:
-    everything = (each for node in nodes for each in ast.walk(node))
-    return {each.id for each in everything if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)}
+    return {name for node in nodes for name in _assigned_within(node)}
+
+
+@functools.lru_cache(maxsize=1024)
+def _assigned_within(node: ast.AST) -> frozenset[str]:
+    """Each loop asks about all those inside it, in each of its rounds."""
+    names = (each for each in ast.walk(node) if isinstance(each, ast.Name))
+    return frozenset(each.id for each in names if isinstance(each.ctx, ast.Store))
 
 
 def _as_fold(node: ast.stmt) -> Fold | None:
