@@ -21,16 +21,20 @@ plugins:
 nav:
   - index.md
   - tutorial.md
-  - Topics:
+  - NumPy programs:
+      - arrays.md
+      - numerics.md
+      - recording.md
+      - differences.md
+      - names.md
+  - kernels.md
+  - OpenCL:
       - devices.md
       - programs.md
       - launches.md
       - memory.md
       - images.md
       - queues.md
-      - arrays.md
-      - differences.md
-      - recording.md
       - many-devices.md
       - notebooks.md
       - interop.md
@@ -40,6 +44,7 @@ nav:
   - contract.md
   - performance.md
   - limits.md
+  - upgrading.md
   - pyopencl.md
   - java.md
   - reference.md

@@ -6,7 +6,7 @@ import typing as _typing
 
 from claret import _public_paths
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 _SUBMODULES = ("array", "doctor", "errors", "gl", "interop", "loader", "raw")
 _sys.meta_path.insert(0, _public_paths.OldPathFinder())
 

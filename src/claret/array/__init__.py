@@ -1,7 +1,7 @@
 """NumPy's namespace and the Array API standard's, on any OpenCL device: `import claret.array as xp`.
 
-They have NumPy's dtypes, views, mutation and type promotion. Element-wise work is deferred, and each
-expression runs as one kernel when its result is needed.
+They have NumPy's dtypes, views, mutation and type promotion. Work is deferred, and runs in as few
+kernels as pays when its result is needed.
 """
 
 # The lists of names are packed, not one to a line.

@@ -43,31 +43,6 @@ def loads_first(body: Body, names: Names, header: str, length: int) -> str:
     )
 
 
-def passed_on(bodies: list[Body], names: Names) -> dict[str, str]:
-    """The type of each variable that one body defines and another uses."""
-    words = [set(_VARIABLE.findall(plain(body, names))) for body in bodies]
-    return {
-        statement.name: statement.type
-        for number, body in enumerate(bodies)
-        for statement in body.statements
-        if any(statement.name in later for later in words[number + 1 :])
-    }
-
-
-def holding(body: Body, names: Names, held: dict[str, str], condition: str) -> str:
-    """For a GPU: round `k` of a pass, with the `held` variables in arrays. Its effects are under the condition."""
-    own, used = [each.name for each in body.statements], set(_VARIABLE.findall(plain(body, names)))
-    lines = [
-        f"const {kind} {name} = {name}all[k];"
-        for name, kind in held.items()
-        if name in used and name not in own
-    ]
-    lines += [each.text for each in body.statements if each.name]
-    lines += [f"{name}all[k] = {name};" for name in held if name in own]
-    lines += [f"if ({condition}) {{", *(each.text for each in body.statements if not each.name), "}"]
-    return names.text("\n".join(lines))
-
-
 def run(region: Region, names: Names, axis: Axis, length: int) -> str:
     """For a CPU: the `count` elements along an axis from `first`, at most `length` if there are calls."""
     variable = "x" if axis == names.x else "y"

@@ -102,18 +102,11 @@ class Symbols:
 class Body:
     """Statements, each value at each index once. `totals` names the reductions that earlier passes have done."""
 
-    def __init__(
-        self,
-        symbols: Symbols,
-        totals: dict[Value, str],
-        unrolls: bool,
-        known: dict[object, str] | None = None,
-    ) -> None:
-        """Bodies that are given the same `known` use each other's variables."""
+    def __init__(self, symbols: Symbols, totals: dict[Value, str], unrolls: bool) -> None:
         self.symbols, self.totals, self._unrolls = symbols, totals, unrolls
         self.statements: list[Statement] = []
         self.work = 0
-        self._known = {} if known is None else known
+        self._known: dict[object, str] = {}
         self._given: dict[Term, str] = {}
         self._repeats = 1
         self._loops = len(symbols.kernel.shape)
@@ -276,9 +269,7 @@ class Body:
         self.statements, self._repeats = [], self._repeats * repeats
         yield
         lines += [statement.text for statement in self.statements]
-        self.statements, self._repeats = outer, self._repeats // repeats
-        self._known.clear()
-        self._known.update(known)
+        self.statements, self._known, self._repeats = outer, known, self._repeats // repeats
 
     def _join(self, value: Value, index: Indices) -> str:
         pieces = list(_access.pieces(value, index))

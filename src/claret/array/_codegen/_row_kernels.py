@@ -28,9 +28,6 @@ _GPU_COLUMNS = 128
 _GPU_FEWEST_ROUNDS = 32
 _GPU_ROUNDS_PER_LANE = 4
 _GPU_UNROLL = 32
-_GPU_HELD_ROUNDS = 16
-_GPU_HELD_STATEMENTS = 48
-_GPU_HELD_VALUES = 4
 # Some drivers cut a work-item short after 65535 rounds of its loops, and displays stall while it runs.
 _GPU_MOST_ROUNDS = 1 << 14
 _CPU_TASKS_PER_UNIT = 8
@@ -92,13 +89,6 @@ def row_launches(
 ) -> tuple[list[Launch], list[tuple[DType, int]]]:
     """The launches, and the dtype and size of each temporary, which are numbered from `first_temporary`."""
     rows, finish, further = _lower(kernel, set(), target)
-    if target.is_gpu and (form := _held_form(rows, target)):
-        held, after, _ = _lower(kernel, set(), target, holds=True)
-        if (
-            len(_blocks.passed_on([each.region.general for each in held.passes], held.names))
-            <= _GPU_HELD_VALUES
-        ):
-            return _launches(held, form, after, target), []
     short = _loops.short_loops([*further, rows.names.x, Axis((), rows.length)], rows.work) - {-1}
     if short and not rows.is_small and (rows.symbols.has_costly or not target.is_gpu):
         rows, finish, further = _lower(kernel, short, target)
@@ -124,20 +114,15 @@ def row_launches(
     return found, [(value.dtype, rows.total * splits) for value, _ in folds]
 
 
-def _lower(
-    kernel: Kernel, unrolled: set[int], target: Target, holds: bool = False
-) -> tuple[_Rows, Body, list[Axis]]:
-    """With `holds`, a pass uses the variables of earlier ones, instead of loading and computing them again."""
+def _lower(kernel: Kernel, unrolled: set[int], target: Target) -> tuple[_Rows, Body, list[Axis]]:
     symbols, is_small = Symbols(kernel), math.prod(kernel.shape) <= _loops.SMALL
     symbols.unrolled = unrolled
     folded = [value for value in kernel.members if kernel.is_folded(value)]
     whole = [value for value in kernel.outputs if kernel.is_whole(value)]
 
-    known: dict[object, str] = {}
-
     def lower(bounds: Bounds, number: int | None) -> Body:
         """One pass, or with None, what follows the last."""
-        body = Body(symbols, {}, not is_small, known if holds and number is not None else None)
+        body = Body(symbols, {}, not is_small)
         for copy, point in enumerate(_loops.points(kernel.shape, unrolled, bounds)):
             stems = {value: symbols.named("r", (value, copy)) for value in folded}
             body.totals = {value: f"{stem}total$column" for value, stem in stems.items()}
@@ -189,18 +174,6 @@ def _distances(symbols: Symbols) -> list[tuple[float, float]]:
     return found
 
 
-def _held_form(rows: _Rows, target: Target) -> _Form | None:
-    """For a GPU, if a row that is passed over again can stay in the registers of its lanes."""
-    group, lanes = _gpu_group(rows, target), power_of_two(ceil_div(rows.length, _GPU_HELD_ROUNDS))
-    is_plain = rows.lie_along and rows.names.layers == 1 and not (rows.is_ordered or rows.is_small)
-    # Past the end of a row, lanes load an element that another might be writing.
-    writes = any(value.is_write for value in rows.symbols.kernel.members)
-    if len(rows.passes) == 1 or not is_plain or writes or not 4 <= lanes <= group:
-        return None
-    gaps = {"group": group, "unroll": _GPU_HELD_ROUNDS, "holds": 1}
-    return _Form("row_groups.cl", rows.length, lanes, gaps) if rows.work <= _GPU_HELD_STATEMENTS else None
-
-
 def _form(rows: _Rows, target: Target, may_split: bool) -> _Form:
     length = rows.length
     may_split = may_split and rows.total * length * (1 + rows.work // 16) > target.one_group
@@ -225,7 +198,7 @@ def _form(rows: _Rows, target: Target, may_split: bool) -> _Form:
         is_long = rows.is_simple and not rows.is_small and length >= _GPU_UNROLL * lanes
         unroll = _GPU_UNROLL if is_long else _GPU_ROUNDS_PER_LANE if rows.work <= 100 else 1
         chunk = power_of_two(rounds) * lanes if may_split else length
-        return _Form("row_groups.cl", chunk, lanes, {"group": group, "unroll": unroll, "holds": 0})
+        return _Form("row_groups.cl", chunk, lanes, {"group": group, "unroll": unroll})
 
     streams = _CPU_STREAMS if rows.is_simple and not rows.is_small else 1
     if not rows.is_small and not rows.lie_along and rows.names.x.length >= _CPU_FEWEST_COLUMNS:
@@ -256,22 +229,16 @@ def _gpu_group(rows: _Rows, target: Target) -> int:
 
 def _launches(rows: _Rows, form: _Form, finish: Body, target: Target) -> list[Launch]:
     symbols, names, by_columns = rows.symbols, rows.names, form.skeleton == "row_columns.cl"
-    passes, held = [], {}
-    if form.gaps.get("holds"):
-        held = _blocks.passed_on([each.region.general for each in rows.passes], names)
-        passes = [f"{kind} {name}all[{_GPU_HELD_ROUNDS}];" for name, kind in held.items()]
+    passes = []
     for number, (region, folds) in enumerate(rows.passes):
-        if form.gaps.get("holds"):
-            element = _blocks.holding(region.general, names, held, "k < rounds")
-        elif target.is_gpu:
+        if target.is_gpu:
             layer = f"(unsigned_index_t)at / {'height' if names.layers > 1 else '1'}"
             place = f"w = {layer}, y = at - w * height" if names.layers > 1 else "y = at"
             element = f"const index_t {place};\n{names.locate('w')}\n{_blocks.plain(region.general, names)}"
         else:
             element = _blocks.run(region, names, names.x if by_columns else names.y, form.gaps["block"])
         gaps: dict[str, object] = {
-            "element": "" if form.gaps.get("holds") else element,
-            "held": element if form.gaps.get("holds") else "",
+            "element": element,
             "locate": names.locate("w"),
             "layered": int(names.layers > 1),
         }

@@ -24,15 +24,6 @@ kernel void $name($parameters) {
     type@ error@ = identity@(), part@;
     index_t at = start;
     int rounds = all_rounds;
-#if $holds
-    // One unrolled loop covers the row, so that arrays indexed by `k` are registers. Spare rounds repeat the first.
-    part@ = identity@();
-#pragma unroll
-    for (int k = 0; k < $unroll; k++, at += lanes) {
-        const index_t y = k < rounds ? at : lane;
-        $held
-    }
-#else
     // With no test between them, many loads are under way at once.
     for (; rounds >= $unroll; rounds -= $unroll) {
         part@ = identity@();
@@ -47,7 +38,6 @@ kernel void $name($parameters) {
     for (; rounds > 0; rounds--, at += lanes) {
         $element
     }
-#endif
     accumulate@(&total@, &error@, part@);
 #if $has_folds
     for (int distance = lanes / 2; distance > 0; distance /= 2) {

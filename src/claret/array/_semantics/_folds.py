@@ -109,7 +109,7 @@ def sort(view: AnyView, axis: int, *, descending: bool = False, values: bool, in
     if is_for_numpy and _by_numpy.is_faster(view.dtype, rows.size // length, length):
         threads = workspace.device.max_compute_units
         routine = functools.partial(_by_numpy.sort_rows, descending=descending, threads=threads)
-        dense = View(packed(rows), workspace.layout(view.dtype, rows.shape))
+        dense = View(packed(rows), workspace.layout(view.dtype, rows.shape), 0)
         run_on_host(functools.update_wrapper(routine, _by_numpy.sort_rows), [dense], [View(outputs[0])])
     elif rows.size:
         source = packed(rows)
