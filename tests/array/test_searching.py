@@ -22,6 +22,16 @@ def test_sorts_are_stable_along_any_axis(quick_device, data):
     same(x, np.sort(host, axis=axis))
 
 
+@pytest.mark.parametrize("shape", [(300,), (300_001,), (700, 400)])
+def test_long_sorts_keep_zeros_and_nan_in_order(fast_device, shape):
+    host = random(shape) * random(shape, seed=1)
+    host.flat[::97] = np.nan
+    for descending in False, True:
+        ours = np.asarray(xp.sort(xp.asarray(host), descending=descending))
+        keys = np.where(np.isnan(host), np.inf, host) * (-1 if descending else 1)
+        assert ours.tobytes() == np.take_along_axis(host, np.argsort(keys, stable=True), -1).tobytes()
+
+
 @pytest.mark.parametrize("dtype", [bool, np.uint64, np.float32, np.complex64])
 def test_searchsorted(quick_device, dtype):
     host = random((30,), dtype)

@@ -21,7 +21,8 @@ def call_ufunc(
             return NotImplemented
     name = ufunc.__name__
     # Another library's ufunc may share a name with one of NumPy's, and mean something else.
-    ours = getattr(namespace, name, None) if getattr(np, name, None) is ufunc else None
+    is_numpys = getattr(np, name, None) is ufunc or (name, ufunc.nin) == ("clip", 3)
+    ours = getattr(namespace, name, None) if is_numpys else None
     if method != "__call__":
         name, ours = f"{name}.{method}", getattr(ours, method, None)
     if len(outputs) == 1:

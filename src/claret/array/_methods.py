@@ -31,6 +31,7 @@ from claret.array._functions._arguments import Order, check_cast, deliver
 from claret.array._functions.linear import _products
 from claret.array._object._attributes import Attributes
 from claret.array._semantics import _views
+from claret.errors._base import warn
 from claret.programs.types._dtypes import as_dtype, real_part
 
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
@@ -93,6 +94,8 @@ class Methods(Attributes):
     ) -> Array:
         """A copy with another dtype. Without `copy`, the array itself if it has that dtype."""
         check_cast(self.dtype, as_dtype(dtype), casting)
+        if not np.dtype(dtype).isnative:
+            warn("the result stays in the host's byte order: for a file, convert a download with astype")
         return _conversion.asarray(self, dtype, order, copy=copy or None)
 
     def byteswap(self: Any, inplace: bool = False) -> Array:

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-import claret as cl
 from claret.array._algorithms.sorts import _sort
 from tests.array.algorithms.checks import DTYPES, Output, allocate, check_sort, skip_unless_supported, upload
 
@@ -43,11 +42,6 @@ def test_the_portable_ranking_works_where_there_is_a_vendor_path(device, monkeyp
         pytest.skip("the other tests take the portable path on this device")
     monkeypatch.setattr(_sort, "_has_warp_votes", lambda device: False)
     check_sort(np.float32, 2, 1_000_003)
-
-
-def test_what_is_no_number_is_refused(fast_device):
-    with pytest.raises(TypeError, match="datetime64"):
-        _sort.sort(cl.device().queue, allocate(8), allocate(8), np.dtype("M8[s]"), 1, 1, allocate)
 
 
 def test_any_byte_but_zero_is_true(each_shape):

@@ -6,6 +6,7 @@ import math
 import numpy as np
 import pytest
 
+import claret as cl
 import claret.array as xp
 from tests.array.comparing import same
 
@@ -89,3 +90,15 @@ def test_asarray_makes_a_real_array_of_a_sum(quick_device):
     alias += 1
     assert (float(array), float(total)) == (4, 3)
     assert xp.asarray(array) is array
+
+
+def test_the_other_byte_order_is_never_taken_in_silence(quick_device):
+    x, other = xp.ones(2, np.uint16), np.dtype(np.uint16).newbyteorder()
+    with pytest.raises(TypeError, match="byte order"):
+        x.view(other)
+    with pytest.warns(cl.errors.ClaretWarning, match="byte order"):
+        assert x.astype(other).tolist() == [1, 1]
+
+
+def test_a_numpy_array_is_clipped_by_device_arrays(quick_device):
+    assert np.array([0, 5]).clip(xp.asarray([1, 1]), 3).tolist() == [1, 3]

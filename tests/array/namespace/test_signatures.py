@@ -73,7 +73,7 @@ def names_page():
     lines = [
         "# NumPy's names",
         "",
-        f"What `claret.array` has of NumPy {version}. [Differences from NumPy](differences.md) says where results differ.",
+        f"What `claret.array` has of NumPy {version}. See also the [differences](differences.md).",
         "",
         "<!-- Generated: CLARET_WRITE_NAMES=1 pytest tests/array/namespace/test_signatures.py -->",
         "",

@@ -115,6 +115,8 @@ class Attributes(Operators):
     def view(self, dtype: DTypeLike | None = None) -> Self:
         """The same memory, read as another dtype."""
         is_same = dtype is None or dtype is self.__class__
+        if not (is_same or np.dtype(dtype).isnative):
+            raise TypeError("arrays are in the host's byte order: use .byteswap() and a dtype of that order")
         return _views.reinterpret(self, self.dtype if is_same else as_dtype(dtype))
 
     def getfield(self, dtype: DTypeLike, offset: int = 0) -> Self:

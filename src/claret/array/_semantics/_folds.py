@@ -37,7 +37,7 @@ def fold(view: View, by: Reducer, dtype: DType, axis: Axes = None, keepdims: boo
 
 
 def product(view: View, dtype: DType, axes: tuple[int, ...], keepdims: bool) -> Storage:
-    """Of floats of that dtype. The exponent is carried apart, since factors that are regrouped might overflow on the way."""
+    """Of floats of that dtype. The exponent is carried apart, since regrouped factors might overflow on the way."""
     if dtype.kind == "c":
         kept = [axis for axis in range(view.ndim) if axis not in axes]
         length = math.prod(view.shape[axis] for axis in axes)
