@@ -4,7 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import basic_indices
 
+import claret as cl
 import claret.array as xp
+from claret.array._semantics import _gathering
 from tests.array.comparing import DTYPES, agree, launches, random, same, shapes, strided
 
 
@@ -162,3 +164,35 @@ def test_an_index_that_was_computed_gives_a_view_as_a_scalar_does(quick_device):
     agree(pivot, random((3, 4)))
     with pytest.raises(IndexError, match="index 3 is out of bounds"):
         xp.ones(3)[xp.asarray(3)]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "pass",
+        "mask[0] = ~mask[0]",
+        "mask[...] = mask[::-1]",
+        "mask &= x > 3",
+        "mask[1:].fill(False)",
+        "flip(mask)",
+    ],
+)
+def test_a_mask_that_is_used_again_is_counted_again_only_if_it_changed(quick_device, change):
+    def flip(mask):
+        if isinstance(mask, np.ndarray):
+            mask[0] = not mask[0]
+        else:
+            cl.Program("kernel void flip(global uchar *m) { m[0] = !m[0]; }").flip.over(1)(mask)
+
+    def run(m, x):
+        mask = x > 0
+        first = x[mask]
+        exec(change, {"mask": mask, "x": x, "flip": flip})
+        x[mask] = x[mask] * 2
+        return first, x
+
+    with cl.profile() as profile:
+        agree(run, random((20,)))
+    counts = [record for record in profile.records if record.name == "read" and record.nbytes == 4]
+    assert len(counts) == (1 if change == "pass" else 2)
+    assert not _gathering._last_mask

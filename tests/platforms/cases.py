@@ -5,10 +5,12 @@ the dtype, `positive(n)` is a matrix that is positive definite, and the kernels 
 """
 
 import itertools
+from unittest import mock
 
 import numpy as np
 
 import claret.array as xp
+from claret.array._functions.linear import _products
 from tests.array.comparing import random
 from tests.platforms import python_kernels
 
@@ -97,7 +99,8 @@ def evaluate(expression, dtype, namespace=xp):
         for name, each in vars(python_kernels).items()
     }
     names["a"] = lambda *shape: namespace.asarray(random(shape, dtype, next(seeds)))
-    with np.errstate(over="ignore"):
+    # Products this small would otherwise not reach the kernels for tiles.
+    with np.errstate(over="ignore"), mock.patch.object(_products, "_FUSED_ON_GPU", 0):
         return np.asarray(eval(expression, {**names, "xp": namespace, "positive": positive}))
 
 

@@ -378,6 +378,11 @@ class LaunchStep(Step):
         self, plan: PlanBase, queue: QueueBase, extent: bytes, constants: tuple[Any, ...], sources: _Shape
     ) -> None: ...
 
+longest_burst: int
+
+class BurstStep(Step):
+    def __init__(self, launches: tuple[Step, ...]) -> None: ...
+
 class Tape:
     checks: tuple[Step, ...]
     steps: tuple[Step, ...]

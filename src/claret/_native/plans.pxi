@@ -52,6 +52,15 @@ cdef int parse_range(grid, local, offset, Range* out) except -1:
     )
 
 
+cdef inline int32_t enqueue_kernel(
+    Handle queue, void* kernel, Range* extent, uint32_t count, void** waits, void** event
+) noexcept nogil:
+    return (<NDRange>queue.table.functions[NDRANGE])(
+        queue.pointer, kernel, extent.dimensions, &extent.offset[0] if extent.has_offset else NULL, extent.grid,
+        &extent.local[0] if extent.has_local else NULL, count, waits, event,
+    )
+
+
 @cython.final
 cdef class Slot:
     """One parameter."""
@@ -129,6 +138,7 @@ cdef class PlanBase:
     cdef readonly tuple slots
     # Under the stable ABI every look into a tuple is a call, so a launch walks these instead.
     cdef Py_ssize_t slot_count
+    cdef uint64_t changes  # How often an argument has been set.
     cdef PyObject** slot_array
     cdef readonly dict positions
     cdef readonly size_t max_work_group_size, local_room
@@ -255,22 +265,22 @@ cdef class PlanBase:
         cdef int32_t code
         for attempt in range(2):
             with nogil:
-                code = (<NDRange>queue_handle.table.functions[NDRANGE])(
-                    queue_handle.pointer, kernel.pointer, extent.dimensions,
-                    &extent.offset[0] if extent.has_offset else NULL, extent.grid,
-                    &extent.local[0] if extent.has_local else NULL, waits.count, waits.pointers, result,
-                )
+                code = enqueue_kernel(queue_handle, kernel.pointer, extent, waits.count, waits.pointers, result)
             if not code or attempt or not context._relieve(code):
                 break
-        if context.last_kernel is not self.name:
-            context.recent[context.recent_count % RECENT_KERNELS] = context.last_kernel = self.name
-            context.recent_count += 1
+        self.note_launch(context)
         if code:
             try:
                 context.fail(code, NDRANGE)
             except Exception as error:
                 self._blame_group(error, tuple(extent.local)[: extent.dimensions] if extent.has_local else ())
                 raise
+        return 0
+
+    cdef inline int note_launch(self, ContextBase context) except -1:
+        if context.last_kernel is not self.name:
+            context.recent[context.recent_count % RECENT_KERNELS] = context.last_kernel = self.name
+            context.recent_count += 1
         return 0
 
     cdef int set_arguments(self, Handle kernel, ContextBase context, tuple arguments, bint checked) except -1:
@@ -319,6 +329,7 @@ cdef class PlanBase:
             memorable = memorable and slot.kind != OTHER and not self.shared
             if memorable and slot.is_set and slot.current == value.bits and slot.current_bytes is None:
                 continue
+            self.changes += 1
             slot.is_set, slot.current_bytes = False, argument if type(argument) is bytes else None
             if function == SET_ARG:
                 code = (<SetArg>kernel.table.functions[SET_ARG])(kernel.pointer, index, size, source)

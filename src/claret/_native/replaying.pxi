@@ -6,10 +6,11 @@ cdef extern from "Python.h":
 
 cdef enum:
     MOST_NESTED = 100
+    LONGEST_BURST = 64
 
 cdef object numpy_inexact = numpy.inexact, numpy_exact = (numpy.integer, numpy.bool_)
 cdef object UNSET = object(), BY_IDENTITY = object(), SEEN = object(), NO_CHECK = object()
-unset = UNSET
+unset, longest_burst = UNSET, LONGEST_BURST
 
 
 @cython.final
@@ -231,6 +232,109 @@ cdef class LaunchStep(Step):
         if has_handle:
             unconcluded.append((self, event))
         return True
+
+
+@cython.final
+cdef class BurstStep(Step):
+    """Launches in a row on one queue. While their kernels still have the right arguments, they are only enqueued."""
+
+    cdef tuple launches, writes  # Its own arguments are the launches' memory and changing values, each once.
+    cdef QueueBase queue
+    cdef list last  # For each of those, what the kernels were given: a handle's serial, or the value.
+    cdef uint64_t changes
+
+    def __init__(self, tuple launches):
+        cdef LaunchStep launch
+        cdef dict found = {}
+        assert 0 < len(launches) <= LONGEST_BURST
+        for launch in launches:
+            for index in range(launch.count):
+                source, constant = launch.sources[index], launch.constants[index]
+                if source >= 0 or isinstance(constant, ArgumentBase):
+                    entry = found.setdefault((source, id(constant)), [constant, source, False])
+                    entry[2] |= (<Slot>launch.plan.slot_array[index]).writes
+        constants, sources, self.writes = [tuple([entry[n] for entry in found.values()]) for n in range(3)]
+        self.bind(constants, sources)
+        self.launches, self.queue = launches, launch.queue
+
+    cdef uint64_t count_changes(self) noexcept:
+        cdef uint64_t total = 0
+        for launch in self.launches:
+            total += (<LaunchStep>launch).plan.changes
+        return total
+
+    cdef int run(self, list values, list unconcluded) except -1:
+        cdef tuple arguments = self.arguments(values, True)
+        cdef Py_ssize_t done = 0
+        self.queue._context.enter()
+        try:
+            if self.is_ready(arguments):
+                done = self.enqueue(arguments)
+            if done < len(self.launches):
+                self.last, before = None, self.count_changes()
+                for launch in self.launches[done:]:
+                    (<LaunchStep>launch).run(values, unconcluded)
+                self.changes = self.count_changes()
+                # A kernel that two launches use with different arguments is set in every round, and never ready.
+                if self.changes == before:
+                    self.last = [serial_of(each) if isinstance(each, ArgumentBase) else each for each in arguments]
+        finally:
+            self.queue._context.leave()
+        return True
+
+    cdef bint is_ready(self, tuple arguments) except -1:
+        """Whether nothing has to be set, waited for or given an event."""
+        cdef QueueBase queue = self.queue
+        cdef Usage usage
+        if self.last is None or self.changes != self.count_changes() or not queue.may_skip_event():
+            return False
+        if queue.submitted + len(self.launches) - queue.checkpoint >= COMMANDS_PER_CHECKPOINT or queue.gates:
+            return False
+        for index in range(self.count):
+            each = arguments[index]
+            if not isinstance(each, ArgumentBase):
+                if each is not self.last[index]:
+                    return False
+            elif (<ArgumentBase>each)._live is None or serial_of(each) != self.last[index]:
+                return False
+            elif (usage := (<ArgumentBase>each)._usage) is not None and (
+                usage.family is not None or usage.own.sharing is not None
+                or usage.collect(queue, self.writes[index], None) is not None
+            ):
+                return False
+        return queue.wait_list(None, NO_EVENTS) is NO_WAITS
+
+    cdef Py_ssize_t enqueue(self, tuple arguments) except -1:
+        """How many the driver took. It is asked for the others again, in the way that reports errors."""
+        cdef QueueBase queue = self.queue
+        cdef Handle handle = queue.handle()
+        cdef EventBase event = queue.begin(False) if queue.unmarked is None else queue.unmarked
+        cdef void* kernels[LONGEST_BURST]
+        cdef Range* extents[LONGEST_BURST]
+        cdef Py_ssize_t done = 0, count = len(self.launches)
+        # Another thread may release any of these meanwhile.
+        cdef list held = [(<ArgumentBase>each)._live for each in arguments if isinstance(each, ArgumentBase)]
+        for index in range(count):
+            launch = <LaunchStep>self.launches[index]
+            if launch.plan._live is None or launch.plan.shared:
+                return 0
+            held.append(launch.plan._live)
+            kernels[index], extents[index] = launch.plan._live.pointer, &launch.extent
+        with nogil:
+            while done < count and not enqueue_kernel(handle, kernels[done], extents[done], 0, NULL, NULL):
+                done += 1
+        for index in range(done):
+            (<LaunchStep>self.launches[index]).plan.note_launch(queue._context)
+            event = queue.account(event, NO_WAITS, False)
+        for index in range(self.count if done else 0):
+            each = arguments[index]
+            if isinstance(each, ArgumentBase) and (<ArgumentBase>each)._usage is not None:
+                (<ArgumentBase>each)._usage.record(event, self.writes[index])
+        return done
+
+
+cdef inline serial_of(ArgumentBase memory):
+    return None if memory._live is None else memory._live.serial
 
 
 cdef class Tape:

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import mutually_broadcastable_shapes
 
 import claret.array as xp
+from claret.array._codegen import _shapes
 from tests.array.comparing import agree, launches, random, same, strided
 
 
@@ -93,3 +94,13 @@ def test_views_of_larger_matrices_are_not_copied(kernels, dtype):
 
 def test_a_large_product_on_the_device_as_it_is(fast_device):
     agree(lambda m, x: (x[:, ::-1] * 2).mT @ x[0, :, 3:], random((2, 260, 270)))
+
+
+@pytest.mark.parametrize("dtype", ["f4", "c8", "i2", "?"])
+@pytest.mark.parametrize(("m", "k", "n"), [(70, 40, 50), (9, 3000, 7), (33, 0, 5)])
+def test_a_small_product_on_a_gpu_shares_a_kernel_with_what_follows(each_shape, dtype, m, k, n):
+    a, b = random((m, k), dtype), random((n, k), dtype, 1)
+    x, y = xp.asarray(a), xp.asarray(b)
+    with launches() as names:
+        same(x @ y.T + 1, a @ b.T + 1)
+    assert not _shapes.forced or all(name.startswith("xp_") for name in names)

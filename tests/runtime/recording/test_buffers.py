@@ -17,6 +17,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import claret as cl
 from claret.errors import PerformanceWarning, RecordError
+from claret.runtime.recording import _tape
 from claret.runtime.recording._recorded import MOST_RECORDINGS
 from tests.support import need
 
@@ -430,3 +431,30 @@ def test_pickles(fast_device):
     pickle.loads(pickle.dumps(recorded_axpy))(y, y, 1.0)
     assert_array_equal(y.read(), 2 * X)
     assert recorded_axpy.__wrapped__ is axpy
+
+
+@pytest.mark.parametrize("copies", [1, 64])
+def test_launches_that_are_only_enqueued_see_new_arguments_and_other_queues(device, monkeypatch, copies):
+    monkeypatch.setattr(_tape, "_MOST_KERNEL_COPIES", copies)
+
+    @cl.record
+    def step(y, x, a):
+        for factor in 1, 2, -2:
+            axpy(y, x, factor)
+        axpy(y, x, a)
+
+    ys, x, expected, other = [cl.Buffer(X), cl.Buffer(X)], cl.Buffer(X), [X.copy(), X.copy()], cl.Queue()
+    for turn in range(60):
+        which, a, scale = turn // 7 % 2, (1.0, 3.0)[turn // 11 % 2], 1 + turn // 13
+        if turn % 13 == 0:
+            x.write(X * scale, queue=other)
+        if turn % 17 == 0:
+            axpy(ys[0], x, 5)
+            expected[0] += 5 * scale * X
+        step(ys[which], x, a)
+        expected[which] += (1 + a) * scale * X
+        if turn % 5 == 4:
+            assert_array_equal(ys[which].read(queue=other), expected[which])
+    x.release()
+    with pytest.raises(cl.errors.ReleasedError):
+        step(ys[0], x, a)

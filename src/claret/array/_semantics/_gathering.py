@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import math
+import weakref
 from typing import Any, NamedTuple
 
+from claret._native.core import current_capture
 from claret.array._engine._deferring import broadcast_shapes, defer
 from claret.array._engine._evaluation import evaluate
 from claret.array._engine._memory import download
 from claret.array._engine._storage import Storage, View, allocate, positions, table
-from claret.array._engine._workspace import Shape, dense_strides
+from claret.array._engine._workspace import Layout, Shape, dense_strides
 from claret.array._engine._writing import scatter
 from claret.array._semantics import _folds
 from claret.array._semantics._views import AnyView, flat, part, replaced, reshape, with_trailing_axes
-from claret.programs.scalars._operation import fixed
+from claret.programs.scalars._operation import copy_as, fixed
 from claret.programs.scalars._operations import EQUAL, SUBTRACT
 from claret.programs.types._dtypes import BOOL, INT32, INT64, UINT32, UINT64
 from claret.runtime.base._capturing import replayed
@@ -24,6 +26,9 @@ _OUTSIDE = fixed("check", "{0} < -{1} || {0} >= {1}", (INT64, INT64), BOOL)
 _OUTSIDE_UNSIGNED = fixed("check", "{0} >= {1}", (UINT64, UINT64), BOOL)
 _CLAIM = fixed("claim", "atomic_max(out + {1}, {0})", (UINT32, INT64), None)
 _ENDS_RUN = fixed("compare", "{1} == {2} || {0}[{1}] != {0}[min({1} + 1, {2})]", (INT64,) * 3, BOOL)
+_MOST_KEPT_POSITIONS = 1 << 26
+
+_last_mask: dict[weakref.ref[Storage], tuple[Layout, int, object, Storage, View]] = {}
 
 
 class Pick(NamedTuple):
@@ -118,6 +123,22 @@ def true_positions(mask: View) -> View:
     found = View(allocate(workspace.layout(INT64, (count,))))
     if count:
         put(found, View(defer(SUBTRACT, (ranks, 1))), positions(workspace, mask.shape), mask)
+    return found
+
+
+def picked_positions(mask: View) -> View:
+    """`true_positions`, for indexing only. Those of the last mask are kept, as `a[m] = a[m] + b[m]` asks thrice."""
+    storage = mask._storage
+    for reference, (layout, offset, buffer, witness, found) in list(_last_mask.items()):
+        # A write to the mask would have run the pending copy, or moved the mask to another buffer.
+        is_unchanged = current_capture() is None and witness.is_pending and storage.buffer is buffer
+        if reference() is storage and layout is mask._layout and offset == mask._offset and is_unchanged:
+            return found
+    _last_mask.clear()
+    found = true_positions(mask)
+    if found._layout.nbytes <= _MOST_KEPT_POSITIONS and not (storage.is_pending or storage.exported):
+        kept = mask._layout, mask._offset, storage.buffer, defer(copy_as(BOOL), (mask,)), found
+        _last_mask[weakref.ref(storage, _last_mask.pop)] = kept
     return found
 
 

@@ -167,7 +167,9 @@ def _picks(view: View, item: Any, axis: int) -> list[Pick]:
         steps = view._layout.strides[axis : axis + item.ndim] or (0,)
         _check_mask(item, lengths[: item.ndim], axis)
         is_host = isinstance(item, np.ndarray)
-        found = View(upload(np.flatnonzero(item), workspace)) if is_host else _gathering.true_positions(item)
+        found = (
+            View(upload(np.flatnonzero(item), workspace)) if is_host else _gathering.picked_positions(item)
+        )
         if view._layout.contiguous:
             return [Pick(found, max(item.size, 1), min(filter(None, steps), default=0), distinct=True)]
         indices = _gathering.unravel(found, lengths)

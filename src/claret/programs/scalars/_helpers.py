@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import functools
 import re
+import weakref
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,6 +23,8 @@ _CALL = re.compile(r"\b(\w+)_(u?char|u?short|u?int|u?long|float|double)\(")
 _RECORD = re.compile(r"\brecord_(\d+)_(uchar|ushort|uint|ulong)\b")
 _DEFINITION = re.compile(r"^static \w+ (\w+)_T\(", re.MULTILINE)
 
+_options: weakref.WeakKeyDictionary[Device, tuple[str, ...]] = weakref.WeakKeyDictionary()
+
 
 @functools.cache
 def read(name: str | Path) -> str:
@@ -31,6 +34,10 @@ def read(name: str | Path) -> str:
 
 def build_options(device: Device) -> tuple[str, ...]:
     """For all code that Claret writes itself. It is not for the user to mend, so its warnings are off."""
+    return _options.get(device) or _options.setdefault(device, _choose_options(device))
+
+
+def _choose_options(device: Device) -> tuple[str, ...]:
     if device.version < (1, 2):
         # Its launches convert their arguments by the types that the driver reports.
         raise UnsupportedError(

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import dataclasses
+import itertools
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from claret._native import core
 
+_SHORTEST_BURST = 3
 _MOST_KERNEL_COPIES = 256
 _MOST_KEPT_BUFFERS = 32
 
@@ -110,7 +112,21 @@ class Tape(core.Tape):
         for made, values in zip(compiled, finished, strict=True):
             made.finished = tuple(values) or None
         self.blanks, self.checks = blanks, tuple(_compiled(step, copies) for step in self._checks)
-        self.steps = tuple(compiled)
+        self.steps = tuple(_with_bursts(steps, compiled))
+
+
+def _with_bursts(steps: list[Step], compiled: list[core.Step]) -> Iterator[core.Step]:
+    queues = [step.launch and step.launch[0] for step in steps]
+    for queue, pairs in itertools.groupby(zip(queues, compiled, strict=True), lambda pair: pair[0]):
+        run = [made for _, made in pairs]
+        if queue is None or len(run) < _SHORTEST_BURST:
+            yield from run
+            continue
+        for start in range(0, len(run), core.longest_burst):
+            launches = tuple(run[start : start + core.longest_burst])
+            burst = core.BurstStep(launches)
+            burst.finished = tuple(value for each in launches for value in each.finished or ()) or None
+            yield burst
 
 
 def _compiled(step: Step, copies: dict[Any, Any]) -> core.Step:

@@ -12,6 +12,7 @@ from numpy.typing import DTypeLike
 
 from claret.array._algorithms.products import _matmul
 from claret.array._array import Array
+from claret.array._codegen._shapes import is_gpu_shaped
 from claret.array._engine._deferring import broadcast_shapes
 from claret.array._engine._memory import scratch
 from claret.array._engine._routines import run_on_host
@@ -30,6 +31,8 @@ TINY = 4
 _WORTH_BLAS = 1 << 24
 """So many multiply-adds make up for waiting until the queue is empty."""
 _LARGEST_FOR_KERNEL = 16**3
+_FUSED_ON_GPU = 1 << 21
+"""So many multiply-adds take a GPU less time than a launch, so they had better share one with other work."""
 
 
 def matmul(
@@ -59,7 +62,8 @@ def matmul(
 def _multiply_matrices(a: Array, b: Array) -> Array:
     (m, k), n = a.shape[-2:], b.shape[-1]
     batch = () if a.ndim == b.ndim == 2 else broadcast_shapes(a.shape[:-2], b.shape[:-2])
-    if max(m, k, n) <= TINY or 1 in (m, n):
+    is_small = math.prod(batch) * m * k * n <= _FUSED_ON_GPU and is_gpu_shaped(a._layout.workspace.device)
+    if max(m, k, n) <= TINY or 1 in (m, n) or is_small:
         return _dots(a[..., None], b[..., None, :, :], -2)
     if a.dtype == FLOAT16:
         return _multiply_matrices(a.astype(FLOAT32), b.astype(FLOAT32)).astype(FLOAT16)
