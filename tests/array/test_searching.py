@@ -72,3 +72,14 @@ def test_nonzero_and_where(quick_device):
         lambda m, x: (*m.nonzero(x.T), *x[:0].nonzero(), m.where(x, 1.5, x), m.where(x > 0, 1, 0)),
         random((3, 4, 2)),
     )
+
+
+def test_the_extremes_that_later_versions_of_numpy_have(quick_device):
+    x = xp.asarray(np.float32([[1, np.nan, 7, 3], [4, 2, 9, 9]]))
+    assert [each.tolist() for each in xp.top_k(x, 2)] == [[[7, 3], [9, 9]], [[2, 3], [2, 3]]]
+    assert xp.top_k(x, 2, axis=None, mode="smallest")[1].tolist() == [0, 5]
+    assert xp.top_k(xp.arange(4, dtype=xp.uint8), 1)[0].tolist() == [3]
+    assert xp.partition(x[1], 2, descending=True)[2] == 4
+    assert [float(each) for each in xp.minmax(x[1], initial=(0, 3))] == [0, 9]
+    with pytest.raises(ValueError, match="k=5"):
+        xp.top_k(x, 5)

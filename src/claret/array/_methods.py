@@ -124,10 +124,16 @@ class Methods(Attributes):
         return _conversion.copy(flat) if flat._storage is self._storage else flat
 
     def partition(
-        self: Any, kth: Any, /, axis: int = -1, kind: str = "introselect", order: Any = None
+        self: Any,
+        kth: Any,
+        /,
+        axis: int = -1,
+        kind: str = "introselect",
+        order: Any = None,
+        descending: bool = False,
     ) -> None:
         """`partition`, in place."""
-        self[...] = _sorting.partition(self, kth, axis, kind, order)
+        self[...] = _sorting.partition(self, kth, axis, kind, order, descending)
 
     def put(self: Any, indices: Any, values: Any, /, mode: str = "raise") -> None:
         """See `put`."""
@@ -176,10 +182,16 @@ class Methods(Attributes):
         return x if strides is None else _strides.as_strided(x, shape, strides)
 
     def sort(
-        self: Any, axis: int = -1, kind: str | None = None, order: Any = None, *, stable: bool | None = None
+        self: Any,
+        axis: int = -1,
+        kind: str | None = None,
+        order: Any = None,
+        *,
+        stable: bool | None = None,
+        descending: bool = False,
     ) -> None:
         """`sort`, in place."""
-        self[...] = _sorting.sort(self, axis, kind, order, stable=stable)
+        self[...] = _sorting.sort(self, axis, kind, order, stable=stable, descending=descending)
 
     def to_device(self: Any, device: Placement, /, *, stream: None = None) -> Array:
         """The array on a device of any platform: itself if it is there, and otherwise a copy."""

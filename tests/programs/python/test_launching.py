@@ -5,7 +5,6 @@ import pickle
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
-import dask.array
 import numpy as np
 import pytest
 
@@ -163,8 +162,10 @@ def test_threads_and_dask(fast_device):
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(task, values)) == [162 * value for value in values]
     assert pickle.loads(pickle.dumps(axpy)) is axpy
-    blocks = dask.array.ones((4, 4), chunks=2).map_blocks(
-        lambda x: axpy(np.zeros_like(x), x, 1), meta=np.ones((0, 0))
+    blocks = (
+        pytest.importorskip("dask.array")
+        .ones((4, 4), chunks=2)
+        .map_blocks(lambda x: axpy(np.zeros_like(x), x, 1), meta=np.ones((0, 0)))
     )
     with fast_device:
         assert blocks.sum().compute(scheduler="synchronous") == 32

@@ -411,6 +411,8 @@ def test_memory_stays_flat_and_is_freed_with_the_function(context):
     finally:
         tracemalloc.stop()
     assert sizes[2] - sizes[1] < 10_000
+    if context._quirks.freeing_waits_for_the_device:
+        return  # Its buffers are freed later.
     assert context._tally.held == before + (4 << 16)
     gc.disable()
     try:

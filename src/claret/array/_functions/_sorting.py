@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from typing import Any
 
 import numpy as np
@@ -71,21 +72,46 @@ def sort_complex(a: Operand) -> Array:
 
 
 def partition(
-    a: Operand, kth: Any, axis: int | None = -1, kind: str = "introselect", order: Any = None
+    a: Operand,
+    kth: Any,
+    axis: int | None = -1,
+    kind: str = "introselect",
+    order: Any = None,
+    descending: bool = False,
 ) -> Array:
     """A copy with no larger element before index `kth`, and no smaller after it. It is in fact sorted."""
     a, axis = along(a, axis)
     _check_ranks(kth, a.shape[axis])
-    return sort(a, axis, order=order)
+    return sort(a, axis, order=order, descending=descending)
 
 
 def argpartition(
-    a: Operand, kth: Any, axis: int | None = -1, kind: str = "introselect", order: Any = None
+    a: Operand,
+    kth: Any,
+    axis: int | None = -1,
+    kind: str = "introselect",
+    order: Any = None,
+    descending: bool = False,
 ) -> Array:
     """The indices that partition the array."""
     a, axis = along(a, axis)
     _check_ranks(kth, a.shape[axis])
-    return argsort(a, axis, order=order)
+    return argsort(a, axis, order=order, descending=descending)
+
+
+def top_k(
+    a: Operand, k: int, /, *, axis: int | None = -1, mode: str = "largest", sorted: bool = True
+) -> tuple[Array, Array]:
+    """The `k` largest or "smallest" elements along an axis, in order, and their indices. NaN comes last."""
+    a, axis = along(a, axis)
+    if mode not in ("largest", "smallest"):
+        raise ValueError(f"mode is 'largest' or 'smallest', not {mode!r}")
+    if not 0 <= operator.index(k) <= a.shape[axis]:
+        raise ValueError(f"k={k} is out of bounds for an axis of length {a.shape[axis]}")
+    is_negated = mode == "largest" and a.dtype.kind in "fc"
+    order = _order([-a if is_negated else a], axis, mode == "largest" and not is_negated)
+    indices = _views.copy(_views.part(order, axis, 0, k))
+    return pick_along(a, indices, axis), indices
 
 
 def _order(keys: list[Array], axis: int, descending: bool) -> Array:

@@ -76,6 +76,20 @@ def min(
 amax, amin = max, min
 
 
+def minmax(
+    a: Operand,
+    axis: Axes = None,
+    out: Any = None,
+    keepdims: bool = False,
+    initial: Any = None,
+    where: Any = True,
+) -> tuple[Array, Array]:
+    """`min` and `max`. `out` is a pair, and `initial` may be one."""
+    a, (low, high) = as_array(a), initial if isinstance(initial, tuple) else (initial, initial)
+    first, second = (None, None) if out is None else out
+    return min(a, axis, first, keepdims, low, where), max(a, axis, second, keepdims, high, where)
+
+
 def ptp(a: Operand, axis: Axes = None, out: Any = None, keepdims: bool = False) -> Array:
     """The largest element less the smallest."""
     a = as_array(a)

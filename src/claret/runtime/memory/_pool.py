@@ -40,17 +40,14 @@ class PoolStats(NamedTuple):
 class Pool(PoolBase):
     """The memory of one context.
 
-    What it keeps free is at most a quarter of the device's memory, and never more than was once in use,
-    unless that is under 64 MiB, or a 64th of a GPU's memory.
+    What it keeps free is at most a quarter of the device's memory, and beyond 64 MiB never more than was once
+    in use.
     """
 
     def __init__(self, context: Context) -> None:
         self._context = context
         self._largest = min(device.max_mem_alloc_size for device in context.devices)
         self._most_cached = min(device.global_mem_size for device in context.devices) // 4
-        # A GPU's driver takes up to a millisecond to allocate or free, and arrays that shrink do both in each round.
-        is_on_host = any(device._kind.runs_on_host for device in context.devices)
-        self._always_kept = _ALWAYS_KEPT if is_on_host else max(_ALWAYS_KEPT, self._most_cached // 16)
         # A simulator reports access past the end of a buffer, which spare bytes would hide.
         self._is_exact = all(device._kind.is_simulator for device in context.devices)
         self._peak = self._peak_in_use = self._allocations = 0
@@ -82,7 +79,7 @@ class Pool(PoolBase):
 
     def _allocate(self, size: int) -> Buffer:
         in_use = self._reserved - self._cached + size
-        self._trim(min(max(self._peak_in_use, self._always_kept), self._most_cached))
+        self._trim(min(max(self._peak_in_use, _ALWAYS_KEPT), self._most_cached))
         with unrecorded():
             buffer = Buffer.empty(size, np.uint8, context=self._context)
         self._allocations += 1

@@ -55,7 +55,7 @@ class _Tile(NamedTuple):
 # Largest first. The last needs the least of a device.
 _TILES_OF_WORDS = [_Tile(128, 128, 16, 8, 8), _Tile(64, 64, 16, 8, 4), _Tile(32, 32, 16, 4, 4)]
 _TILES_OF_WIDER = [_Tile(64, 64, 8, 4, 4), _Tile(32, 32, 8, 4, 4)]
-_TILES_FOR_MMA = [_Tile(128, 128, 8, 8, 8), _Tile(64, 64, 16, 4, 8), _Tile(32, 32, 16, 2, 4)]
+_TILES_FOR_MMA = [_Tile(128, 64, 8, 8, 8), _Tile(64, 64, 16, 4, 8), _Tile(32, 32, 16, 2, 4)]
 
 
 class _Product(NamedTuple):

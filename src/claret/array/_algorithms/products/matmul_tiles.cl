@@ -1,9 +1,6 @@
 // Large products on a GPU. A work-group computes TILE_ROWS x TILE_COLUMNS sums in registers. Slices of the
 // operands, DEPTH deep, pass through local memory. The file before this one says who has which sums.
 
-#ifndef FULL
-#define FULL 0
-#endif
 // WIDTH elements come from global memory in one access.
 typedef union {
     RUN all;
@@ -38,7 +35,7 @@ INLINED Loader make_loader(global const VALUE *start, ulong stride, ulong k_stri
 INLINED void load_slice(Loader *loader, int depth_left, Run *loaded, int side, bool is_along_k)
 {
     UNROLLED for (int i = 0; i < LOADS(side); i++) {
-        const bool is_there = FULL ? depth_left > 0 :
+        const bool is_there =
             i * OUTER_GAP(is_along_k) < loader->room && loader->line + i * LINE_GAP(is_along_k, side) < depth_left;
         loaded[i].all = is_there ? *(global const RUN *)(loader->next + i * loader->spacing) : (RUN)0;
     }
@@ -91,18 +88,6 @@ KERNEL multiply_tiles(PRODUCT_PARAMETERS)
     if (IS_UPDATE)
         EACH_RUN(run.all = *target; EACH_ELEMENT own[e] = -run.elements[e];)
 
-#if PIPE
-    store_slice(&a_loader, a_loaded, a_slices[0], TILE_ROWS, A_ALONG_K);
-    store_slice(&b_loader, b_loaded, b_slices[0], TILE_COLUMNS, B_ALONG_K);
-    for (int left = task.depth, side = 0; left > 0; left -= DEPTH, side ^= 1) {
-        load_slice(&a_loader, left - DEPTH, a_loaded, TILE_ROWS, A_ALONG_K);
-        load_slice(&b_loader, left - DEPTH, b_loaded, TILE_COLUMNS, B_ALONG_K);
-        LOCAL_BARRIER();
-        multiply_slices(sums, a_slices[side], b_slices[side]);
-        store_slice(&a_loader, a_loaded, a_slices[side ^ 1], TILE_ROWS, A_ALONG_K);
-        store_slice(&b_loader, b_loaded, b_slices[side ^ 1], TILE_COLUMNS, B_ALONG_K);
-    }
-#else
     for (int left = task.depth, side = 0; left > 0; left -= DEPTH, side ^= 1) {
         store_slice(&a_loader, a_loaded, a_slices[side], TILE_ROWS, A_ALONG_K);
         store_slice(&b_loader, b_loaded, b_slices[side], TILE_COLUMNS, B_ALONG_K);
@@ -111,7 +96,6 @@ KERNEL multiply_tiles(PRODUCT_PARAMETERS)
         load_slice(&b_loader, left - DEPTH, b_loaded, TILE_COLUMNS, B_ALONG_K);
         multiply_slices(sums, a_slices[side], b_slices[side]);
     }
-#endif
 
     EACH_RUN(EACH_ELEMENT run.elements[e] = IS_UPDATE ? (SUM)0 - own[e] : own[e]; *target = run.all;)
 }

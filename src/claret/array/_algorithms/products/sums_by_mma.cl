@@ -13,12 +13,10 @@ INLINED uint row_of(int i) { return WARP_TOP + i * 8 + get_local_id(0) % 32 / 4;
 
 INLINED uint column_of(int j) { return WARP_LEFT + j / 2 * 8 + get_local_id(0) % 4 * 2 + j % 2; }
 
-#ifndef MULTIPLY_PATCH
 #define MULTIPLY_PATCH(sums, a, b)                                                            \
     __asm__("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};" \
         : "+d"((sums)[0]), "+d"((sums)[1])                                                    \
         : "d"(a), "d"(b))
-#endif
 
 INLINED void multiply_slices(double sums[OWN_ROWS][OWN_COLUMNS], local const double *a, local const double *b)
 {

@@ -43,11 +43,8 @@ INLINED void multiply_slices(SUM sums[OWN_ROWS][OWN_COLUMNS], local const SUM *a
             b_quads[j].all = *(local const QUAD *)(b + line * PITCH(TILE_COLUMNS) + j * 4 * ITEMS_ACROSS);
         UNROLLED for (int i = 0; i < OWN_ROWS; i++)
             UNROLLED for (int t = 0; t < OWN_COLUMNS; t++) {
-#if ZIG
+                // Going to and fro, each product shares an operand with the last, which saves a fifth on NVIDIA.
                 const int j = i % 2 ? OWN_COLUMNS - 1 - t : t;
-#else
-                const int j = t;
-#endif
                 sums[i][j] =
                     add_product(sums[i][j], a_quads[i / 4].elements[i % 4], b_quads[j / 4].elements[j % 4]);
             }
