@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import argparse
 import functools
+import gc
 import importlib.util
 import itertools
 import os
-import runpy
 import statistics
 import time
 from collections.abc import Callable, Iterator
@@ -40,8 +40,11 @@ class Work(NamedTuple):
 @functools.cache
 def example(name: str) -> dict[str, Any]:
     """Its names. Loading it counts as translation, since the decorator reads the function."""
+    path = Path(__file__).parents[1] / "examples" / "kernels" / f"{name}.py"
+    code, names = compile(path.read_bytes(), path, "exec"), {"__name__": name}
+    gc.collect()  # Or a collection of all that came before may fall into the timing.
     start = time.perf_counter()
-    names = runpy.run_path(str(Path(__file__).parents[1] / "examples" / "kernels" / f"{name}.py"))
+    exec(code, names)
     return names | {"load_seconds": time.perf_counter() - start}
 
 
@@ -91,6 +94,7 @@ def align(local: Any, scores: Any, a: Any, b: Any) -> None:
 def compare(work: Work, device: cl.Device) -> Iterator[Result]:
     kernel, finish = example(work.example)[work.name], device.queue.finish
     ours = [xp.asarray(each) if isinstance(each, np.ndarray) else each for each in work.arguments]
+    gc.collect()
     start = time.perf_counter()
     kernel.source(*ours)
     translation = time.perf_counter() - start + example(work.example)["load_seconds"]

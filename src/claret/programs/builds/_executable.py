@@ -13,7 +13,6 @@ from claret.errors._base import did_you_mean, warn
 from claret.programs.builds._origins import Built, Origin
 from claret.programs.compiler._compiler import Compiler
 from claret.programs.compiler._discovery import resolve
-from claret.programs.messages._diagnostics import parse_log, render
 from claret.programs.source._outline import outline
 from claret.programs.types._builtin_types import builtin_type
 from claret.programs.types._signature import CType
@@ -99,6 +98,8 @@ class Executable:
     def _warn(self, log: str) -> None:
         if "warning" not in log or not self.origin.units:
             return
+        from claret.programs.messages._diagnostics import parse_log, render
+
         files = [file for unit in self.origin.units for file in unit.files]
         texts = {file.label: file.text for file in files}
         found = [d for d in parse_log(log) if d.severity == "warning" and d.label in texts]

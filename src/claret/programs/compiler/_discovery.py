@@ -12,7 +12,6 @@ from claret import errors
 from claret._native.core import Handle
 from claret._registry import constants as c
 from claret.programs.compiler._compiler import Compiler
-from claret.programs.compiler._probe import probe_types
 from claret.programs.source._kernel_names import authors_name, rename_kernels, with_a_parameter_each
 from claret.programs.source._outline import outline
 from claret.programs.source._sources import Unit
@@ -115,6 +114,8 @@ def resolve(
         name: found for name in names if name in declared and (found := declared_type(name, declared[name]))
     }
     if rest := [name for name in names if name not in known]:
+        from claret.programs.compiler._probe import probe_types
+
         known.update(probe_types(compiler, unit, rest, expanded))
     return known
 

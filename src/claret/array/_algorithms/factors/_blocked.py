@@ -137,12 +137,12 @@ def solve_lu(queue: Queue, factors: Matrices, pivots: Buffer, b: Matrices, out: 
     solve_triangular(queue, factors, out, is_lower=False)
 
 
-def solve_tiny(queue: Queue, a: Matrices, b: Matrices, out: Matrices, failed: Buffer) -> None:
-    """In one launch, for matrices that fit one work-item. `a` and `b` stay as they are."""
+def solve_tiny(queue: Queue, a: Matrices, b: Matrices | None, out: Matrices, failed: Buffer) -> None:
+    """In one launch, for matrices that fit one work-item. Without `b`, it gives the inverses."""
     batch, n, columns = out[6:]
     sharers = ceil_div(max(columns, 1), _TINY_COLUMNS)
     run = planned(queue, _plan_tiny, a.dtype, n, batch * sharers)
-    run(queue, *a[:5], *b[:5], *out[:5], failed, batch, n, columns, sharers)
+    run(queue, *a[:5], *(b or a)[:5], *out[:5], failed, batch, n, columns, sharers, b is None)
 
 
 def _plan_tiny(queue: Queue, dtype: DType, n: int, count: int) -> Launcher:

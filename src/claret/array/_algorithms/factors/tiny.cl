@@ -10,7 +10,7 @@
     }
 
 KERNEL solve_tiny(ulong first_group, MATRICES(a), MATRICES(b), MATRICES(out), global int *failed, ulong batch, int n,
-                  ulong columns, ulong sharers)
+                  ulong columns, ulong sharers, int inverts)
 {
     ulong matrix = ITEM_NUMBER;
     const ulong first_column = take_coordinate(&matrix, sharers);
@@ -47,7 +47,7 @@ KERNEL solve_tiny(ulong first_group, MATRICES(a), MATRICES(b), MATRICES(out), gl
     for (ulong column = first_column; column < columns; column += sharers) {
         VALUE x[SIDE];
         EACH_INDEX(i) if (i < n) {
-            x[i] = AT(b, origins[i], column);
+            x[i] = inverts ? from_real(origins[i] == column) : AT(b, origins[i], column);
             EACH_INDEX(p) if (p < i) x[i] -= times(lu[i][p], x[p]);
         }
         UNROLLED for (int i = SIDE - 1; i >= 0; i--) if (i < n) {

@@ -100,7 +100,14 @@ def inv(a: Operand) -> Array:
     a = as_matrices(a, square=True)
     if _suits_lapack(a):
         return _host.by_numpy(np.linalg.inv, [a], new_like(a, a.shape))[0]
-    return solve(a, identity_like(a, a.shape[-1]))
+    if not a.size or a.shape[-1] > LARGEST_FOR_ONE:
+        return solve(a, identity_like(a, a.shape[-1]))
+    x, a, failed = new_like(a, a.shape), stacked(a), new_flag(a)
+    _blocked.solve_tiny(
+        a._layout.workspace.queue(), stored(a), None, stored(stacked(x)), failed._storage.buffer
+    )
+    _host.raise_if(failed, "Singular matrix")
+    return x
 
 
 def _determinants(a: Array) -> list[Array]:

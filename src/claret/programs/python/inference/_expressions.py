@@ -72,8 +72,11 @@ class Expressions(Indexing):
         for node in nodes:
             inner = node.value if isinstance(node, ast.Starred) else node
             values, value = self.after(values, functools.partial(self.evaluate, inner))
-            with self.at(node):
-                values += (value,) if inner is node else self.items(value)
+            if inner is node:
+                values += (value,)
+            else:
+                with self.at(node):
+                    values += self.items(value)
         return values
 
     def condition(self, node: ast.expr) -> Expression:

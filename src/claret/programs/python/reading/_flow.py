@@ -175,7 +175,7 @@ class Flow:
         self._visit(loop.iter)
         before = self._state or {}
         inside = assigned_names([loop.target, *loop.body])
-        counters = assigned_names(each.target for each in ast.walk(loop) if isinstance(each, ast.For))
+        counters = assigned_names(each.target for each in _nodes_within(loop) if isinstance(each, ast.For))
         shared = {name for name in inside - counters if before.get(name, _UNSET) != _UNSET}
         self.reductions[loop] = self._find_reductions(loop, shared)
         self._state = kept = {name: value for name, value in before.items() if name not in inside - shared}
@@ -185,7 +185,7 @@ class Flow:
     def _find_reductions(self, loop: ast.For, shared: set[str]) -> dict[str, Fold]:
         found: dict[str, Fold] = {}
         allowed: set[ast.AST] = set()
-        nodes = [node for statement in loop.body for node in ast.walk(statement)]
+        nodes = [node for statement in loop.body for node in _nodes_within(statement)]
         for node in nodes:
             if isinstance(node, ast.stmt) and (fold := _as_fold(node)) and fold.target.id in shared:
                 if found.setdefault(fold.target.id, fold).operation != fold.operation:
@@ -209,14 +209,14 @@ class Flow:
 
 
 def assigned_names(nodes: Iterable[ast.AST]) -> set[str]:
-    return {name for node in nodes for name in _assigned_within(node)}
+    everything = (each for node in nodes for each in _nodes_within(node))
+    return {each.id for each in everything if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)}
 
 
-@functools.lru_cache(maxsize=1024)
-def _assigned_within(node: ast.AST) -> frozenset[str]:
-    """Each loop asks about all those inside it, in each of its rounds."""
-    names = (each for each in ast.walk(node) if isinstance(each, ast.Name))
-    return frozenset(each.id for each in names if isinstance(each.ctx, ast.Store))
+@functools.lru_cache(maxsize=256)
+def _nodes_within(node: ast.AST) -> tuple[ast.AST, ...]:
+    """Each loop looks through all those inside it, in each of its rounds."""
+    return tuple(ast.walk(node))
 
 
 def _as_fold(node: ast.stmt) -> Fold | None:
