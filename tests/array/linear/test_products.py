@@ -104,3 +104,11 @@ def test_a_small_product_on_a_gpu_shares_a_kernel_with_what_follows(each_shape, 
     with launches() as names:
         same(x @ y.T + 1, a @ b.T + 1)
     assert not _shapes.forced or all(name.startswith("xp_") for name in names)
+
+
+def test_a_large_matrix_and_a_vector(fast_device):
+    agree(
+        lambda m, x, v: (x[:, 1:] @ (v[1:] + 1), v[::-1] @ x.T, (x * 2) @ v),
+        random((1500, 1501)),
+        random((1501,)),
+    )

@@ -30,6 +30,7 @@ TINY = 4
 """Matrices with no longer side are multiplied element-wise and summed, which fuses with the work around it."""
 _WORTH_BLAS = 1 << 24
 """So many multiply-adds make up for waiting until the queue is empty."""
+_WORTH_BLAS_WITH_VECTOR = 1 << 21
 _LARGEST_FOR_KERNEL = 16**3
 _FUSED_ON_GPU = 1 << 21
 """So many multiply-adds take a GPU less time than a launch, so they had better share one with other work."""
@@ -49,14 +50,28 @@ def matmul(
     a, b = _of_one_dtype(x1, x2, dtype, casting)
     if not (a.ndim and b.ndim) or a.shape[-1] != b.shape[-min(b.ndim, 2)]:
         raise ValueError(f"there is no matrix product of shapes {a.shape} and {b.shape}")
+    if a.ndim + b.ndim == 3 and _suits_blas(a if a.ndim == 2 else b):
+        product = new_like(a, a.shape[:-1] + b.shape[1:])
+        run_on_host(np.matmul, [a, b], [product])
     # With a vector, memory sets the pace, and a reduction reads it best.
-    if b.ndim == 1:
+    elif b.ndim == 1:
         product = _dots(a, b, -1)
     elif a.ndim == 1:
         product = _dots(a[:, None], b, -2)
     else:
         product = _multiply_matrices(a, b)
     return deliver(product if order == "K" else in_order(product, order), out, casting)
+
+
+def _suits_blas(matrix: Array) -> bool:
+    """For a product with a vector. A matrix that is still pending is better never stored."""
+    is_large = matrix.size >= _WORTH_BLAS_WITH_VECTOR and matrix.dtype.char in "fdFD"
+    return (
+        is_large
+        and 1 in matrix._layout.strides
+        and not matrix._storage.is_pending
+        and _host.shares_memory(matrix)
+    )
 
 
 def _multiply_matrices(a: Array, b: Array) -> Array:
