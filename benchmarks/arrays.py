@@ -105,7 +105,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"any of: {', '.join(ROWS)} (default: all)")
     parser.add_argument("--device", help="a selector, such as gpu, pocl or 0:1")
-    parser.add_argument("--json", action="store_true", help="print JSON, which chart.py draws")
+    parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
     parser.add_argument(
         "--shrink", type=int, default=1, metavar="N", help="use 1/N of the elements, as a trial"
     )

@@ -41,7 +41,8 @@ ROWS: dict[str, Callable[..., Any]] = {
     "convolve, 5 taps": lambda xp, x, knots: xp.convolve(x, knots[:5]),
     "convolve, 101 taps": lambda xp, x, knots: xp.convolve(x, knots[:101]),
     "convolve, 1000 taps": lambda xp, x, knots: xp.convolve(x, knots),
-    "convolve, 2^16 taps": lambda xp, x: xp.convolve(x, x[: 1 << 16]),
+    # NumPy convolves directly, and would take minutes over all of x.
+    "convolve, 2^18 by 2^14": lambda xp, x: xp.convolve(x[: 1 << 18], x[: 1 << 14]),
 }
 
 

@@ -2,8 +2,6 @@
 
 import json
 
-import pytest
-
 from tests.support import run_python, selector
 
 SCRIPT = """
@@ -21,7 +19,7 @@ def run(script, *arguments, setup=""):
     return run_python(SCRIPT.format(script=script, arguments=list(map(str, arguments)), setup=setup))
 
 
-def test_a_run_gives_json_that_can_be_drawn(fast_device, tmp_path):
+def test_a_run_gives_json(fast_device):
     no_peer = "sys.modules['pyopencl'] = None"
     options = "--device", selector(fast_device), "--shrink", 4096, "--json"
     done = run("arrays", *options, "add", "download", setup=no_peer)
@@ -30,11 +28,6 @@ def test_a_run_gives_json_that_can_be_drawn(fast_device, tmp_path):
     slower = add["ours"] / add["theirs"]
     assert add["met"] == (slower <= 1 if add["peer"] == "NumPy" else 1 / slower >= 0.9)
     assert (download["peer"], download["ratio"], download["met"]) == ("PyOpenCL", None, None)
-
-    pytest.importorskip("matplotlib")
-    (tmp_path / "run.json").write_text(done.stdout, encoding="utf-16")
-    assert run("chart", tmp_path / "run.json", "--output", tmp_path / "chart.svg").returncode == 0
-    assert "a + b, against" in (tmp_path / "chart.svg").read_text(encoding="utf-8")
 
 
 def test_a_wrong_result_is_not_timed(fast_device):

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from tests.benchmarks.test_arrays import run
 from tests.support import selector
 
@@ -15,6 +17,16 @@ def test_a_run_compares_results_and_gives_json(fast_device):
     done = run("programs", *options, setup="import claret.array as xp; xp.roll = lambda u, *_, axis: u")
     assert (done.returncode, done.stdout) == (1, "")
     assert "wrong result" in done.stderr
+
+
+def test_a_run_can_be_drawn(tmp_path):
+    pytest.importorskip("matplotlib")
+    row = {"program": "softmax", "seconds": {"Claret": 2, "cl.record": 1, "CuPy": 8, "jax.jit": 1}}
+    saved, chart = tmp_path / "run.json", tmp_path / "chart.svg"
+    saved.write_text(json.dumps({"version": 1, "device": "a $5 GPU", "results": [row]}), encoding="utf-16")
+    assert run("chart", saved, "--output", chart).returncode == 0
+    drawn = chart.read_text(encoding="utf-8")
+    assert all(text in drawn for text in ("softmax", "against CuPy", "against jax.jit", "a $5 GPU"))
 
 
 def test_functions_are_checked_against_the_peer(fast_device):
