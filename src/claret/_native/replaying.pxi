@@ -113,8 +113,8 @@ cdef class Walker:
             names, items = None, <list>value
         elif isinstance(value, dict):
             names, items = tuple(value), list(value.values())
-        elif (names := self.rules.fields(kind)) is not None:
-            items = [getattr(value, name, UNSET) for name in names]
+        elif self.rules.fields(kind) is not None:
+            names, items = self.rules.contents(value)
         elif self.is_strict and value is not UNSET:
             raise self.rules.refusal(value)
         else:
@@ -370,7 +370,7 @@ cdef class Tape:
         # Concluding a launch can raise KeyboardInterrupt, so it waits until the arrays agree with the device.
         for each, event in unconcluded:
             (<LaunchStep>each).queue.conclude(event, "kernel", (<LaunchStep>each).plan.name, 0)
-        return None if self.result < 0 else values[self.result]
+        return values[self.result]
 
 
 cdef class RecordedBase:

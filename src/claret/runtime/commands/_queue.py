@@ -64,7 +64,7 @@ class Queue(core.QueueBase, Resource, _scope.Scoped):
             device,
             context._targets[device],
             out_of_order=bool(properties & c.CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
-            synchronous=os.environ.get("CLARET_SYNC", "") not in ("", "0"),
+            synchronous=wants_synchronous(),
             shares_cores=device._kind.runs_on_host,
             flush_runs_commands=quirks.flush_runs_commands,
             needs_flushing=not (quirks.starts_unflushed or quirks.flush_runs_commands),
@@ -307,3 +307,7 @@ def checked_queue(queue: object) -> Queue:
         cure = ": convert PyOpenCL's with cl.interop.from_pyopencl" if hasattr(queue, "int_ptr") else ""
         raise TypeError(f"queue= takes a claret.Queue, not {type(queue).__name__}{cure}")
     return queue
+
+
+def wants_synchronous() -> bool:
+    return os.environ.get("CLARET_SYNC", "") not in ("", "0")

@@ -21,7 +21,7 @@ from claret.runtime.memory._memory import Memory
 from claret.runtime.recording import _containers, _refusals
 from claret.runtime.recording._memories import Memories
 from claret.runtime.recording._tape import Source, Step, Tape
-from claret.runtime.recording._traced import Traced, contains_traced, plain, traced
+from claret.runtime.recording._traced import Traced, found_in, plain, traced
 
 _VARYING = (float, complex, np.inexact, np.ndarray, bytes)
 _OUTCOMES = (bool, int, str, np.bool_, np.integer, np.dtype)
@@ -64,16 +64,14 @@ class Capture:
         self.unrepeatable = self.unrepeatable or reason
 
     def derive(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-        if not contains_traced(arguments):
+        if not (stand_ins := found_in(Traced, arguments)):
             return function(*arguments)
         try:
             result = function(*plain(arguments))
         except Exception:
             self.pin(arguments)
             raise
-        is_offset = type(result) is int and any(
-            type(core.untraced(each)) is int for each in _traced_in(arguments)
-        )
+        is_offset = type(result) is int and any(type(core.untraced(each)) is int for each in stand_ins)
         if is_offset or (isinstance(result, _VARYING) and _is_plain_data(result)):
             source = self.tape.compute(function, *map(self.source, arguments))
             if isinstance(result, np.ndarray | np.generic) and function is not getattr:
@@ -91,7 +89,7 @@ class Capture:
 
     def pin(self, value: Any) -> None:
         """Tie the recording to the present values of what is traced here."""
-        for each in _traced_in(value):
+        for each in found_in(Traced, value):
             if each._capture_token is self._token and each._source not in self._pinned:
                 bits = _bits(each._traced_value)
                 self._pinned[each._source] = each._traced_value, bits
@@ -115,7 +113,7 @@ class Capture:
         # Memory keeps its order without `after`.
         named = {name: each for name, each in keywords.items() if name != "after"}
         sources = tuple(map(self.source, (*given, *named.values())))
-        notes = [self.memories.used_by_python(each) for each in _views_in((given, keywords))]
+        notes = [self.memories.used_by_python(each) for each in found_in(View, (given, keywords))]
         with unrecorded():
             result = function(*plain(arguments), **plain(keywords))
         again = type(arguments[0]) if is_constructor else function
@@ -189,16 +187,6 @@ class Capture:
         """Events and waits are not replayed, so an out-of-order queue is made to keep the program's order."""
         if queue is not None and queue._out_of_order:
             self.tape.add(Step(queue.barrier, ()))
-
-
-def _found_in(kind: type, value: Any) -> list[Any]:
-    if type(value) in (tuple, list, dict):
-        items = value.values() if type(value) is dict else value
-        return [found for each in items for found in _found_in(kind, each)]
-    return [value] if issubclass(type(value), kind) else []
-
-
-_traced_in, _views_in = functools.partial(_found_in, Traced), functools.partial(_found_in, View)
 
 
 def _is_plain_data(value: Any) -> bool:

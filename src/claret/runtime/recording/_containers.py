@@ -27,7 +27,8 @@ def contents(container: Any) -> tuple[tuple[Any, ...] | None, list[Any]]:
         return None, container.copy()
     if isinstance(container, dict):
         return tuple(container), list(container.values())
-    names = fields(type(container)) or ()
+    # `__post_init__` may have set more than the fields.
+    names = tuple(dict.fromkeys((*(fields(type(container)) or ()), *getattr(container, "__dict__", ()))))
     return names, [getattr(container, name, unset) for name in names]
 
 
@@ -37,6 +38,8 @@ def put(holder: Any, name: Any, value: Any) -> None:
             holder.pop(name, None)  # type: ignore[call-arg]
         else:
             holder[name] = value
+    elif isinstance(holder, functools.partial):  # Its `args` are read-only.
+        holder.__setstate__((holder.func, value, holder.keywords, vars(holder)))  # type: ignore[attr-defined]
     elif value is not unset:
         # A frozen dataclass has to be filled too.
         (setattr if isinstance(holder, type) else object.__setattr__)(holder, name, value)

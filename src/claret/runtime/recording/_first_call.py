@@ -92,7 +92,11 @@ class FirstCall:
         contents = {number: _containers.contents(leaf) for number, leaf in containers.items()}
         values = [watched(*variable) for variable in self._variables]
         generators = _generator_states(self._walker.kept)
-        results.append(function(*arguments, **dict(keywords)))
+        try:
+            results.append(function(*arguments, **dict(keywords)))
+        except ValueError:  # NumPy raises this in place of an error in converting an element.
+            if capture.error is None:
+                raise
         if capture.error is not None:
             raise capture.error
         if _generator_states(self._walker.kept) != generators:

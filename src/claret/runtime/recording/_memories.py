@@ -91,7 +91,7 @@ class Memories:
         elif is_unseen and isinstance(known.view, Source):
             self._tape.check(storage, _storage_of, known.view)
             if known.shift is not None:
-                int(known.shift)
+                int(known.shift)  # Converting the stand-in ties the recording to this offset.
 
     def adopt(self, result: Any, source: Source, function: str) -> None:
         """Note the memory that a replayed function has returned."""
@@ -173,7 +173,7 @@ class Memories:
         for known in inputs:
             if core.node_of(known.storage) is not known.node:
                 if known.shift is not None:
-                    int(known.shift)
+                    int(known.shift)  # Converting the stand-in ties the recording to this offset.
                 new = self._by_handle[known.storage.buffer._handle.serial]
                 if new != known.source:
                     self._tape.run(core.exchange_nodes, known.source, new)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import os
 import sys
 import types
 from collections.abc import Callable
@@ -12,9 +11,10 @@ from typing import Any, TypeVar, cast
 from claret._native import core
 from claret.errors import PerformanceWarning
 from claret.errors._base import check_pickle_version, warn
+from claret.runtime.commands._queue import wants_synchronous
 from claret.runtime.recording import _containers
 from claret.runtime.recording._first_call import FirstCall, Outcome
-from claret.runtime.recording._watching import variables_of
+from claret.runtime.recording._watching import classes_in, variables_of
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -45,9 +45,19 @@ class Recorded(core.RecordedBase):
         self._name = getattr(function, "__qualname__", "this function")
         self._in_a_row = self._replays_before = 0
         self._has_warned = False
+        self._argument_classes: dict[type, None] = {}
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
-        return self if instance is None else types.MethodType(self, instance)
+        if instance is None:
+            return self
+        if _containers.is_container(instance) or not hasattr(instance, "__dict__"):
+            return types.MethodType(self, instance)
+        # Any other object is no argument, so it keeps recordings of its own. A copy of it must not use them.
+        key = f"_recorded {self._name}"
+        bound = vars(instance).get(key)
+        if bound is None or getattr(bound._function, "__self__", None) is not instance:
+            bound = vars(instance)[key] = Recorded(types.MethodType(self._function, instance))
+        return bound
 
     def __repr__(self) -> str:
         return f"<claret.record of {self._name}>"
@@ -63,9 +73,10 @@ class Recorded(core.RecordedBase):
         return self._name if found is self and not is_sent_whole else (restore, (1, self._function))
 
     def _record(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
-        if os.environ.get("CLARET_SYNC", "") not in ("", "0"):
+        if wants_synchronous():
             return self._function(*arguments, **keywords)
-        variables = variables_of(self._function)
+        self._argument_classes |= dict.fromkeys(classes_in((arguments, keywords)))
+        variables = variables_of(self._function, self._argument_classes)
         outcome = FirstCall(arguments, keywords, variables).run(self._function, self._name)
         if outcome.key:
             if [(id(holder), name) for holder, name in variables] != [(id(h), n) for h, n in self._watches]:
@@ -88,7 +99,7 @@ class Recorded(core.RecordedBase):
         if (self._in_a_row >= _MOST_IN_A_ROW or len(kept) > MOST_RECORDINGS) and not self._has_warned:
             self._has_warned = True
             warn(
-                f"{self._name} is recorded anew at most calls, which is slower than not recording it: "
+                f"{self._name} keeps being recorded anew, which is slower than not recording it: "
                 f"{outcome.unrepeatable or _NEW_EACH_TIME}.",
                 PerformanceWarning,
             )

@@ -10,8 +10,7 @@ from claret.errors import RecordError
 Line = tuple[str, int]
 
 DOWNLOAD = (
-    "this needs the data on the host, as a download, `if` on an array, a mask as an index or any other shape "
-    "that depends on data does",
+    "this needs the data on the host (a download, `if` on an array, or a shape that depends on data, such as a[mask])",
     "Return the array and look at it outside, or keep the decision on the device with xp.where.",
 )
 OUTLIVES = (

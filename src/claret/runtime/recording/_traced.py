@@ -23,17 +23,19 @@ _WRITING_METHODS = frozenset({"fill", "sort", "put", "partition", "resize", "set
 _OPERANDS = (TracedBase, int, float, complex, np.generic, np.ndarray, list, tuple)
 
 
-def contains_traced(value: Any) -> bool:
-    if type(value) in (list, tuple, dict):
-        return any(map(contains_traced, value.values() if isinstance(value, dict) else value))
-    return isinstance(value, TracedBase)
+def found_in(kind: type, value: Any) -> list[Any]:
+    """The objects of that class in nested tuples, lists and dicts."""
+    if type(value) in (tuple, list, dict):
+        items = value.values() if type(value) is dict else value
+        return [found for each in items for found in found_in(kind, each)]
+    return [value] if issubclass(type(value), kind) else []
 
 
 def plain(value: Any) -> Any:
     """The value, with those of its traced parts in their places."""
     if type(value) is dict:
         return {name: plain(each) for name, each in value.items()}
-    if type(value) in (list, tuple) and contains_traced(value):
+    if type(value) in (list, tuple) and found_in(Traced, value):
         return type(value)(map(plain, value))
     return untraced(value)
 
