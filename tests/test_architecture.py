@@ -14,7 +14,7 @@ ORDER = {
         _public _notebook __init__ doctor cli __main__""",
     "claret.runtime": "base devices commands memory images opengl recording __init__",
     "claret.programs": """__init__ types scalars source messages compiler builds launches _kernel _program
-        _variants python""",
+        _tune python""",
     "claret.programs.python": "__init__ common reading inference analysis emission launching _decorator _elementwise",
     "claret.array": """_planning _codegen _algorithms _engine _semantics _object+_array _functions
         random+fft+linalg+lib+emath+testing _dispatch _methods _missing __init__""",

@@ -4,7 +4,7 @@ from claret._public_paths import publish as _publish
 from claret.errors import BuildError, Error, NoDeviceError
 from claret.programs._kernel import Kernel, SubGroupInfo, WorkGroupInfo
 from claret.programs._program import Program
-from claret.programs._variants import TuningResult, TuningVariant, tune
+from claret.programs._tune import TuningResult, TuningVariant, tune
 from claret.programs.builds._build import Build
 from claret.programs.launches._arguments import Local
 from claret.programs.launches._launch import Launch

@@ -291,3 +291,18 @@ def scale_and_total(out, x, factor):
 
 def test_kernels_in_python_are_replayed():
     compare(lambda a, b, t: scale_and_total(a, b + 1, t) * a, two_and_a_float)
+
+
+@cl.kernel
+def take(out, x, indices):
+    for i in cl.grid(len(out)):
+        out[i] = x[indices[i]]
+
+
+def test_a_replayed_kernel_still_reports_its_errors():
+    recorded, out = cl.record(take), xp.zeros(2, np.float32)
+    recorded(out, xp.ones(2, np.float32), xp.asarray([0, 1]))
+    assert out.tolist() == [1, 1]
+    recorded(out, xp.ones(2, np.float32), xp.asarray([0, 99]))
+    with pytest.raises(IndexError, match="99"):
+        out.tolist()

@@ -111,3 +111,15 @@ def test_only_a_terminal_is_shown_progress_and_the_table(fast_device, capsys):
         shown += os.read(ours, 1 << 16)
     os.close(ours), os.close(theirs)
     assert shown.index(b"Tuning") < shown.index(b"100%") < shown.index(b"kernels ms")
+
+
+def test_a_python_kernel_that_is_out_of_range_is_skipped(fast_device):
+    @cl.kernel
+    def fill(out, count):
+        for i in cl.grid(count):
+            out[i] = i
+        return out
+
+    with fast_device:
+        result = cl.tune(lambda count: fill(np.zeros(4, np.int32), count), count=[5, 4])
+    assert (result.best, result.variants[1].problem.partition(":")[0]) == ({"count": 4}, "IndexError")

@@ -17,6 +17,7 @@ from claret.errors._base import (
     PrecisionError,
     RecordError,
     ReleasedError,
+    TranslationError,
     UnloadedError,
     UnsupportedError,
 )
@@ -36,6 +37,7 @@ __all__ = [
     "PrecisionError",
     "RecordError",
     "ReleasedError",
+    "TranslationError",
     "UnloadedError",
     "UnsupportedError",
 ]

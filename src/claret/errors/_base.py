@@ -106,6 +106,10 @@ class BuildError(Error):
         self.log = log
 
 
+class TranslationError(BuildError, TypeError):
+    """A Python function cannot be made into OpenCL C. The message has the line, and what to write instead."""
+
+
 class NoDeviceError(Error):
     """No device was found, or none that fits. The message says what was searched."""
 
@@ -146,7 +150,7 @@ class PerformanceWarning(ClaretWarning):
     """Something works, but much more slowly than it could."""
 
 
-def warn(message: str, category: type[ClaretWarning] = ClaretWarning) -> None:
+def warn(message: str, category: type[Warning] = ClaretWarning) -> None:
     """Warn at the first line outside Claret, which is the one that the user can change."""
     frame, level = sys._getframe(), 1
     while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] == "claret":

@@ -80,6 +80,7 @@ def tune(run: Callable[..., object], /, **choices: Iterable[Any]) -> TuningResul
     `run` takes one value for each keyword, launches, and returns its output: arrays, buffers, images or numbers,
     or tuples, lists, dicts and dataclasses of them. It is called several times for each combination. One that
     does not build or launch, or whose output differs from the first one's by more than rounding, is skipped.
+    `run` should clear its output first, or a variant that skips work finds the right values in place.
     A terminal is shown a progress bar, and then the table.
     """
     if not callable(run):
@@ -164,7 +165,7 @@ class _Search:
                 output = list(_copies(returned))
                 records = recorded.records  # Waits for what is still running.
                 seconds = time.perf_counter() - start
-        except (Error, ValueError, TypeError, OverflowError) as error:
+        except (Error, ValueError, TypeError, OverflowError, IndexError, AssertionError) as error:
             *_, (frame, _) = traceback.walk_tb(error.__traceback__)
             is_refusal = (
                 frame.f_globals.get("__name__", "").startswith("claret.") and frame.f_globals is not globals()

@@ -57,3 +57,14 @@ def test_mistakes_are_raised_by_the_call():
         xp.elementwise(lambda x: [x])(xp.arange(3))
     with pytest.raises(TypeError, match="missing"):
         collatz()
+
+
+def test_an_index_stays_within_its_scratch_array():
+    @xp.elementwise
+    def pick(k):
+        table = cl.scratch(4, np.int32)
+        for n in range(4):
+            table[n] = n + 1
+        return table[k]
+
+    assert pick(xp.asarray([1, -1, 1 << 40, -(1 << 40)])).tolist() == [2, 4, 4, 1]

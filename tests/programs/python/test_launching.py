@@ -1,6 +1,7 @@
 """Arguments, rebuilding, and the rest of Claret."""
 
 import gc
+import math
 import pickle
 import weakref
 from concurrent.futures import ThreadPoolExecutor
@@ -169,3 +170,38 @@ def test_threads_and_dask(fast_device):
     )
     with fast_device:
         assert blocks.sum().compute(scheduler="synchronous") == 32
+
+
+def test_an_optional_array(fast_device):
+    @cl.kernel
+    def fill(out, weights):
+        for i in cl.grid(len(out)):
+            out[i] = weights[i] if weights is not None and i < weights.size else -1
+
+    with fast_device:
+        assert agree(fill, np.zeros(3), None)[0].tolist() == [-1, -1, -1]
+        assert agree(fill, np.zeros(3), np.ones(2))[0].tolist() == [1, 1, -1]
+
+
+def test_views_overlap_in_python_as_on_the_device(fast_device):
+    @cl.kernel
+    def bump(a, b):
+        for i in cl.grid(len(a)):
+            a[i] += 1
+            b[i] += 10
+
+    for run in (bump, bump.python):
+        x = xp.zeros(4, np.int32, device=fast_device)
+        run(x[:3], x[:0:-1])
+        assert x.tolist() == [1, 11, 11, 10]
+
+
+@pytest.mark.parametrize("function", [math.isqrt, math.factorial, lambda n: math.comb(3, n)])
+def test_counting_functions_refuse_negative_numbers(fast_device, function):
+    @cl.kernel
+    def apply(x):
+        for i in cl.grid(len(x)):
+            x[i] = function(x[i])
+
+    with fast_device, pytest.raises(ValueError, match="no negative number"):
+        apply(np.array([2, -1]))

@@ -145,10 +145,11 @@ def test_a_function_without_source():
         names["f"](np.zeros(2))
 
 
-def test_an_edited_file_is_never_mistaken_for_the_loaded_one(tmp_path):
+@pytest.mark.parametrize(("before", "after"), [("1", "22"), ("min(22, 1)", "max(22, 1)")])
+def test_an_edited_file_is_never_mistaken_for_the_loaded_one(tmp_path, before, after):
     text = "def helper(): return {}\n@cl.kernel\ndef f(x):\n    for i in cl.grid(1): x[i] = helper()\n"
-    stale = load(tmp_path, text.format(1))["f"]
-    assert agree(load(tmp_path, text.format(22))["f"], np.zeros(1))[0] == 22
+    stale = load(tmp_path, text.format(before))["f"]
+    assert agree(load(tmp_path, text.format(after))["f"], np.zeros(1))[0] == 22
     with pytest.raises(cl.BuildError, match="has changed since it was imported"):
         stale(np.zeros(1))
 

@@ -253,7 +253,7 @@ def test_objects_that_cannot_be_used(fast_device, gl):
         (ValueError, "no buffer 99", lambda: cl.gl.buffer(99, np.uint8)),
         (ValueError, "no texture 0", lambda: cl.gl.texture(0)),
         (ValueError, "no renderbuffer -1", lambda: cl.gl.renderbuffer(-1)),
-        (ValueError, "needs 16 bytes.* has 3", lambda: cl.gl.buffer(buffer, np.int32, 4)),
+        (ValueError, "takes 16 bytes.* 1 to 3", lambda: cl.gl.buffer(buffer, np.int32, 4)),
         (ValueError, "no flag but", lambda: cl.gl.buffer(buffer, np.uint8, flags=cl.MemFlags.HOST_NO_ACCESS)),
         (ValueError, "target=", lambda: cl.gl.texture(texture, target=e.TEXTURE_3D)),
         (ValueError, "no pixels at level 1", lambda: cl.gl.texture(texture, level=1)),

@@ -18,7 +18,7 @@ from claret.array._engine._workspace import workspace_for
 from claret.array._functions._conversion import asarray
 from claret.errors._base import check_pickle_version
 from claret.programs.python._elementwise import operations_for
-from claret.programs.python.reading._source import Shipment, receive, ship
+from claret.programs.python.reading._source import SourceTexts, receive, source_texts
 from claret.programs.types._dtypes import as_dtype
 
 
@@ -88,14 +88,14 @@ class PythonFunction:
         if getattr(sys.modules.get(function.__module__), function.__qualname__, None) is self:
             # As a decorator, this has taken the name under which pickle would look for the function.
             function.__qualname__ += ".pyfunc"
-        return _restore_python_function, (1, ship([function]), function, *state)
+        return _restore_python_function, (1, source_texts([function]), function, *state)
 
     def __repr__(self) -> str:
         return f"elementwise({getattr(self, '__name__', self.pyfunc)})"
 
 
-def _restore_python_function(version: int, shipment: Shipment, *state: Any) -> PythonFunction:
+def _restore_python_function(version: int, texts: SourceTexts, *state: Any) -> PythonFunction:
     """Every pickle names this function, so it keeps its name and its module."""
     check_pickle_version("element-wise function", version)
-    receive(shipment)
+    receive(texts)
     return PythonFunction(*state)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import collections
 import contextlib
 import functools
 from collections.abc import Callable
@@ -10,7 +11,7 @@ from typing import Any, ParamSpec, Protocol, TypeVar, cast, overload
 
 import numpy as np
 
-from claret.programs.python.common._errors import TranslationError
+from claret.errors import TranslationError
 from claret.programs.python.inference._inputs import is_array, shared_array
 from claret.programs.python.launching._loops import Loop, host_for
 from claret.programs.python.reading._host import loop_name
@@ -74,23 +75,32 @@ def run_in_python(function: FunctionType, /, *arguments: Any, **keywords: Any) -
     """Arrays on a device are downloaded for the run, and written back if it changes them."""
     given = {id(v): shared_array(v) if _pyopencl.is_array(v) else v for v in (*arguments, *keywords.values())}
     on_device = {key: v for key, v in given.items() if is_array(v) and not isinstance(v, np.ndarray)}
-    before = {key: np.asarray(array) for key, array in on_device.items()}
-    copies = {
-        key: host[()] if getattr(on_device[key], "_is_scalar", False) else host.copy()
-        for key, host in before.items()
-    }
+    # Views of one storage are cut from one download, so that they overlap as they do on the device.
+    storages = collections.Counter(getattr(array, "_storage", None) for array in on_device.values())
+    downloads: dict[int, tuple[Any, Any, Any]] = {}
+    copies = {}
+    for key, array in on_device.items():
+        storage = getattr(array, "_storage", None)
+        whole = type(array)(storage) if storage is not None and storages[storage] > 1 else array
+        source = id(array if whole is array else storage)
+        if source not in downloads:
+            downloads[source] = whole, (before := np.asarray(whole)), before.copy()
+        host = downloads[source][2]
+        if whole is not array:
+            host = np.ndarray(array.shape, array.dtype, host, array._offset * array.itemsize, array.strides)
+        copies[key] = host[()] if getattr(array, "_is_scalar", False) else host
     result = function(
         *(copies.get(id(value), value) for value in arguments),
         **{name: copies.get(id(value), value) for name, value in keywords.items()},
     )
-    for key, array in on_device.items():
-        if copies[key].tobytes() != before[key].tobytes():
-            array.write(copies[key]) if hasattr(array, "write") else array.__setitem__(..., copies[key])
+    for array, before, after in downloads.values():
+        if after.tobytes() != before.tobytes():
+            array.write(after) if hasattr(array, "write") else array.__setitem__(..., after)
     return result
 
 
 def source(function: FunctionType, check_bounds: bool, /, *arguments: Any, **keywords: Any) -> str:
-    """Runs the code around the loops until it has met each loop, and launches nothing."""
+    """Runs the code around the loops until it has met each loop. The loops themselves are not launched."""
     sources: dict[Loop, list[str]] = {}
     skipped = iter(range(_MOST_SKIPPED_LAUNCHES))
 

@@ -91,7 +91,7 @@ def buffer(
     sizes, element = _values.layout(original.nbytes // element.itemsize if shape is None else shape, element)
     if not 0 < (needed := math.prod(sizes) * element.itemsize) <= original.nbytes:
         raise ValueError(
-            f"shape {sizes} of {element} needs {needed or 'some'} bytes, but OpenGL buffer {name} has {original.nbytes}"
+            f"shape {sizes} of {element} takes {needed} bytes, but OpenGL buffer {name} allows 1 to {original.nbytes}"
         )
     return _linked(Buffer.empty(sizes, element, context=context, flags=flags), original)
 

@@ -49,7 +49,7 @@ class Analysis:
         _sharing.ask_which_are_shared(walk, launched, aliased)
         self.private_scratch = _sharing.private_scratch(walk)
         self.item_counts = walk.item_counts
-        self.minds_aliases = routine.in_groups or aliased in walk.questions.values() or len(walk.updates) > 1
+        self.minds_aliases = routine.in_groups or len(walk.updates) > 1
 
         needed = walk.tape.needed_for(walk.important)
         # An element-wise function is written once, whatever its arguments are.

@@ -19,16 +19,16 @@ _DEEPEST_SUM = 8
 
 def ask_which_are_shared(walk: Walk, launched: list[Term], aliased: Slot) -> None:
     """For each update: may another iteration update that element? `launched` are the launch's own counters."""
-    rivals: dict[Any, list[Access]] = collections.defaultdict(list)
+    by_key: dict[Any, list[Access]] = collections.defaultdict(list)
     for access in walk.updates.values():
-        rivals[_territory(access)].append(access)
+        by_key[_collision_key(access)].append(access)
     updated_arrays = {a.element.memory for a in walk.updates.values() if a.element.memory.space == "global"}
     for update, access in walk.updates.items():
         space = access.element.memory.space
         own_items = walk.item_counters[access.items] if access.items else []
         counters = {"global": launched + own_items, "local": own_items, "private": []}[space]
         # An axis keeps iterations apart only if every update has the same index there.
-        others = rivals[_territory(access)]
+        others = by_key[_collision_key(access)]
         axes = [
             n for n, index in enumerate(access.indices) if all(other.indices[n] is index for other in others)
         ]
@@ -64,7 +64,7 @@ def _values(constants: Sequence[Any]) -> tuple[int, ...]:
     return tuple(constant.value for constant in constants)
 
 
-def _territory(access: Access) -> object:
+def _collision_key(access: Access) -> object:
     """Updates can collide only within one of these. Barriers separate the loops that use local memory."""
     element = access.element
     return element.memory, element.field_offset, access.items if element.memory.space == "local" else None

@@ -8,13 +8,9 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from claret.errors import BuildError
+from claret.errors import TranslationError
 
 TOO_DEEP = "this code is nested too deeply: split its longest expression into statements"
-
-
-class TranslationError(BuildError, TypeError):
-    """A Python function cannot be made into OpenCL C."""
 
 
 class Listing(NamedTuple):

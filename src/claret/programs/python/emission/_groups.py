@@ -197,10 +197,10 @@ class GroupWriter(StatementWriter):
         for count in counts[1:]:
             total = binary(total, "*", count)
         heading = f"for ({'int' if is_small else 'long'} {item} = lane; {item} < {total.text}; {item} += {self.size})"
-        return heading, digits(item, [count.text for count in counts])
+        return heading, unravel(item, [count.text for count in counts])
 
 
-def digits(flat: str, counts: list[str]) -> list[str]:
+def unravel(flat: str, counts: list[str]) -> list[str]:
     """The indices that a position in C order stands for."""
     quotients = [" / ".join([flat, *counts[:axis:-1]]) for axis in range(len(counts))]
     return [quotient + f" % {counts[axis]}" * bool(axis) for axis, quotient in enumerate(quotients)]

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from claret.programs.python.analysis._analysis import Analysis, Facts
 from claret.programs.python.common import _tree as tree
 from claret.programs.python.emission._expressions import indented
-from claret.programs.python.emission._groups import BARRIER, GroupWriter, digits
+from claret.programs.python.emission._groups import BARRIER, GroupWriter, unravel
 from claret.programs.python.emission._memory import Site, Target
 from claret.programs.python.emission._statements import StatementWriter
 from claret.programs.python.emission._text import Code, without_text
@@ -53,6 +53,7 @@ def emit_function(
     routine = analysis.routine
     writer = StatementWriter(analysis.facts(analysis.answer((), False)), Target(), False)
     writer.escape, writer.keywords = routine.next, {routine.next: "return"}
+    writer.clamps = True
     listed = ", ".join(
         f"const {c_type(each.type.dtype)} {writer.expression(each).text}" for each in parameters
     )
@@ -156,7 +157,7 @@ class _KernelWriter(GroupWriter):
 
     def _iteration(self, positions: list[str]) -> None:
         routine, pairs = self.routine, [*zip(positions, self._counts(), strict=False)]
-        steps = [step for position, counts in reversed(pairs) for step in digits(position, counts)]
+        steps = [step for position, counts in reversed(pairs) for step in unravel(position, counts)]
         for index, axis, step in zip(routine.indices, self.analysis.axes, steps, strict=True):
             step = step if " " not in step else f"({step})"
             if self.facts[axis.step, "unit"]:

@@ -47,7 +47,9 @@ class MemoryWriter(ExpressionWriter):
         self.private_axes: dict[tree.Memory, int] = {}
         """For a local array that each work-item keeps its own part of, how many axes choose the work-item."""
         self.updated_by_words: set[tree.Memory] = set()
-        self.doubt = ""
+        self.clamps = False
+        """In a function of numbers, which cannot report an error: whether to keep indices in range."""
+        self.outside_flag = ""
         """In a loop that is being tried without its exits: the variable that notes an index out of range."""
 
     def leave(self) -> str:
@@ -101,16 +103,18 @@ class MemoryWriter(ExpressionWriter):
 
     def _index(self, element: tree.Element, position: int) -> Code:
         axis, node = element.subscripts[position]
-        risks = self.facts[element, position] & (MAY_BE_NEGATIVE | MAY_BE_OUTSIDE * self.check_bounds)
+        risks = self.facts[element, position] & (
+            MAY_BE_NEGATIVE | MAY_BE_OUTSIDE * (self.check_bounds or self.clamps)
+        )
         given = self.expression(node)
         if not risks:
             return given
         length, index = self.expression(axis.length), self.hold(given, INT64, "index")
         given = index
-        if self.doubt:
+        if self.outside_flag:
             unsigned = "uint" if index.is_int and length.is_int else "ulong"
             self.lines.append(
-                f"{self.doubt} |= ({unsigned}){index.text} >= ({unsigned}){length.within(Binding.UNARY)};"
+                f"{self.outside_flag} |= ({unsigned}){index.text} >= ({unsigned}){length.within(Binding.UNARY)};"
             )
             return index
         if risks & MAY_BE_NEGATIVE:
@@ -121,6 +125,8 @@ class MemoryWriter(ExpressionWriter):
                 index = Code(
                     f"{given.text} < 0 ? {from_end.text} : {given.text}", Binding.CHOICE, from_end.is_int
                 )
+        if risks & MAY_BE_OUTSIDE and self.clamps:
+            return Code(f"clamp((long)({index.text}), 0L, (long)({length.text}) - 1)")
         if risks & MAY_BE_OUTSIDE:
             index, unsigned = (
                 self.hold(index, INT64, "index"),

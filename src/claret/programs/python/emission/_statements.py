@@ -41,8 +41,8 @@ class StatementWriter(MemoryWriter):
 
     def load(self, element: tree.Element) -> Code:
         address = self.address(element)
-        if self.doubt:
-            return Code(f"{self.doubt} ? ({c_type(element.dtype)})0 : {address}", Binding.CHOICE)
+        if self.outside_flag:
+            return Code(f"{self.outside_flag} ? ({c_type(element.dtype)})0 : {address}", Binding.CHOICE)
         return Code(address)
 
     def jump(self, label: Any) -> str:
@@ -232,12 +232,12 @@ class StatementWriter(MemoryWriter):
             self.lines.append(f"const {self.declared_type(variable)} {kept} = {name};")
             restoring.append(f"{name} = {kept};")
         self.lines.append(f"int {again} = (ulong){stop} - (ulong){start} > {_MOST_TRIED_ROUNDS};")
-        self.doubt, self._commented = self.names.fresh("outside"), None
+        self.outside_flag, self._commented = self.names.fresh("outside"), None
         with self.braces(f"if (!{again}) {heading}"):
-            self.lines.append(f"int {self.doubt} = 0;")
+            self.lines.append(f"int {self.outside_flag} = 0;")
             self.statements(node.body)
-            self.lines.append(f"{again} |= {self.doubt};")
-        self.doubt = ""
+            self.lines.append(f"{again} |= {self.outside_flag};")
+        self.outside_flag = ""
         self.lines += [f"if ({again}) {{", *indented(restoring + checked), "}"]
 
     def _counting(self, counter: tree.Counter) -> str:

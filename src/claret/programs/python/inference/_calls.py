@@ -86,8 +86,7 @@ class Calls(Loops):
             return translator
         name = getattr(called, "__name__", "")
         if called is getattr(math, name, False) and hasattr(_library, name):
-            written = self.library_function(getattr(_library, name))
-            return lambda b, *arguments, **keywords: b.inline(written, node, arguments, keywords)
+            return lambda b, *arguments, **keywords: b._library_call(name, node, arguments, keywords)
         if isinstance(function, Opaque) and function.description.startswith("the kernel"):
             raise Refusal(f"a kernel cannot call {function.description}")
         text = ast.unparse(node.func)
@@ -106,6 +105,14 @@ class Calls(Loops):
                 "use math's functions, NumPy's ufuncs or a plain Python function, or call it before the loop"
             )
         raise Refusal(f"{text} cannot be called in a kernel: {cure}")
+
+    def _library_call(self, name: str, node: ast.Call, arguments: Any, keywords: dict[str, Value]) -> Value:
+        if name in ("isqrt", "factorial", "perm", "comb"):
+            arguments = self.freeze(tuple(map(self.scalar, arguments)))
+            for each in arguments:
+                problem = f"math.{name} takes no negative number"
+                self.require(self.compute(np.greater_equal, each, 0), ValueError, problem)
+        return self.inline(self.library_function(getattr(_library, name)), node, arguments, keywords)
 
     def library_function(self, function: Any) -> Function:
         def take(value: Any) -> Value:

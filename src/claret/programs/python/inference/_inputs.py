@@ -17,7 +17,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from claret.programs.python.common._errors import Place, TranslationError
+from claret.errors import TranslationError
+from claret.programs.python.common._errors import Place
 from claret.programs.python.common._tree import INT, Memory, Parameter
 from claret.programs.python.inference._arithmetic import Arithmetic
 from claret.programs.python.inference._values import (

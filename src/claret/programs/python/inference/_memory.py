@@ -231,7 +231,7 @@ class Indexing(Choices):
         count = getattr(length, "value", None) if count is None else count
         if count is None or count > _MOST_UNROLLED:
             raise Refusal(
-                f"a kernel takes only rows of up to {_MOST_UNROLLED} elements whole: loop over {describe(view)}"
+                f"a kernel can unpack or copy a row of at most {_MOST_UNROLLED} elements: loop over {describe(view)}"
             )
         self.require(
             self.compute(np.equal, length, count),

@@ -7,7 +7,7 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from claret.programs.python.common._errors import TranslationError
+from claret.errors import TranslationError
 from claret.programs.python.common._tree import Block, Constant, Expression, If, Jump, Label, Require
 from claret.programs.python.inference._builder import Frame
 from claret.programs.python.inference._expressions import Expressions

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from types import FunctionType
 from typing import Any, TypeVar, cast
 
-from claret.programs.python.common._errors import TranslationError
+from claret.errors import TranslationError
 from claret.programs.python.common._tree import Routine
 from claret.programs.python.inference import _library
 from claret.programs.python.inference._builder import Findings, Frame, Level, NeedsAttribute, NeedsConstants

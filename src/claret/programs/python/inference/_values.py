@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from claret.programs.python.common._errors import TranslationError
+from claret.errors import TranslationError
 from claret.programs.python.common._tree import Axis, Expression, Memory
 from claret.programs.python.reading._body import Helper
 from claret.programs.types._dtypes import DType

@@ -6,12 +6,11 @@ import functools
 import math
 from typing import NamedTuple
 
-from claret.errors import BuildError
+from claret.errors import BuildError, TranslationError
 from claret.programs._program import Program
 from claret.programs.launches._geometry import Sizes, good_local
 from claret.programs.launches._plan import Plan
 from claret.programs.python.analysis._analysis import Analysis, Facts
-from claret.programs.python.common._errors import TranslationError
 from claret.programs.python.emission._kernel import emit_kernel
 from claret.programs.python.emission._memory import Target
 from claret.programs.python.launching._error_log import error_log

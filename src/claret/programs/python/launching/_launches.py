@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import importlib
-import os
 from collections.abc import Callable
 from typing import Any
 
@@ -16,7 +15,7 @@ from claret.programs.python.launching._builds import Geometry, LoopBuild
 from claret.programs.python.launching._error_log import error_log
 from claret.programs.types._dtypes import DType
 from claret.runtime.commands._context import Context
-from claret.runtime.commands._queue import Queue
+from claret.runtime.commands._queue import Queue, wants_synchronous
 from claret.runtime.memory import _values
 from claret.runtime.memory._buffer import Buffer
 
@@ -29,18 +28,19 @@ def make_launch(routine: Routine, build: LoopBuild, geometry: Geometry, sizes: t
     if not (emitted.sites or emitted.finisher or emitted.updated_by_words):
         return lambda queue, arguments: enqueue(queue, grid, local, arguments + sizes)
     by_words = [
-        number for number, memory in enumerate(routine.memories) if memory in emitted.updated_by_words
+        number
+        for number, memory in enumerate(routine.memories)
+        if memory in emitted.updated_by_words and memory.space == "global"
     ]
-    by_words = [number for number in by_words if routine.memories[number].space == "global"]
     dtypes = [reduction.partial.type.dtype for reduction in routine.reductions]
     # A loop that only asserts leaves nothing whose read would raise its error.
     has_output = bool(dtypes) or any(memory.written for memory in routine.memories)
-    is_synchronous = os.environ.get("CLARET_SYNC", "") not in ("", "0") or not has_output
+    is_synchronous = wants_synchronous() or not has_output
 
     def run_checked(queue: Queue, given: tuple[Any, ...]) -> None:
         log = error_log(queue._context)
         enqueue(queue, grid, local, (*given, log.buffer_for(queue), build.first_site, *sizes))
-        queue._context._read_check = log.check
+        log.check_at_next_read()
 
     if not (emitted.finisher or emitted.updated_by_words or is_synchronous):
         return run_checked

@@ -11,7 +11,7 @@ from claret.programs.python.common._errors import depth_limited
 from claret.programs.python.inference._inputs import is_array
 from claret.programs.python.launching._variants import Variant
 from claret.programs.python.reading._host import HostFunction, LaunchedLoop
-from claret.programs.python.reading._source import Shipment, receive, ship, source_of
+from claret.programs.python.reading._source import SourceTexts, receive, source_of, source_texts
 
 _MOST_VARIANTS = 64
 _MOST_FUNCTIONS = 1024
@@ -50,7 +50,13 @@ class Loop:
         return old
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return restore_loop, (1, ship([self._function]), self._function, self._number, self._check_bounds)
+        return restore_loop, (
+            1,
+            source_texts([self._function]),
+            self._function,
+            self._number,
+            self._check_bounds,
+        )
 
     def _search(self, *call: Any) -> Any:
         variants = _variants_of(self._body, self._check_bounds)
@@ -82,10 +88,10 @@ def host_for(function: FunctionType) -> HostFunction:
     return host
 
 
-def restore_loop(version: int, shipment: Shipment, *state: Any) -> Loop:
+def restore_loop(version: int, texts: SourceTexts, *state: Any) -> Loop:
     """Pickles name this function, so it keeps its name and its module."""
     check_pickle_version("kernel", version)
-    receive(shipment)
+    receive(texts)
     return Loop(*state)
 
 

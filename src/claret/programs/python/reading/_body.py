@@ -44,7 +44,7 @@ class Body:
                 self.capture([node.func.value])
             elif path and path[0] not in self.names:
                 self.captured[node] = text = ".".join(path)
-                self.captures.setdefault(text, node)
+                self.captures.setdefault(text, _unless_none(node))
             else:
                 self.capture(_subset.children(node))
 
@@ -114,6 +114,14 @@ def dotted(node: ast.AST) -> list[str] | None:
         start = dotted(node.value)
         return start and [*start, node.attr]
     return [node.id] if isinstance(node, ast.Name) else None
+
+
+def _unless_none(node: ast.expr) -> ast.expr:
+    """The host reads `w.size` even where the loop has it behind `w is not None`, so None gives None."""
+    if not isinstance(node, ast.Attribute):
+        return node
+    is_none = ast.Compare(_unless_none(node.value), [ast.Is()], [ast.Constant(None)])
+    return ast.fix_missing_locations(ast.copy_location(ast.IfExp(is_none, ast.Constant(None), node), node))
 
 
 def parallel_kind(loop: ast.For, function: FunctionType) -> Callable[..., Any] | None:

@@ -14,12 +14,13 @@ from collections.abc import Iterable, Sequence
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
-from claret.programs.python.common._errors import TOO_DEEP, Listing, Place, TranslationError
+from claret.errors import TranslationError
+from claret.programs.python.common._errors import TOO_DEEP, Listing, Place
 
-Shipment = dict[str, tuple[str, int, tuple[str, ...]]]
+SourceTexts = dict[str, tuple[str, int, tuple[str, ...]]]
 """By a digest of each function's code: its file, and the first line's number and the lines of its text."""
 
-_received: Shipment = {}
+_received: SourceTexts = {}
 
 
 class Source(NamedTuple):
@@ -37,9 +38,9 @@ def source_of(function: FunctionType) -> Source:
     return _read(code, code.co_filename, code.co_linetable)
 
 
-def ship(functions: Iterable[FunctionType]) -> Shipment:
+def source_texts(functions: Iterable[FunctionType]) -> SourceTexts:
     """The text of the functions, and of those that they name, for a process that cannot open a notebook's cells."""
-    shipment, waiting, seen = Shipment(), list(functions), set()
+    texts, waiting, seen = SourceTexts(), list(functions), set()
     while waiting:
         function = waiting.pop()
         if function in seen or is_library_function(function):
@@ -49,15 +50,15 @@ def ship(functions: Iterable[FunctionType]) -> Shipment:
             listing, tree = source_of(function)
         except TranslationError:
             continue
-        shipment[_digest(function.__code__)] = listing.filename, listing.first_line, tuple(listing.lines)
+        texts[_digest(function.__code__)] = listing.filename, listing.first_line, tuple(listing.lines)
         names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
         values = [*(look_up(function, name) for name in names), *(function.__defaults__ or ())]
         waiting += [value for value in values if isinstance(value, FunctionType)]
-    return shipment
+    return texts
 
 
-def receive(shipment: Shipment) -> None:
-    _received.update(shipment)
+def receive(texts: SourceTexts) -> None:
+    _received.update(texts)
 
 
 def _digest(code: CodeType) -> str:
@@ -172,9 +173,11 @@ def _lambdas(module: ast.Module, code: CodeType) -> list[ast.FunctionDef]:
 
 
 def _agree(loaded: CodeType, parsed: CodeType) -> bool:
-    """Whether they have the same numbers and operators. The rest varies with the code around a function."""
+    """Whether they have the same names, numbers and operators. The rest varies with the code around a function."""
     if "@pytest_ar" in loaded.co_names:  # pytest has rewritten its assertions.
         return True
+    if set(loaded.co_names) != set(parsed.co_names):
+        return False
     same_code = loaded.co_code == parsed.co_code
     return _numbers(loaded) == _numbers(parsed) and (same_code or _operators(loaded) == _operators(parsed))
 
