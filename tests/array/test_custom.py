@@ -100,3 +100,13 @@ def test_a_function_that_is_made_in_a_loop_builds_no_more_kernels(quick_device):
     ):
         same(function(x), np.float32([42, 43]))
     assert len(_programs._recent) == known
+
+
+def test_half_precision_is_folded_as_numbers(fast_device):
+    ones = xp.ones(3, xp.float16, device=fast_device)
+    assert (xp.reduce(ones, "a + b", 0).dtype, float(xp.reduce(ones, "a + b", 0))) == (xp.float16, 3)
+    assert (
+        xp.scan(ones, "a + b", 0).tolist()
+        == xp.scan(ones, "a + b", 0, dtype=xp.float32).tolist()
+        == [1, 2, 3]
+    )

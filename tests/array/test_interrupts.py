@@ -1,5 +1,6 @@
 """Ctrl-C, and the end of the interpreter, in the middle of array work."""
 
+import gc
 import signal
 import subprocess
 import sys
@@ -18,7 +19,11 @@ def alarm():
         pytest.skip("this system has no interval timer")
     handler = signal.signal(signal.SIGALRM, signal.default_int_handler)
     timer = signal.getitimer(signal.ITIMER_REAL)
+    # Python ignores an interrupt in a callback of the collector, such as those for other tests' garbage.
+    gc.collect()
+    gc.disable()
     yield lambda seconds: signal.setitimer(signal.ITIMER_REAL, seconds)
+    gc.enable()
     signal.setitimer(signal.ITIMER_REAL, *timer)
     signal.signal(signal.SIGALRM, handler)
 

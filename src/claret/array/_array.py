@@ -15,6 +15,7 @@ from claret.array._object import _lending
 from claret.array._object._attributes import Attributes
 from claret.array._object._printing import elements_text
 from claret.errors import ForkError, NoDeviceError
+from claret.errors._base import check_pickle_version
 from claret.programs.types._dtypes import DType
 
 if TYPE_CHECKING:
@@ -148,8 +149,7 @@ class _WithoutDevice(Array):
 
 def _restore_array(version: int, *state: Any) -> Array:
     """Every pickle names this function, so it keeps its name and its module."""
-    if version != _PICKLE_VERSION:
-        raise ValueError(f"this array was pickled in format {version}, which needs a newer Claret")
+    check_pickle_version("array", version, _PICKLE_VERSION)
     [host] = state
     try:
         workspace = workspace_for()

@@ -96,7 +96,9 @@ class Methods(Attributes):
         check_cast(self.dtype, as_dtype(dtype), casting)
         if not np.dtype(dtype).isnative:
             warn("the result stays in the host's byte order: for a file, convert a download with astype")
-        return _conversion.asarray(self, dtype, order, copy=copy or None)
+        result = _conversion.asarray(self, dtype, order, copy=copy or None)
+        result._is_scalar = self._is_scalar
+        return result
 
     def byteswap(self: Any, inplace: bool = False) -> Array:
         """With the bytes of each number reversed."""

@@ -31,6 +31,16 @@ m[np.ix_([0, 2], k)], m[np.ix_(b[:, 0], [1])]
 np.shape(x), np.ndim(x), np.size(x), np.size(m, 1), np.shape([v, w]), np.isfortran(m.copy().T)
 np.reshape(x, -1), np.reshape(t, (4, 6), order="F"), np.ravel(x), np.ravel(m, "F"), x.flatten()
 np.reshape(m, (5, 2))
+np.max(v).astype(complex), np.astype(np.sum(b), bool), np.maximum(0, np.float32(1)), np.sqrt(abs(m).flat)
+np.power(10, -2)
+~v[v > 0] = None; v
+~np.fft.fftfreq(b.sum()), np.fft.rfftfreq(b.sum())
+~r = np.array([(v[0], 2), (v[1], 1), (v[0], 0)], "f8,i8"); np.sort(r, order="f0")["f1"]
+m.flags.writeable = False; m[k[0]][0] = 1; m
+~np.linalg.norm(v), np.linalg.norm(m), np.linalg.det(m[:, :3]), np.linalg.slogdet(m[:, :3]), np.linalg.cond(m)
+~np.linalg.matrix_rank(m), np.linalg.vector_norm(m), np.linalg.matrix_norm(m), np.linalg.norm(m, 2)
+np.inner(v, w), np.einsum("i,i", v, w), np.vdot(m, n), v @ w, np.dot(v, w), np.vecdot(v, w)
+~np.sinc(v[0]), np.unstack(v), np.kron(v[0], 2), np.linalg.norm(v, 3), np.tensordot(v, w, 1)[()]
 np.transpose(x), np.transpose(t, (1, 0, 2)), np.permute_dims(t, (2, 0, 1)), np.swapaxes(t, 0, -1)
 np.moveaxis(t, 0, -1), np.rollaxis(t, 2), np.rollaxis(t, 0, 3), np.matrix_transpose(t)
 np.squeeze(x), np.squeeze(m[:1, None], 1), np.expand_dims(x, (0, -1))

@@ -47,6 +47,8 @@ def assert_alike(ours, theirs, path="result"):
             assert_alike(*pair, f"{path}[{number}]")
     elif isinstance(theirs, np.ndarray | np.generic) or isinstance(ours, xp.Array):
         assert isinstance(ours, xp.Array), path
+        if isinstance(theirs, np.number | np.bool_):
+            assert ours._is_scalar, f"{path} would be changed in place by +="
         theirs = np.asarray(theirs)
         # Where NumPy computes small integers in float16, we do in float32.
         is_widened = (ours.dtype, theirs.dtype) == (np.float32, np.float16)

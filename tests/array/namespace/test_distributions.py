@@ -160,3 +160,12 @@ def test_impossible_parameters(quick_device, mistake):
 @pytest.mark.parametrize("name", ["poisson", "standard_gamma", "zipf"])
 def test_a_sampler_ends_whatever_is_on_the_device(quick_device, name):
     assert getattr(xp.random, name)(xp.asarray([np.nan, -1, np.inf, 0])).tolist()[3] == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments"), [("normal", ()), ("poisson", (3,)), ("weibull", (2,)), ("rand", ())]
+)
+def test_one_draw_is_rebound_like_a_number(name, arguments):
+    first = draw = getattr(xp.random, name)(*arguments)
+    draw += 1
+    assert float(draw) == pytest.approx(float(first) + 1)

@@ -1,5 +1,5 @@
-"""Sorting, scans and matrix products on buffers, each in a shape for GPUs and a shape for CPUs.
+"""Kernels that are written out by hand: sorts, scans, counts, transforms, products and factorisations.
 
-Data is C-contiguous from the start of its buffer, which may be larger and of any dtype. Nothing here blocks.
+They work on buffers. Sorts and scans take data in C order from the start of a buffer, which may be larger.
 Scratch memory comes from the caller's `allocate`, and may be taken back as soon as the function returns.
 """

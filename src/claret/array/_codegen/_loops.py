@@ -121,6 +121,8 @@ class Names:
     """Gives each axis a variable, and writes indices in terms of those.
 
     A skeleton sets `x` and `y`. It sets `z` to count through `further` axes, and `w` through `outer` ones.
+    Small strides of the variable `inner` are written as numbers. If it is empty, as many as can be are arguments.
+    An axis that stands for none of the array's has a negative number.
     """
 
     def __init__(

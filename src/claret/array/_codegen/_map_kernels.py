@@ -141,7 +141,7 @@ def _gpu_tiles(
 
 def _cpu_runs(region: Region, names: Names, is_flat: bool, is_transposed: bool) -> list[Launch]:
     symbols = region.general.symbols
-    run = max(_CPU_RUN // power_of_two(region.general.work // 64), min(_CPU_BLOCK, _CPU_RUN))
+    run = max(_CPU_RUN // power_of_two(region.general.work // 64), _CPU_BLOCK)
     width = min(names.x.length, run)
     if is_transposed:
         width = min(width, max(run // names.y.length, _CPU_TRANSPOSED_TILE))

@@ -78,7 +78,7 @@ def _replacements(device: Device) -> Iterable[str]:
 
 
 def drop_all() -> bool:
-    """Unless they are too few to matter."""
+    """Drop the kept programs, unless they are too few to matter."""
     with _lock:
         if is_worthwhile := len(_recent) + len(_older) >= _GENERATION:
             _recent.clear()

@@ -161,5 +161,7 @@ def _from_host(operation: Any, operands: tuple[Any, ...], workspace: Workspace |
             raise OperandError(f"{operation.name} takes arrays and numbers, not {type(operand).__name__}")
         converted.append(operand)
     if workspace is None and not any(isinstance(operand, View) for operand in converted):
-        converted[0] = View(upload(converted[0], workspace_for()))
+        # One of NumPy's scalars if there is any, so that Python's numbers stay weak.
+        first = next((n for n, each in enumerate(converted) if isinstance(each, np.generic)), 0)
+        converted[first] = View(upload(converted[first], workspace_for()))
     return tuple(converted)

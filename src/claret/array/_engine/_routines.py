@@ -27,7 +27,7 @@ _WORTH_MAPPING = 1 << 18
 """Fewer bytes are copied in less time than it takes to map and unmap them."""
 
 
-def shares_memory(view: View) -> bool:
+def host_can_work_in_place(view: View) -> bool:
     """Whether NumPy can work on the elements where they lie, with the processor that a kernel would use."""
     device = view._layout.workspace.device
     return device._kind.runs_on_host and not device._kind.is_simulator and not _shapes.is_gpu_shaped(device)
@@ -44,7 +44,7 @@ def run_on_host(routine: Callable[..., object], sources: Sequence[View], targets
     evaluate(*[view._storage for view in sources])
 
     def is_mapped(view: View) -> bool:
-        return view._layout.nbytes >= _WORTH_MAPPING and shares_memory(view)
+        return view._layout.nbytes >= _WORTH_MAPPING and host_can_work_in_place(view)
 
     with contextlib.ExitStack() as unmapping:
         read = [_map(x, False, queue, unmapping) if is_mapped(x) else download(x) for x in sources]

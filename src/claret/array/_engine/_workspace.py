@@ -20,7 +20,7 @@ from claret.runtime.memory._pool import Pool
 
 Placement = Device | str | None
 
-_MOST_AXES = 64
+MOST_AXES = 64
 _MOST_BYTES = 1 << 62
 
 
@@ -39,8 +39,8 @@ class Workspace(core.WorkspaceBase, Precision):
 
     def _new_layout(self, dtype: DType, shape: Shape, strides: Shape | None, role: int) -> Layout:
         self.check(dtype)
-        if len(shape) > _MOST_AXES:
-            raise ValueError(f"an array has at most {_MOST_AXES} axes, not {len(shape)}")
+        if len(shape) > MOST_AXES:
+            raise ValueError(f"an array has at most {MOST_AXES} axes, not {len(shape)}")
         if math.prod(filter(None, shape)) * dtype.itemsize > _MOST_BYTES:
             raise ValueError(f"an array of shape {shape} is too large")
         dense = dense_strides(shape)

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from claret._native.core import Layout, Recipe, View, defer, evaluate, run_statement
+from claret._native.core import Layout, Recipe, View, run_statement
 from claret._native.core import assign as assign
 from claret._native.core import barrier as barrier
 from claret.array._engine._deferring import broadcast_shapes, common_workspace
+from claret.array._engine._memory import copied
 from claret.array._engine._storage import Storage, may_overlap
 from claret.array._planning._access import axis_steps
 from claret.array._planning._steps import Join, Write
@@ -84,6 +85,4 @@ def _detached(operand: Any, storage: Storage) -> Any:
     """The operand, or a copy of it if it might be in `storage`."""
     if not isinstance(operand, View) or not may_overlap(operand, View(storage)):
         return operand
-    copy = defer(copy_as(operand.dtype), (operand,))
-    evaluate(copy)
-    return View(copy)
+    return View(copied(operand))

@@ -1,1 +1,1 @@
-"""The functions of the namespace, a module for each chapter of the standard."""
+"""The functions of the namespace, a module for each chapter of NumPy."""

@@ -17,13 +17,18 @@ Order = str | None
 def deliver(result: Array, out: Any, casting: str = "unsafe") -> Array:
     """The result, or `out` with the result written into it. `out` may be a NumPy array."""
     if out is None:
-        return result
+        return scalar_if_0d(result)
     target = as_target(out)
     if target.shape != result.shape:
         raise ValueError(f"the result has shape {result.shape}, but out has shape {target.shape}")
     check_cast(result.dtype, target.dtype, casting, "the result")
     target[...] = result if isinstance(target, Array) else download(result)
     return target
+
+
+def scalar_if_0d(result: Array) -> Array:
+    """Where NumPy gives a scalar, `+=` has to leave the other names of the value alone."""
+    return result if result.ndim or result._is_scalar else result[()]
 
 
 def as_target(out: Any, name: str = "out") -> Array:

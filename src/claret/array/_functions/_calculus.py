@@ -91,10 +91,9 @@ def _slope(f: Array, axis: int, spacing: Any, edge_order: int) -> Array:
 
 def trapezoid(y: Operand, x: Operand | None = None, dx: Any = 1.0, axis: int = -1) -> Array:
     """The integral along an axis by the trapezoidal rule, over the places `x` or with the spacing `dx`."""
-    y = as_array(y) if x is None else as_arrays(y, x)[0]
+    y, x = (as_array(y), None) if x is None else as_arrays(y, x)
     number = _views.as_axis(axis, y.ndim)
     if x is not None:
-        x = beside(y, x)
         dx = diff(x, axis=axis) if x.ndim > 1 else _views.with_trailing_axes(diff(x), y.ndim - 1 - number)
     areas: Array = (_views.part(y, number, 1, None) + _views.part(y, number, 0, -1)) * dx / 2.0
     return areas.sum(axis)

@@ -9,16 +9,16 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from claret.array._array import Array
-from claret.array._engine._deferring import common_workspace, defer
+from claret.array._engine._deferring import OperandError, common_workspace, defer
 from claret.array._engine._host import upload
 from claret.array._engine._memory import download
 from claret.array._engine._storage import Storage
-from claret.array._engine._workspace import Placement, Workspace, workspace_for
+from claret.array._engine._workspace import MOST_AXES, Placement, Workspace, workspace_for
 from claret.array._functions._arguments import Order, in_order, is_by_columns
 from claret.array._semantics import _views
 from claret.array._semantics._joining import join
 from claret.array._semantics._subscripts import converted, warn_if_imaginary_lost
-from claret.programs.scalars._operation import fixed, promoted
+from claret.programs.scalars._operation import Operation, fixed, promoted
 from claret.programs.scalars._operations import ISFINITE
 from claret.programs.types._dtypes import FLOAT64, DType, as_dtype, c_type
 from claret.runtime.commands._context import Context
@@ -28,8 +28,6 @@ from claret.runtime.memory._buffer import Buffer
 
 Operand = Array | ArrayLike
 """An array, or a number, a NumPy array or nested sequences, which are copied at the call."""
-
-_MOST_AXES = 64
 
 
 def asarray(
@@ -55,7 +53,7 @@ def asarray(
     if not isinstance(a, Array):
         if copy is False:
             raise ValueError("data on the host cannot reach a device without a copy")
-        inner = _array_within(a)
+        inner = None if wanted is not None and wanted.names else _array_within(a)
         workspace = workspace_of(like if inner is None else inner, device, context)
         result = Array(upload(a, workspace, wanted)) if inner is None else _from_nested(a, wanted, workspace)
         return result if order is None else in_order(result, order)
@@ -153,7 +151,20 @@ def from_dlpack(x: Any, /, *, device: Placement = None, copy: bool | None = None
 
 def astype(x: Operand, dtype: DTypeLike, /, *, copy: bool = True, device: Placement = None) -> Array:
     """A copy with another dtype. Without `copy`, the array itself if it has that dtype."""
-    return asarray(x, as_dtype(dtype), device=device, copy=copy or None)
+    result = asarray(x, as_dtype(dtype), device=device, copy=copy or None)
+    result._is_scalar = x._is_scalar if isinstance(x, Array) else isinstance(x, np.generic)
+    return result
+
+
+def applied(operation: Operation, operands: tuple[Any, ...]) -> Array:
+    """Unlike an operator, it takes whatever NumPy can convert, such as a column of pandas."""
+    try:
+        return Array(defer(operation, operands))
+    except OperandError:
+        hosts = (
+            np.asarray(x) if hasattr(x, "__array__") and not isinstance(x, Array) else x for x in operands
+        )
+        return Array(defer(operation, (*hosts,)))
 
 
 def as_array(x: Any) -> Array:
@@ -219,7 +230,7 @@ def _array_within(data: Any) -> Array | None:
     first, depth = data, 0
     while isinstance(first, list | tuple) and first:
         first, depth = first[0], depth + 1
-        if depth > _MOST_AXES:
+        if depth > MOST_AXES:
             return None  # NumPy refuses it, as it does a list that contains itself.
     level = [data]
     for _ in range(depth):

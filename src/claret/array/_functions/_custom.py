@@ -21,11 +21,12 @@ from claret.array._functions._statistics import scanned_axis
 from claret.array._planning._steps import Reducer
 from claret.array._semantics import _folds
 from claret.array._semantics._views import Axes
+from claret.errors._base import check_pickle_version
 from claret.programs._program import Program
 from claret.programs.scalars._conversions import literal
 from claret.programs.scalars._helpers import build_options
 from claret.programs.scalars._operation import Kind, Operation, Step, promoted
-from claret.programs.types._dtypes import BOOL, NUMBERS, DType, Precision, as_dtype, c_type
+from claret.programs.types._dtypes import BOOL, FLOAT16, FLOAT32, NUMBERS, DType, Precision, as_dtype, c_type
 
 _MOST_PARAMETERS = 24
 _PARAMETER = re.compile(r"(?:([a-z0-9]+|T)\s+)?([A-Za-z_]\w*)", re.ASCII)
@@ -80,6 +81,11 @@ def reduce(
     """
     x = as_array(x)
     dtype = x.dtype if dtype is None else as_dtype(dtype)
+    if dtype == FLOAT16:
+        wide = x.astype(FLOAT16, copy=False).astype(FLOAT32)
+        return reduce(wide, operator, identity, axis=axis, keepdims=keepdims, preamble=preamble).astype(
+            FLOAT16
+        )
     result = _folds.fold(x, _reducer(operator, identity, preamble, dtype), dtype, axis, keepdims)
     evaluate(result)  # So that a mistake in the code is raised by this call.
     return Array(result)
@@ -98,6 +104,9 @@ def scan(
     """What `reduce` gives for each element with all before it, along an axis (a vector needs none)."""
     x = as_array(x)
     dtype = x.dtype if dtype is None else as_dtype(dtype)
+    if dtype == FLOAT16:
+        wide = x.astype(FLOAT16, copy=False).astype(FLOAT32)
+        return scan(wide, operator, identity, axis=axis, preamble=preamble).astype(FLOAT16)
     return Array(_folds.scan(x, _reducer(operator, identity, preamble, dtype), dtype, scanned_axis(x, axis)))
 
 
@@ -195,8 +204,5 @@ def _compile(step: Step, result: str, workspace: Workspace) -> None:
 
 def _restore_function(version: int, *state: Any) -> _Function:
     """Every pickle names this function, so it keeps its name and its module."""
-    if version != 1:
-        raise ValueError(
-            f"this element-wise function was pickled in format {version}, which needs a newer Claret"
-        )
+    check_pickle_version("element-wise function", version)
     return _function(*state)

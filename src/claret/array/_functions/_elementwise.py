@@ -9,13 +9,14 @@ import numpy as np
 
 from claret.array._array import Array
 from claret.array._engine._deferring import defer
+from claret.array._functions._conversion import applied
 from claret.array._functions._ufunc import Binary, Unary, ufunc
 from claret.programs.scalars import _operations as ops
 from claret.programs.scalars._operation import Operation
 
 
 def _power(x1: Any, x2: Any) -> Array:
-    return Array(defer(*ops.power(x1, x2)))
+    return applied(*ops.power(x1, x2))
 
 
 def _parts(*operations: Operation) -> Callable[..., tuple[Array, ...]]:

@@ -66,7 +66,6 @@ def accumulate_by(ufunc: np.ufunc, x: Array, axis: int, dtype: DTypeLike | None,
         return _segments.running(operation, _views.copy(x, dtype), axis)
     if dtype == FLOAT16:
         return _views.copy(accumulate_by(ufunc, _views.copy(x, dtype), axis, FLOAT32), dtype)
-    x = x.astype(FLOAT32) if x.dtype == FLOAT16 else x
     return Array(_folds.scan(x, _folds.reducer(operation, dtype, neutral), dtype, axis))
 
 

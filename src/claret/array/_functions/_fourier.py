@@ -115,13 +115,15 @@ def irfft2(
 
 def fftfreq(n: int, d: Any = 1.0, device: Placement = None, *, dtype: DTypeLike | None = None) -> Array:
     """The frequency of each term of `fft`, for `n` samples that are `d` apart."""
-    counts = _counts(n, n, d, device)
+    n = _sample_count(n)
+    counts = _counts(n, d, device)
     return _frequencies(where(counts < (n + 1) // 2, counts, counts - n), n, d, dtype)
 
 
 def rfftfreq(n: int, d: Any = 1.0, device: Placement = None, *, dtype: DTypeLike | None = None) -> Array:
     """The frequency of each term of `rfft`."""
-    return _frequencies(_counts(n, n // 2 + 1, d, device), n, d, dtype)
+    n = _sample_count(n)
+    return _frequencies(_counts(n // 2 + 1, d, device), n, d, dtype)
 
 
 def fftshift(x: Operand, axes: Axes = None) -> Array:
@@ -141,9 +143,13 @@ def _shifted(x: Array, axes: Axes, direction: int) -> Array:
     return roll(x, [direction * (x.shape[axis] // 2) for axis in chosen], chosen) if chosen else x.copy()
 
 
-def _counts(n: int, count: int, d: Any, device: Placement) -> Array:
-    if not isinstance(n, int | np.integer) or n < 1:
+def _sample_count(n: Any) -> int:
+    if not hasattr(n, "__index__") or operator.index(n) < 1:
         raise ValueError(f"the number of samples is a positive integer, not {n!r}")
+    return operator.index(n)
+
+
+def _counts(count: int, d: Any, device: Placement) -> Array:
     return arange(
         count,
         context=d._context if isinstance(d, Array) and device is None else workspace_for(device).context,

@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike
 
 from claret.array._array import Array
 from claret.array._engine._workspace import Placement
+from claret.array._functions._arguments import scalar_if_0d
 from claret.array._functions._conversion import Operand, as_arrays, asarray, workspace_of
 from claret.array._functions._creation import arange, as_number, dtype_or_float, line, zeros
 from claret.array._functions._elementwise import floor, log10, power, sign
@@ -62,7 +63,7 @@ def linspace(
     values = moveaxis(values, 0, axis) if axis else values
     if not retstep:
         return values
-    return values, asarray(step if count > bool(endpoint) else math.nan, natural, like=values)
+    return values, scalar_if_0d(asarray(step if count > bool(endpoint) else math.nan, natural, like=values))
 
 
 def logspace(

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from claret.array._engine._workspace import Placement
+from claret.array._engine._workspace import MOST_AXES, Placement
 from claret.programs.types._dtypes import (
     COMPLEX64,
     COMPLEX128,
@@ -26,7 +26,7 @@ class Info:
 
     def capabilities(self) -> dict[str, Any]:
         """The optional parts of the standard."""
-        return {"boolean indexing": True, "data-dependent shapes": True, "max dimensions": 64}
+        return {"boolean indexing": True, "data-dependent shapes": True, "max dimensions": MOST_AXES}
 
     def default_device(self) -> Device:
         """The current device."""

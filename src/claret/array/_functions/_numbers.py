@@ -10,7 +10,7 @@ import numpy as np
 
 from claret.array._array import Array
 from claret.array._engine._deferring import defer
-from claret.array._functions._arguments import deliver
+from claret.array._functions._arguments import deliver, scalar_if_0d
 from claret.array._functions._conversion import Operand, as_array, as_floats, asarray, from_parts
 from claret.array._functions._elementwise import (
     arctan2,
@@ -143,7 +143,7 @@ def nan_to_num(
 def sinc(x: Operand) -> Array:
     """`sin(pi * x) / (pi * x)`, and 1 at zero."""
     y = as_floats(as_array(x)) * math.pi
-    return where(y == 0, 1, sin(y) / y)
+    return scalar_if_0d(where(y == 0, 1, sin(y) / y))
 
 
 def _real(x: Operand) -> Array:

@@ -50,8 +50,12 @@ def pad(array: Operand, pad_width: Any, mode: Any = "constant", **kwargs: Any) -
         raise ValueError("pad_width cannot be negative")
     if callable(mode):
         return _by_function(padded(x, widths, "constant"), widths, mode, kwargs)
-    if mode not in _OPTIONS or set(kwargs) - {_OPTIONS[mode]}:
-        raise ValueError(f"mode {mode!r} with the keywords {list(kwargs)} is not among {_OPTIONS}")
+    if mode not in _OPTIONS:
+        raise ValueError(f"mode is a function or one of {', '.join(_OPTIONS)}, not {mode!r}")
+    if unknown := set(kwargs) - {_OPTIONS[mode]}:
+        raise ValueError(
+            f"mode {mode!r} takes {_OPTIONS[mode] or 'no keyword'}, not {', '.join(sorted(unknown))}"
+        )
     option: Any = kwargs.get(_OPTIONS[mode] or "")
     if mode == "empty" or (mode == "constant" and not isinstance(option, Array) and not np.ndim(option)):
         value: Any = np.array(0 if option is None else option).astype(x.dtype)[()]

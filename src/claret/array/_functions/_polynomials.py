@@ -205,5 +205,5 @@ def _like(coefficients: Array, *operands: Any) -> Any:
 
 def _order(count: int) -> int:
     if operator.index(count) < 0:
-        raise ValueError(f"the order cannot be negative, like {count}")
+        raise ValueError(f"the order must be at least 0, not {count}")
     return count

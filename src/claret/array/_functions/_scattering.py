@@ -89,7 +89,7 @@ def apply_at(ufunc: np.ufunc, a: Array, indices: Any, b: Any) -> None:
 
 
 def _update(ufunc: np.ufunc, target: Array, places: Array, operand: Array) -> None:
-    """Of a contiguous vector, at valid indices."""
+    """`ufunc.at` for a contiguous vector and valid indices."""
     if not places.size:
         return
     if ufunc is np.add and operand.dtype == target.dtype and (adder := _atomic_adder(target)):

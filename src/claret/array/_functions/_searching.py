@@ -11,15 +11,14 @@ import numpy as np
 from claret.array._array import Array
 from claret.array._engine._deferring import defer
 from claret.array._engine._memory import packed
-from claret.array._engine._reducing import reduce
 from claret.array._engine._storage import View, positions, table
 from claret.array._engine._workspace import dense_strides
 from claret.array._functions._arguments import deliver
-from claret.array._functions._conversion import Operand, as_array, as_arrays, common_dtype
+from claret.array._functions._conversion import Operand, applied, as_array, as_arrays, common_dtype
 from claret.array._functions._folding import check_not_empty, reduced_axes
 from claret.array._functions._indexing import take
 from claret.array._planning._steps import Reducer
-from claret.array._semantics import _gathering, _views
+from claret.array._semantics import _folds, _gathering, _views
 from claret.array._semantics._joining import join
 from claret.array._semantics._views import Axes
 from claret.programs.scalars import _operations as ops
@@ -68,11 +67,12 @@ def _find(x: Array, extreme: str, axis: int | None, keepdims: bool) -> Array:
         packing = fixed(
             extreme, f"(ulong){_rank(x.dtype, extreme, 'int')} << 32 | ~(uint){{1}}", (x.dtype, INT64), UINT64
         )
-        return Array(defer(_LOW_HALF, (View(reduce(_HIGHEST, packing, (x, indices), axes, keepdims)),)))
+        highest = _folds.fold(View(defer(packing, (x, indices))), _HIGHEST, UINT64, axes, keepdims)
+        return Array(defer(_LOW_HALF, (View(highest),)))
     pairing = fixed(
         extreme, f"(ulong2)({_rank(x.dtype, extreme, 'long')}, (ulong){{1}})", (x.dtype, INT64), RANKED
     )
-    found = Array(reduce(_FIRST_HIGHEST, pairing, (x, indices), axes, keepdims))
+    found = Array(_folds.fold(View(defer(pairing, (x, indices))), _FIRST_HIGHEST, RANKED, axes, keepdims))
     return _views.member(found, INT64, INT64.itemsize).copy()
 
 
@@ -177,4 +177,4 @@ def where(condition: Operand, x: Any = None, y: Any = None, /) -> Any:
         return nonzero(condition)
     if x is None or y is None:
         raise ValueError("either both or neither of x and y should be given")
-    return Array(defer(ops.WHERE, (condition, x, y)))
+    return applied(ops.WHERE, (condition, x, y))

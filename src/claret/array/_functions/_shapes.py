@@ -224,7 +224,7 @@ def unstack(x: Operand, /, *, axis: int = 0) -> tuple[Array, ...]:
     """A view of each slice along an axis."""
     x = as_array(x)
     slices = _views.move_axis(x, _views.as_axis(axis, x.ndim), 0)
-    return tuple(slices[number, ...] for number in range(len(slices)))
+    return tuple(slices[number] for number in range(len(slices)))
 
 
 def array_split(ary: Operand, indices_or_sections: Any, axis: int = 0) -> list[Array]:

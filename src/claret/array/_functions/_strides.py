@@ -59,8 +59,8 @@ def as_strided(
     if steps is not None and len(steps) != len(lengths):
         raise ValueError(f"the shape {lengths} needs {len(lengths)} strides")
     view = x._view(lengths, steps, x._offset)
-    start, stop = _bounds(view)
-    if view.size and (start < 0 or stop > x._storage.layout.nbytes):
+    first, last = view._offset + view._layout.first, view._offset + view._layout.last
+    if view.size and (first < 0 or (last + 1) * x.itemsize > x._storage.layout.nbytes):
         raise ValueError(f"the shape {lengths} with the strides {view.strides} leaves the array's memory")
     view._is_locked |= not writeable
     return view
@@ -100,11 +100,3 @@ class _Addresses:
             "strides": x.strides,
             "typestr": f"|V{x.itemsize}",
         }
-
-
-def _bounds(x: Array) -> tuple[int, int]:
-    reaches = [(length - 1) * stride for length, stride in zip(x.shape, x.strides, strict=True)]
-    start = x._offset * x.itemsize
-    return start + sum(min(reach, 0) for reach in reaches), start + sum(
-        max(reach, 0) for reach in reaches
-    ) + x.itemsize

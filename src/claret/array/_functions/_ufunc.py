@@ -13,7 +13,7 @@ from claret.array._engine._deferring import broadcast_shapes, defer
 from claret.array._engine._host import scalar_kind
 from claret.array._functions import _folding
 from claret.array._functions._arguments import Order, as_target, deliver, in_order
-from claret.array._functions._conversion import Operand, as_array, as_arrays, asarray, beside
+from claret.array._functions._conversion import Operand, applied, as_array, as_arrays, asarray, beside
 from claret.array._functions._scattering import apply_at
 from claret.array._semantics import _segments, _views
 from claret.array._semantics._views import Axes
@@ -27,7 +27,7 @@ class ufunc:
     def __init__(self, model: np.ufunc, doc: str, compute: Callable[..., Any] | None = None) -> None:
         self._model = model
         self._operation: Any = None if compute else BY_UFUNC[model]
-        self._compute = compute or (lambda *operands: Array(defer(self._operation, operands)))
+        self._compute = compute or (lambda *operands: applied(self._operation, operands))
         self.__name__ = self.__qualname__ = model.__name__
         self.__module__, self.__doc__ = "claret.array", doc
         self.nin, self.nout, self.nargs, self.identity = model.nin, model.nout, model.nargs, model.identity
@@ -165,17 +165,17 @@ class Unary(ufunc):
 
     def __call__(self, x: Operand, /, out: Any = None, **options: Any) -> Array:
         if out is None and not options:
-            return Array(defer(self._operation, (x,)))
+            return applied(self._operation, (x,))
         result: Array = self._call((x,), out, **options)
         return result
 
 
 class Binary(ufunc):
-    """As `Unary`."""
+    """With a signature of two operands, and the same short path."""
 
     def __call__(self, x1: Operand, x2: Operand, /, out: Any = None, **options: Any) -> Array:
         if out is None and not options and self._operation is not None:
-            return Array(defer(self._operation, (x1, x2)))
+            return applied(self._operation, (x1, x2))
         result: Array = self._call((x1, x2), out, **options)
         return result
 

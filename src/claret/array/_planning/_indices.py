@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 
@@ -73,15 +73,6 @@ class Index:
 
     def __rsub__(self, constant: int) -> Index:
         return Index({term: -factor for term, factor in self.terms.items()}, constant - self.constant)
-
-    def parts(self) -> Iterator[Index]:
-        """Itself, and every index that it is made from."""
-        yield self
-        for term in self.terms:
-            if isinstance(term, Choice | Digit):
-                for inner in term:
-                    if isinstance(inner, Index):
-                        yield from inner.parts()
 
     def slope(self, loop: int) -> int:
         """By how much it most often grows with one step of a loop."""

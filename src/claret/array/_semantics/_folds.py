@@ -13,7 +13,7 @@ from claret.array._codegen._reducers import accumulator
 from claret.array._codegen._source import program_source
 from claret.array._engine._deferring import defer
 from claret.array._engine._memory import download, packed, scratch
-from claret.array._engine._routines import run_on_host, shares_memory
+from claret.array._engine._routines import host_can_work_in_place, run_on_host
 from claret.array._engine._storage import Storage, View, allocate
 from claret.array._planning._steps import Reducer, Reduction
 from claret.array._semantics._views import AnyView, Axes, as_axes, copy, move_axis, part, permute, reshape
@@ -37,7 +37,7 @@ def fold(view: View, by: Reducer, dtype: DType, axis: Axes = None, keepdims: boo
 
 
 def product(view: View, dtype: DType, axes: tuple[int, ...], keepdims: bool) -> Storage:
-    """Of floats of that dtype. The exponent is carried apart, since regrouped factors might overflow on the way."""
+    """The product of floats. The exponent is carried apart, since regrouped factors might overflow on the way."""
     if dtype.kind == "c":
         kept = [axis for axis in range(view.ndim) if axis not in axes]
         length = math.prod(view.shape[axis] for axis in axes)
@@ -63,6 +63,7 @@ def holds_anywhere(condition: Storage) -> bool:
 
 def scan(view: View, by: Reducer, dtype: DType, axis: int) -> Storage:
     """Convert the elements to `dtype`, and scan them inclusively."""
+    view = copy(view, FLOAT32) if view.dtype == FLOAT16 else view
     workspace, shape = view._layout.workspace, view.shape
     result = allocate(workspace.layout(dtype, shape))
     source = packed(view)
@@ -78,7 +79,7 @@ def scan(view: View, by: Reducer, dtype: DType, axis: int) -> Storage:
         operator=f"{accumulator(by, dtype).combine}(a, b)",
         identity=f"{accumulator(by, dtype).identity}()",
         preamble=_scan_preamble(by, dtype),
-        source_dtype=None if view.dtype == dtype else view.dtype,
+        source_dtype=view.dtype,
         name=by.name.removeprefix("reduce_"),
     )
     return result
@@ -90,14 +91,14 @@ def _scan_preamble(by: Reducer, dtype: DType) -> str:
 
 
 def running_total(view: AnyView, dtype: DType = INT64) -> AnyView:
-    """Of a one-dimensional view."""
+    """The cumulative sum of a one-dimensional view."""
     return view.__class__(scan(view, reducer(ADD, dtype, 0), dtype, 0))
 
 
 def sort(view: AnyView, axis: int, *, descending: bool = False, values: bool, indices: bool) -> list[AnyView]:
     """Those asked for of the sorted values and the indices that they came from. The sort is stable."""
     if view.dtype.kind == "V":
-        raise TypeError("records have no order: index them by the argsort of a field")
+        raise TypeError('records have no order of their own: name the fields to sort by, as in order="x"')
     if view.dtype == FLOAT16:
         found = sort(copy(view, FLOAT32), axis, descending=descending, values=values, indices=indices)
         return [each if each.dtype == INT64 else copy(each, FLOAT16) for each in found]
@@ -105,7 +106,7 @@ def sort(view: AnyView, axis: int, *, descending: bool = False, values: bool, in
     workspace, length = view._layout.workspace, rows.shape[-1]
     dtypes = [view.dtype] * values + [INT64] * indices
     outputs = [allocate(workspace.layout(dtype, rows.shape)) for dtype in dtypes]
-    is_for_numpy = rows.size and not indices and shares_memory(view)
+    is_for_numpy = rows.size and not indices and host_can_work_in_place(view)
     if is_for_numpy and _by_numpy.is_faster(view.dtype, rows.size // length, length):
         threads = workspace.device.max_compute_units
         routine = functools.partial(_by_numpy.sort_rows, descending=descending, threads=threads)

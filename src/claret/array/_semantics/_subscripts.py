@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import itertools
 import operator
-import warnings
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from claret.array._engine._writing import assign, check_writable
 from claret.array._semantics import _gathering, _views
 from claret.array._semantics._gathering import Pick, Selection
 from claret.array._semantics._views import AnyView
+from claret.errors._base import warn
 from claret.programs.scalars._operation import copy_as, fixed
 from claret.programs.types._dtypes import BOOL, INT64, UINT8, DType, as_dtype
 
@@ -29,7 +29,7 @@ def read(view: AnyView, key: Any) -> AnyView:
     selection = _select(view, items)
     if selection.picks:
         return view.__class__(_gathering.gather(view, selection.locations()))
-    result = view.__class__(view._storage, selection.rest._layout, selection.rest._offset)
+    result = cast(AnyView, selection.rest)
     if not result.ndim and view.dtype.kind != "V" and not any(item is ... for item in items):
         # NumPy gives a scalar here. With a view, `a[0], a[1] = a[1], a[0]` would lose an element.
         result = _views.copy(result)
@@ -61,7 +61,7 @@ def write(view: View, key: Any, value: Any) -> None:
 def warn_if_imaginary_lost(source: DType, target: DType) -> None:
     if source.kind == "c" and target.kind in "iuf":
         message = f"converting {source} to {target} discards the imaginary part"
-        warnings.warn(message, np.exceptions.ComplexWarning, stacklevel=3)
+        warn(message, np.exceptions.ComplexWarning)
 
 
 def converted(view: AnyView, dtype: DType) -> AnyView:
@@ -201,8 +201,8 @@ def _as_value(value: Any, dtype: DType, workspace: Workspace) -> Any:
         return converted(value, dtype) if dtype.kind == "V" and value.dtype != dtype else value
     if dtype.kind != "V" and scalar_kind(value) is not None:
         return value
-    if value is None:
-        raise TypeError("None cannot be stored in an array")
+    if value is None and dtype.kind not in "fc":
+        raise TypeError(f"None cannot be stored in an array of {dtype}")
     return View(upload(value, workspace, dtype))
 
 

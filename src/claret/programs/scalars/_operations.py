@@ -290,10 +290,12 @@ def _multiplied_power(exponent: float) -> Operation:
 
 def power(base: Any, exponent: Any) -> tuple[Operation, tuple[Any, ...]]:
     """The operation and operands for `base ** exponent`."""
-    if hasattr(base, "dtype") and not isinstance(base, np.generic | np.ndarray):
+    is_on_device = hasattr(base, "dtype") and not isinstance(base, np.generic | np.ndarray)
+    is_negative = isinstance(exponent, int | np.signedinteger) and exponent < 0
+    if is_negative and (base if is_on_device else np.asarray(base)).dtype.kind in "biu":
+        raise ValueError("an integer cannot be raised to a negative integer power: use a float exponent")
+    if is_on_device:
         kind = base.dtype.kind
-        if kind in "biu" and isinstance(exponent, int | np.signedinteger) and exponent < 0:
-            raise ValueError("an integer cannot be raised to a negative integer power: use a float exponent")
         keeps_dtype = kind in "fc" if type(exponent) is float else kind in "iufc" and type(exponent) is int
         if keeps_dtype and exponent in _EASY_POWERS:
             return _EASY_POWERS[exponent], (base,)

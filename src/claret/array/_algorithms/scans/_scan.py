@@ -44,13 +44,13 @@ class _Operation(NamedTuple):
     operator: str
     identity: str
     preamble: str
-    settles: bool
-    scales: bool
+    keeps_sums_rising: bool
+    carries_exponent: bool
 
     @property
     def value_bytes(self) -> int:
         """A scaled product has an exponent beside its mantissa."""
-        return self.dtype.itemsize * (2 if self.scales else 1)
+        return self.dtype.itemsize * (2 if self.carries_exponent else 1)
 
 
 class _Launch(NamedTuple):
@@ -89,8 +89,11 @@ def scan(
         return
     dtype = np.dtype(dtype)
     loaded = dtype if source_dtype is None else np.dtype(source_dtype)
-    settles, scales = name == "add" and dtype.kind == "f", name == "multiply" and dtype.kind in "fc"
-    operation = _Operation(dtype, loaded, operator, identity, preamble, settles, scales)
+    keeps_sums_rising, carries_exponent = (
+        name == "add" and dtype.kind == "f",
+        name == "multiply" and dtype.kind in "fc",
+    )
+    operation = _Operation(dtype, loaded, operator, identity, preamble, keeps_sums_rising, carries_exponent)
     gpu_shaped = _shapes.is_gpu_shaped(queue.device)
     tiled = gpu_shaped and inner == 1 and length >= _SHORTEST_TILED_LINE
 
@@ -106,7 +109,7 @@ def scan(
             break
         nbytes = outer * launch.pieces * inner * operation.value_bytes
         totals = allocate(nbytes)
-        scanned = allocate(nbytes) if settles else totals
+        scanned = allocate(nbytes) if keeps_sums_rising else totals
         run(source, target, totals, False, *arguments)
         descent.append(functools.partial(run, source, target, scanned, True, *arguments))
         source, target, length, is_source = totals, scanned, launch.pieces, 0
@@ -177,16 +180,19 @@ def _variant(
     )
     real, is_complex = real_type(operation.dtype), operation.dtype.kind == "c"
     types = (
-        ("SCAN_VALUE", f"{real}{4 if is_complex else 2}" if operation.scales else value),
+        ("SCAN_VALUE", f"{real}{4 if is_complex else 2}" if operation.carries_exponent else value),
         ("SCAN_TARGET", value),
         ("SCAN_REAL", real),
         ("SCAN_IS_COMPLEX", int(is_complex)),
-        ("SCAN_SETTLES", int(operation.settles)),
-        ("SCAN_SCALES", int(operation.scales)),
+        ("SCAN_SETTLES", int(operation.keeps_sums_rising)),
+        ("SCAN_SCALES", int(operation.carries_exponent)),
         ("SCAN_SOURCE", source),
-        ("SCAN_CASTS", int(operation.dtype != operation.source_dtype or is_bool or operation.scales)),
+        (
+            "SCAN_CASTS",
+            int(operation.dtype != operation.source_dtype or is_bool or operation.carries_exponent),
+        ),
     )
-    files = ("scan.cl", *["scaled_product.cl"] * operation.scales, file)
+    files = ("scan.cl", *["scaled_product.cl"] * operation.carries_exponent, file)
     return Variant(tuple(f"scans/{name}" for name in files), (*types, *defines), group, local_bytes, preamble)
 
 

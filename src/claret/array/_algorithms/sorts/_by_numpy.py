@@ -15,7 +15,7 @@ _ELEMENTS_PER_THREAD = 1 << 17
 
 
 def is_faster(dtype: DType, rows: int, length: int) -> bool:
-    """Than the kernels, for values without their indices."""
+    """Whether NumPy sorts these values, without their indices, faster than the kernels do."""
     is_long = length > 256 or (length > 16 and rows * length >= 1 << 14)
     return is_long and dtype.kind in "iuf" and dtype.itemsize >= 4
 

@@ -14,6 +14,7 @@ import numpy as np
 from claret.array._algorithms.scans._scan import scan
 from claret.array._codegen import _shapes
 from claret.array._codegen._building import Allocate, Variant, ceil_div, ceil_log2
+from claret.loader._quirks.running import running_quirks
 from claret.programs.types._dtypes import c_type
 
 if TYPE_CHECKING:
@@ -136,7 +137,10 @@ def _gpu_layout(queue: Queue, dtype: np.dtype[Any], length: int) -> _Layout | No
 
 def _has_warp_votes(device: Device) -> bool:
     """Whether the compiler takes the inline PTX with which the work-items of a warp compare digits."""
-    return device.platform._driver == "nvidia" and (device.compute_capability_major_nv or 0) >= 7
+    return (
+        running_quirks(device.platform._driver).takes_inline_ptx
+        and (device.compute_capability_major_nv or 0) >= 7
+    )
 
 
 @functools.cache

@@ -212,7 +212,7 @@ def _probabilities(p: Any, count: int) -> Array:
         raise ValueError(f"p needs one entry for each of the {count} items, but has the shape {given.shape}")
     tolerance = math.sqrt(np.finfo(given.dtype if given.dtype.kind == "f" else float).eps)
     if not (given >= 0).all() & (abs(given.sum() - 1) <= tolerance):
-        raise ValueError("probabilities are not negative, and sum to 1")
+        raise ValueError("the probabilities p must not be negative, and must sum to 1")
     return asarray(given, workspace_for().default(np.dtype(float)))
 
 

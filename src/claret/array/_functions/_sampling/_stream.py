@@ -15,6 +15,7 @@ from claret.array._array import Array
 from claret.array._engine._deferring import broadcast_shapes, defer
 from claret.array._engine._storage import positions
 from claret.array._engine._workspace import Placement, Shape, Workspace
+from claret.array._functions._arguments import scalar_if_0d
 from claret.array._functions._conversion import asarray, workspace_of
 from claret.array._functions._creation import Lengths, dtype_or_float
 from claret.array._semantics._views import as_shape
@@ -138,11 +139,11 @@ class Draws:
         return asarray(value, self.dtype, context=self._workspace.context)
 
     def floats(self, result: Array) -> Array:
-        return result.astype(self.dtype, copy=False)
+        return scalar_if_0d(result.astype(self.dtype, copy=False))
 
 
 def check(rule: str, holds: Callable[..., Any], *values: Any) -> None:
-    """Of parameters on the host. Those on the device are not looked at, since that would wait for it."""
+    """Raise if parameters on the host break the rule. Looking at those on the device would wait for it."""
     if not any(isinstance(each, Array) for each in values) and not _holds_for_all(holds, *values):
         raise ValueError(rule)
 

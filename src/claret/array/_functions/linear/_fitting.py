@@ -146,12 +146,8 @@ def cov(
     given = as_arrays(m, *([] if y is None else [y]))
     if any(x.ndim > 2 for x in given):
         raise ValueError(f"cov takes one or two axes, not shapes {[x.shape for x in given]}")
-    wanted = (
-        np.result_type(*(x.dtype for x in given), default_float(given[0]))
-        if dtype is None
-        else as_dtype(dtype)
-    )
-    wanted = given[0]._layout.workspace.default(wanted) if dtype is None else wanted
+    common = np.result_type(*(x.dtype for x in given), default_float(given[0]))
+    wanted = given[0]._layout.workspace.default(common) if dtype is None else as_dtype(dtype)
     parts = [at_least(x.astype(wanted, copy=False), 2) for x in given]
     # NumPy takes a `y` of one row as one variable, whatever `rowvar` says.
     turned = [not rowvar and given[0].ndim != 1, not rowvar and len(parts[-1]) != 1]

@@ -1,4 +1,4 @@
-"""Every place where linear algebra involves the host: NumPy's BLAS and LAPACK, and checks for failure."""
+"""Linear algebra on the host: NumPy's LAPACK, and checks for failure."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from claret.array._array import Array
 from claret.array._engine._memory import download
+from claret.array._engine._routines import host_can_work_in_place as host_can_work_in_place
 from claret.array._engine._routines import run_on_host
-from claret.array._engine._routines import shares_memory as shares_memory
 from claret.array._functions._conversion import beside
 from claret.runtime.base._capturing import replayed
 

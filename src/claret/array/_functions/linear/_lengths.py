@@ -9,6 +9,7 @@ import numpy as np
 from claret.array._array import Array
 from claret.array._engine._deferring import defer
 from claret.array._engine._workspace import Shape
+from claret.array._functions._arguments import scalar_if_0d
 from claret.array._functions._elementwise import isfinite, maximum, sqrt
 from claret.array._functions._searching import where
 from claret.programs.scalars._operation import fixed
@@ -25,7 +26,7 @@ def euclidean(x: Array, axes: Shape, keepdims: bool) -> Array:
     scaled = [part * scale for part in ((x.real, x.imag) if x.dtype.kind == "c" else (x,))]
     first, *second = (part * part for part in scaled)
     lengths = sqrt(sum(second, first).sum(axes, keepdims=True)) / scale
-    return lengths if keepdims else lengths.squeeze(axes)
+    return lengths if keepdims else scalar_if_0d(lengths.squeeze(axes))
 
 
 def p_norm(x: Array, p: float, axes: Shape, keepdims: bool) -> Array:
@@ -45,4 +46,4 @@ def p_norm(x: Array, p: float, axes: Shape, keepdims: bool) -> Array:
     )
     scale = where(isfinite(extreme) & (extreme != 0), extreme, 1)
     lengths = ((sizes / scale) ** p).sum(axes, keepdims=True) ** (1 / p) * scale
-    return lengths if keepdims else lengths.squeeze(axes)
+    return lengths if keepdims else scalar_if_0d(lengths.squeeze(axes))

@@ -10,6 +10,7 @@ import numpy as np
 
 from claret.array._algorithms.factors._teams import LARGEST_SIDE
 from claret.array._array import Array
+from claret.array._functions._arguments import scalar_if_0d
 from claret.array._functions._conversion import Operand, as_array, beside
 from claret.array._functions._elementwise import isnan
 from claret.array._functions._searching import where
@@ -64,13 +65,13 @@ def cond(x: Operand, p: Any = None) -> Array:
     if p in (None, 2, -2):
         values = svdvals(x)
         ratios = values[..., -1] / values[..., 0] if p == -2 else values[..., 0] / values[..., -1]
-    elif x.shape[-1] > LARGEST_SIDE and _host.shares_memory(x):
+    elif x.shape[-1] > LARGEST_SIDE and _host.host_can_work_in_place(x):
         result = new_like(x, x.shape[:-2], real_part(x.dtype))
-        return _host.by_numpy(np.linalg.cond, [check_matrices(x, square=True)], result, p=p)[0]
+        return scalar_if_0d(_host.by_numpy(np.linalg.cond, [check_matrices(x, square=True)], result, p=p)[0])
     else:
         inverse, _ = solve_unchecked(check_matrices(x, square=True), identity_like(x, x.shape[-1]))
         ratios = matrix_norm(x, ord=p) * matrix_norm(inverse, ord=p)
-    return where(isnan(ratios) & ~isnan(x).any((-2, -1)), math.inf, ratios)
+    return scalar_if_0d(where(isnan(ratios) & ~isnan(x).any((-2, -1)), math.inf, ratios))
 
 
 def matrix_rank(A: Operand, tol: Any = None, hermitian: bool = False, *, rtol: Any = None) -> Array:

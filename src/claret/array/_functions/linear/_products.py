@@ -16,7 +16,7 @@ from claret.array._codegen._shapes import is_gpu_shaped
 from claret.array._engine._deferring import broadcast_shapes
 from claret.array._engine._memory import scratch
 from claret.array._engine._routines import run_on_host
-from claret.array._functions._arguments import Order, check_cast, deliver, in_order
+from claret.array._functions._arguments import Order, check_cast, deliver, in_order, scalar_if_0d
 from claret.array._functions._conversion import Operand, as_array, as_arrays, common_dtype
 from claret.array._functions._manipulation import stack
 from claret.array._functions._shapes import moveaxis
@@ -70,7 +70,7 @@ def _suits_blas(matrix: Array) -> bool:
         is_large
         and 1 in matrix._layout.strides
         and not matrix._storage.is_pending
-        and _host.shares_memory(matrix)
+        and _host.host_can_work_in_place(matrix)
     )
 
 
@@ -85,7 +85,7 @@ def _multiply_matrices(a: Array, b: Array) -> Array:
     result = new_like(a, (*batch, m, n))
     a, b = _with_a_contiguous_axis(a), _with_a_contiguous_axis(b)
     is_large = result.size * k >= _WORTH_BLAS and m * k * n > _LARGEST_FOR_KERNEL
-    if is_large and a.dtype.kind in "fc" and _host.shares_memory(a):
+    if is_large and a.dtype.kind in "fc" and _host.host_can_work_in_place(a):
         run_on_host(np.matmul, [a, b], [result])
     elif result.size:
         a, b, out3 = (stacked(a, batch), stacked(b, batch), stacked(result)) if batch else (a, b, result)
@@ -129,10 +129,7 @@ def _of_one_dtype(
 
 def matrix_transpose(x: Operand, /) -> Array:
     """A view with the last two axes swapped."""
-    x = as_array(x)
-    if x.ndim < 2:
-        raise ValueError(f"a matrix has at least two axes, but the shape is {x.shape}")
-    return _views.move_axis(x, x.ndim - 1, -2)
+    return as_array(x).mT
 
 
 def tensordot(a: Operand, b: Operand, axes: int | Sequence[int | Sequence[int]] = 2) -> Array:
@@ -153,7 +150,7 @@ def tensordot(a: Operand, b: Operand, axes: int | Sequence[int | Sequence[int]] 
     rows, columns, inner = left.shape[: a.ndim - len(first)], right.shape[len(second) :], math.prod(lengths)
     left = _views.reshape(left, (math.prod(rows), inner) if rows else (inner,))
     right = _views.reshape(right, (inner, math.prod(columns)) if columns else (inner,))
-    return _views.reshape(matmul(left, right), rows + columns)
+    return scalar_if_0d(_views.reshape(matmul(left, right), rows + columns))
 
 
 def dot(a: Operand, b: Operand, out: Any = None) -> Array:
@@ -237,7 +234,7 @@ def kron(a: Operand, b: Operand) -> Array:
     blocks, block = ((1,) * (ndim - x.ndim) + x.shape for x in (a, b))
     a = _views.reshape(a, tuple(side for length in blocks for side in (length, 1)))
     b = _views.reshape(b, tuple(side for length in block for side in (1, length)))
-    return _views.reshape(a * b, tuple(map(operator.mul, blocks, block)))
+    return scalar_if_0d(_views.reshape(a * b, tuple(map(operator.mul, blocks, block))))
 
 
 def cross(

@@ -47,7 +47,7 @@ def qr(a: Operand, mode: str = "reduced") -> Any:
     a = as_matrices(a)
     batch, (m, n) = a.shape[:-2], a.shape[-2:]
     inner = m if mode == "complete" else min(m, n)
-    if max(m, n) > _LARGEST_FOR_CPU_KERNELS and _host.shares_memory(a):
+    if max(m, n) > _LARGEST_FOR_CPU_KERNELS and _host.host_can_work_in_place(a):
         unusual: dict[str, list[tuple[int, ...]]] = {"r": [(inner, n)], "raw": [(n, m), (inner,)]}
         shapes = unusual.get(mode, [(m, inner), (inner, n)])
         found = _host.by_numpy(np.linalg.qr, [a], *(new_like(a, batch + each) for each in shapes), mode=mode)

@@ -13,6 +13,7 @@ from claret.array._algorithms.factors import _blocked
 from claret.array._algorithms.factors._teams import LARGEST_FOR_ONE
 from claret.array._array import Array
 from claret.array._engine._deferring import broadcast_shapes
+from claret.array._functions._arguments import scalar_if_0d
 from claret.array._functions._conversion import Operand, as_array, as_arrays
 from claret.array._functions._creation import eye, tril, triu
 from claret.array._functions._shapes import moveaxis
@@ -40,7 +41,7 @@ class SlogdetResult(NamedTuple):
 
 
 def _suits_lapack(a: Array) -> bool:
-    return a.shape[-1] > _LARGEST_FOR_CPU_KERNELS and _host.shares_memory(a)
+    return a.shape[-1] > _LARGEST_FOR_CPU_KERNELS and _host.host_can_work_in_place(a)
 
 
 def identity_like(a: Array, rows: int, columns: int | None = None) -> Array:
@@ -122,8 +123,8 @@ def det(a: Operand) -> Array:
     """The determinant of each matrix."""
     a = as_matrices(a, square=True)
     if _suits_lapack(a):
-        return _host.by_numpy(np.linalg.det, [a], new_like(a, a.shape[:-2]))[0]
-    return _determinants(a)[2]
+        return scalar_if_0d(_host.by_numpy(np.linalg.det, [a], new_like(a, a.shape[:-2]))[0])
+    return scalar_if_0d(_determinants(a)[2])
 
 
 def slogdet(a: Operand) -> SlogdetResult:
@@ -131,8 +132,8 @@ def slogdet(a: Operand) -> SlogdetResult:
     a = as_matrices(a, square=True)
     if _suits_lapack(a):
         results = new_like(a, a.shape[:-2]), new_like(a, a.shape[:-2], real_part(a.dtype))
-        return SlogdetResult(*_host.by_numpy(np.linalg.slogdet, [a], *results))
-    return SlogdetResult(*_determinants(a)[:2])
+        return SlogdetResult(*map(scalar_if_0d, _host.by_numpy(np.linalg.slogdet, [a], *results)))
+    return SlogdetResult(*map(scalar_if_0d, _determinants(a)[:2]))
 
 
 def cholesky(a: Operand, /, *, upper: bool = False) -> Array:

@@ -118,7 +118,7 @@ def svdvals(x: Operand, /) -> Array:
 
 def suits_lapack(a: Array) -> bool:
     short, long = sorted(a.shape[-2:])
-    if _host.shares_memory(a):
+    if _host.host_can_work_in_place(a):
         return long > _LARGEST_FOR_CPU_KERNELS
     return short > LARGEST_SIDE and long < _TALL * short
 
