@@ -26,6 +26,7 @@ CASES = [
     ("fc", "a(50, 3)[xp.arange(50)[::-2]]"),
     ("f", "a(700)[a(700) > 2]"),
     ("f", "xp.convolve(a(300), a(17))"),
+    ("fi", "xp.convolve(a(1 << 15), a(10))"),
     # Reductions.
     ("fic", "xp.sum(a(20_000))"),
     ("fuh", "xp.sum(a(70, 300), axis=0)"),
