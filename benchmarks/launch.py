@@ -173,3 +173,4 @@ if __name__ == "__main__":
     show(results(chosen), f"{chosen.name} ({chosen.platform.name})")
     print(f"import claret: {import_milliseconds('import claret'):.1f} ms (target: at most 40)")
     print(f"and the first use of a name: {import_milliseconds('from claret import Program'):.1f} ms")
+    print(f"import claret.array: {import_milliseconds('import claret.array'):.1f} ms")

@@ -8,6 +8,7 @@ from claret import _public_paths
 
 __version__ = "0.2.0"
 _SUBMODULES = ("array", "doctor", "errors", "gl", "interop", "loader", "raw")
+_LOADED_APART = {"DevicePool": "claret.parallel", "kernel": "claret.programs.python._decorator"}
 _sys.meta_path.insert(0, _public_paths.OldPathFinder())
 
 
@@ -26,18 +27,19 @@ if _typing.TYPE_CHECKING:
     from claret import raw as raw
     from claret._public import *  # noqa: F403
     from claret.parallel import DevicePool as DevicePool
+    from claret.programs.python._decorator import kernel as kernel
 else:
     # Names load on first use, so a library that only might use Claret pays nothing for importing it.
 
     def __getattr__(name: str) -> object:
         if name in _SUBMODULES:
             return _importlib.import_module(f"claret.{name}")
-        if name == "DevicePool":
-            return _importlib.import_module("claret.parallel").DevicePool
+        if name in _LOADED_APART:
+            return globals().setdefault(name, getattr(_importlib.import_module(_LOADED_APART[name]), name))
         if name == "__all__" or not name.startswith("_"):
             public = _importlib.import_module("claret._public")
             globals().update({key: getattr(public, key) for key in public.__all__})
-            globals()["__all__"] = [*public.__all__, "DevicePool"]
+            globals()["__all__"] = [*public.__all__, *_LOADED_APART]
             if name in globals():
                 return globals()[name]
         raise AttributeError(f"module 'claret' has no attribute {name!r}")

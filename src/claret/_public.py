@@ -8,7 +8,6 @@ from claret.programs._tune import TuningResult, TuningVariant, tune
 from claret.programs.builds._build import Build
 from claret.programs.launches._arguments import Local
 from claret.programs.launches._launch import Launch
-from claret.programs.python._decorator import kernel
 from claret.programs.python.common._language import atomic, grid, groups, scratch
 from claret.runtime.base._flags import (
     AffinityDomain,
@@ -91,7 +90,6 @@ __all__ = [
     "devices",
     "grid",
     "groups",
-    "kernel",
     "pinned_empty",
     "platforms",
     "profile",

@@ -81,6 +81,8 @@ class _Loader:
 
 
 def _look_up(module: str, name: str) -> object:
+    if name == "__path__":  # Every `from module import ...` asks.
+        raise AttributeError(name)
     from pkgutil import resolve_name
 
     if place := _OLD_NAMES.get(f"{module.removeprefix('claret.')}:{name}"):

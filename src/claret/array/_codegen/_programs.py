@@ -5,17 +5,18 @@ On a CPU driver each takes megabytes, so they are kept in two generations.
 
 from __future__ import annotations
 
+import functools
 import threading
 from collections.abc import Callable, Hashable, Iterable
 from typing import TYPE_CHECKING
 
 from claret.array._codegen._source import Text, program_source
 from claret.loader._quirks.building import build_quirks
-from claret.programs._program import Program
 from claret.programs.scalars._helpers import build_options
 
 if TYPE_CHECKING:
     from claret.programs._kernel import Kernel
+    from claret.programs._program import Program
     from claret.runtime.devices._device import Device
 
 _GENERATION = 48
@@ -30,6 +31,14 @@ on_drop: list[Callable[[], None]] = []
 """Whoever keeps kernels lets go of them when called, and asks again for those that it needs."""
 
 
+@functools.cache
+def program_class() -> type[Program]:
+    """Imported with the first array, since it would add a fifth to the time of `import claret.array`."""
+    from claret.programs._program import Program
+
+    return Program
+
+
 def find(key: Hashable, device: Device) -> Kernel | None:
     key = key, build_options(device)
     if (found := _recent.get(key)) is None and (found := _older.get(key)) is not None:
@@ -41,7 +50,7 @@ def add(source: str, names: dict[Hashable, str], device: Device) -> list[Kernel]
     """The kernels of a new program, which `find` then has under the keys of `names`."""
     global _new_count
     options = build_options(device)
-    program = Program(source, options=list(options))
+    program = program_class()(source, options=list(options))
     with _lock:
         if _new_count >= _GENERATION:
             _next_generation()

@@ -34,6 +34,7 @@ class Workspace(core.WorkspaceBase, Precision):
         self.memory = min(device.global_mem_size for device in context.devices)
         self.pool = Pool(context)
         self.lock = threading.RLock()
+        _programs.program_class()  # A `__del__` that builds a kernel at exit could no longer import it.
         context._adopt(self)
         _workspaces.add(self)
 

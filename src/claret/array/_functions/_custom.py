@@ -11,6 +11,7 @@ from typing import Any, cast
 from numpy.typing import DTypeLike
 
 from claret.array._array import Array
+from claret.array._codegen._programs import program_class
 from claret.array._codegen._source import program_source
 from claret.array._engine._deferring import defer
 from claret.array._engine._evaluation import evaluate
@@ -22,7 +23,6 @@ from claret.array._planning._steps import Reducer
 from claret.array._semantics import _folds
 from claret.array._semantics._views import Axes
 from claret.errors._base import check_pickle_version
-from claret.programs._program import Program
 from claret.programs.scalars._conversions import literal
 from claret.programs.scalars._helpers import build_options
 from claret.programs.scalars._operation import Kind, Operation, Step, promoted
@@ -197,7 +197,7 @@ def _compile(step: Step, result: str, workspace: Workspace) -> None:
     call = step.template.format(*(f"*(global {c_type(dtype)} *)memory" for dtype in step.inputs))
     kernel = f"kernel void claret_check(global uchar *memory) {{ *(global {result} *)memory = {call}; }}"
     source = program_source([step.preamble], [step.definition], kernel)
-    Program(source, options=list(build_options(workspace.device)))._build_for(
+    program_class()(source, options=list(build_options(workspace.device)))._build_for(
         workspace.context, workspace.device
     )
 

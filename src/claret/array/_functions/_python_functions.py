@@ -17,8 +17,6 @@ from claret.array._engine._deferring import defer
 from claret.array._engine._workspace import workspace_for
 from claret.array._functions._conversion import asarray
 from claret.errors._base import check_pickle_version
-from claret.programs.python._elementwise import operations_for
-from claret.programs.python.reading._source import SourceTexts, receive, source_texts
 from claret.programs.types._dtypes import as_dtype
 
 
@@ -53,6 +51,9 @@ class PythonFunction:
         self._signature = inspect.signature(function, follow_wrapped=False) if is_plain else None
 
     def __call__(self, /, *operands: Any, **named: Any) -> Any:
+        # The compiler is imported on first use: it is a fifth of the package.
+        from claret.programs.python._elementwise import operations_for
+
         if self._signature is not None:
             given = dict(self._signature.bind(*operands, **named).arguments)
         elif named:
@@ -82,6 +83,8 @@ class PythonFunction:
         return tuple(results) if translation.gives_tuple else results[0]
 
     def __reduce__(self) -> str | tuple[Any, ...]:
+        from claret.programs.python.reading._source import source_texts
+
         function, state = self.pyfunc, (self.otypes, self._excluded)
         if not isinstance(function, FunctionType):
             return _restore_python_function, (1, {}, function, *state)
@@ -94,7 +97,9 @@ class PythonFunction:
         return f"elementwise({getattr(self, '__name__', self.pyfunc)})"
 
 
-def _restore_python_function(version: int, texts: SourceTexts, *state: Any) -> PythonFunction:
+def _restore_python_function(version: int, texts: Any, *state: Any) -> PythonFunction:
+    from claret.programs.python.reading._source import receive
+
     """Every pickle names this function, so it keeps its name and its module."""
     check_pickle_version("element-wise function", version)
     receive(texts)

@@ -71,6 +71,9 @@ def kernel(function: Any = None, /, *, check_bounds: bool = True) -> Any:
     return launching
 
 
+kernel.__module__ = "claret"
+
+
 def run_in_python(function: FunctionType, /, *arguments: Any, **keywords: Any) -> Any:
     """Arrays on a device are downloaded for the run, and written back if it changes them."""
     given = {id(v): shared_array(v) if _pyopencl.is_array(v) else v for v in (*arguments, *keywords.values())}

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -27,6 +26,8 @@ def sort_rows(source: NDArray[Any], target: NDArray[Any], *, descending: bool, t
     if threads == 1:
         _copy_and_sort(source, target)
     else:
+        from concurrent.futures import ThreadPoolExecutor
+
         with ThreadPoolExecutor(threads, "claret-sort") as pool:
             if len(source) >= threads:
                 list(pool.map(_copy_and_sort, *(np.array_split(x, threads) for x in (source, target))))
