@@ -43,7 +43,9 @@ def map_launches(kernel: Kernel, target: Target) -> list[Launch]:
     if target.is_gpu:
         return _gpu_tiles(region, names, target, is_flat, across is not None, is_small and not is_flat)
     has_long_rows = is_flat or (not is_small and across is None and x.length >= _WORTHWHILE_ROW)
-    if symbols.has_opaque and has_long_rows and target.vectorises_work_items:
+    # Such a compiler overlaps calls with loads, which stages of a run do not. But it cannot skip the tests at edges.
+    calls = symbols.has_opaque or (region.interior is None and _blocks.has_calls(region))
+    if calls and has_long_rows and target.vectorises_work_items:
         return _cpu_items(region, names, min(_CPU_GROUP, target.group))
     return _cpu_runs(region, names, is_flat, across is not None)
 

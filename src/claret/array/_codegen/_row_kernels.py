@@ -200,7 +200,8 @@ def _form(rows: _Rows, target: Target, may_split: bool) -> _Form:
         chunk = power_of_two(rounds) * lanes if may_split else length
         return _Form("row_groups.cl", chunk, lanes, {"group": group, "unroll": unroll})
 
-    streams = _CPU_STREAMS if rows.is_simple and not rows.is_small else 1
+    is_plain = not any(_blocks.has_calls(each.region) or each.region.bounds for each in rows.passes)
+    streams = _CPU_STREAMS if rows.is_simple and is_plain and not rows.is_small else 1
     if not rows.is_small and not rows.lie_along and rows.names.x.length >= _CPU_FEWEST_COLUMNS:
         itemsizes = sum(value.dtype.itemsize for each in rows.passes for value, _ in each.folds)
         calls = sum(
@@ -209,7 +210,7 @@ def _form(rows: _Rows, target: Target, may_split: bool) -> _Form:
         block = max(_CPU_COLUMN_BYTES // power_of_two(itemsizes * (1 + 3 * calls)), _CPU_FEWEST_COLUMNS)
         width = min(rows.names.x.length, block if may_split else max(block // 16, _CPU_FEWEST_COLUMNS))
         skeleton_name, tasks, least = "row_columns.cl", rows.total // width, _CPU_TASK // width
-        gaps = {"block": block, "streams": 1 if calls or rows.passes[0].region.bounds else streams}
+        gaps = {"block": block, "streams": streams}
     else:
         lanes = _CPU_LANES if rows.names.y.length >= 2 * _CPU_LANES else min(_CPU_FEWEST_LANES, _CPU_LANES)
         if rows.is_ordered or rows.is_small or rows.names.y.length < lanes:
@@ -243,7 +244,7 @@ def _launches(rows: _Rows, form: _Form, finish: Body, target: Target) -> list[La
             "layered": int(names.layers > 1),
         }
         gaps |= {"has_folds": len(folds), "is_followed": int(number + 1 < len(rows.passes))}
-        if by_columns:
+        if not target.is_gpu:
             gaps["plain"] = _blocks.plain(region.general, names) if form.gaps["streams"] > 1 else ""
         passes.append(skeleton(form.skeleton, symbols, gaps | form.gaps, folds, part=1))
     folds = [fold for each in rows.passes for fold in each.folds]

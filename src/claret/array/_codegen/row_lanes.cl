@@ -19,15 +19,34 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void $name($parameters) {
     for (int lane = 0; lane < $lanes; lane++) {
         totals@[lane] = errors@[lane] = part@[lane] = identity@();
     }
-    const index_t stream = total_count / ($streams * $block) * $block;
-    for (index_t done = 0, turn = 0; done < total_count; turn++) {
+    index_t done = 0;
+#if $streams > 1
+    const index_t stream_length = total_count / ($streams * $lanes) * $lanes;
+    for (index_t next = 0; next < stream_length;) {
+        for (const index_t stop = min(next + 4 * $lanes, stream_length); next < stop; next += $lanes) {
+#pragma nounroll
+            for (int slot = 0; slot < $lanes; slot++) {
+#pragma unroll
+                for (int stream = 0; stream < $streams; stream++) {
+                    const index_t y = start + stream * stream_length + next + slot;
+                    $plain
+                }
+            }
+        }
+        for (int lane = 0; lane < $lanes; lane++) {
+            accumulate@(totals@ + lane, errors@ + lane, part@[lane]);
+            part@[lane] = identity@();
+        }
+    }
+    done = $streams * stream_length;
+#endif
+    for (index_t turn = 0; done < total_count; turn++) {
 #if $layered
         const index_t w = (start + done) / height, first = start + done - w * height;
         const index_t count = min(min(total_count - done, height - first), (index_t)$block);
         $locate
 #else
-        const int is_streamed = $streams > 1 && done < $streams * stream;
-        const index_t first = start + (is_streamed ? turn % $streams * stream + turn / $streams * $block : done);
+        const index_t first = start + done;
         const index_t count = min(total_count - done, (index_t)$block);
 #endif
         $element
