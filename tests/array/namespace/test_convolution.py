@@ -14,8 +14,10 @@ def in_each_mode(np, signal, taps):
     return tuple(np.convolve(signal, taps, mode) for mode in ("full", "same", "valid"))
 
 
-def test_the_kernel_for_gpus(device, monkeypatch):
-    monkeypatch.setattr(_shapes, "forced", True)
+@pytest.mark.parametrize("is_gpu", [True, False], ids=["gpu-shape", "cpu-shape"])
+def test_the_kernels(device, monkeypatch, is_gpu):
+    monkeypatch.setattr(_shapes, "forced", is_gpu)
+    monkeypatch.setattr(_slide, "_CPU_RUN", 128)
     monkeypatch.setattr(_slide, "GROUP", 4)
     monkeypatch.setattr(_slide, "FEWEST_RESULTS", 1)
     for dtype in sampled(device, supported(map(np.dtype, "fiqd"))):

@@ -13,6 +13,7 @@ from claret.array._array import Array
 from claret.array._engine._deferring import defer
 from claret.array._functions._arguments import as_target, deliver
 from claret.array._functions._conversion import as_array, beside
+from claret.array._planning._steps import Reduction
 from claret.array._semantics import _folds, _segments, _views
 from claret.array._semantics._joining import filled, join
 from claret.array._semantics._subscripts import warn_if_imaginary_lost
@@ -23,6 +24,7 @@ from claret.programs.types._dtypes import BOOL, FLOAT16, FLOAT32, SINGLE, DType,
 _EXTREMES = (np.maximum, np.minimum, np.fmax, np.fmin)
 _OF_MAGNITUDES = (np.hypot, np.gcd, np.lcm)
 """Their identity changes a negative operand."""
+_plain_steps: dict[object, Reduction] = {}
 
 
 def reduce_by(
@@ -35,6 +37,13 @@ def reduce_by(
     initial: Any = None,
     where: Any = True,
 ) -> Array:
+    # A loop over rows spends most of its time here, so the plain call remembers its step.
+    is_plain = out is None and initial is None and where is True and (axis is None or type(axis) is int)
+    key = None
+    if is_plain and a.__class__ is Array and a.size and (dtype is None or dtype is a.dtype):
+        key = ufunc, a.dtype, a.ndim, a._layout.workspace.has_fp64, axis, dtype is None, bool(keepdims)
+        if (step := _plain_steps.get(key)) is not None:
+            return Array(defer(step, (a,)))
     x, operation = as_array(a), BY_UFUNC[ufunc]
     dtype = accumulator(ufunc, x, dtype, out)
     axes = reduced_axes(axis, x)
@@ -54,7 +63,10 @@ def reduce_by(
     if ufunc is np.multiply and dtype.kind in "fc" and x.size and math.prod(x.shape[n] for n in axes) > 2:
         result = Array(_folds.product(_views.copy(x, dtype), dtype, tuple(sorted(axes)), keepdims))
     else:
-        result = Array(_folds.fold(x, _folds.reducer(operation, dtype, neutral), dtype, axes, keepdims))
+        step = Reduction(_folds.reducer(operation, dtype, neutral), dtype, tuple(sorted(axes)), keepdims)
+        result = Array(defer(step, (x,)))
+        if key is not None and ufunc is not np.multiply:
+            _plain_steps[key] = step
     return deliver(result if first is None else Array(defer(operation, (first, result))), out)
 
 

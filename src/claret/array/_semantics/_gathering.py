@@ -6,10 +6,14 @@ import math
 import weakref
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from claret._native.core import current_capture
 from claret.array._engine._deferring import broadcast_shapes, defer
 from claret.array._engine._evaluation import evaluate
+from claret.array._engine._host import upload
 from claret.array._engine._memory import download
+from claret.array._engine._routines import host_can_work_in_place
 from claret.array._engine._storage import Storage, View, allocate, positions, table
 from claret.array._engine._workspace import Layout, Shape, dense_strides
 from claret.array._engine._writing import scatter
@@ -118,6 +122,8 @@ def true_positions(mask: View) -> View:
     """The flat index of each true element. Waits for the device, to learn how many there are."""
     workspace = mask._layout.workspace
     mask = flat(mask)
+    if host_can_work_in_place(mask):  # NumPy skips runs of false elements, which a scan cannot.
+        return View(upload(np.flatnonzero(download(mask)), workspace, INT64))
     ranks = _folds.running_total(mask, INT32 if mask.size < 1 << 31 else INT64)
     count = int(download(part(ranks, 0, -1, None)).sum())
     found = View(allocate(workspace.layout(INT64, (count,))))

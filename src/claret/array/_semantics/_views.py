@@ -45,6 +45,8 @@ def as_axes(axes: Axes, ndim: int) -> Shape:
     """In the order given. None is all of them."""
     if axes is None:
         return tuple(range(ndim))
+    if type(axes) is int:
+        return (as_axis(axes, ndim),)
     found = tuple(as_axis(axis, ndim) for axis in integers(axes))
     if len(set(found)) < len(found):
         raise ValueError(f"an axis is repeated in {axes}")

@@ -1,4 +1,4 @@
-"""Correlation on a GPU, term by term, with the operands in registers."""
+"""Correlation, term by term, with the operands in registers."""
 
 from __future__ import annotations
 
@@ -18,19 +18,22 @@ GROUP = 128
 FEWEST_RESULTS = 1 << 15
 """Fewer would leave most of a GPU idle."""
 _RUN = 9
+_CPU_RUN = 1024
 
 
 def suits(device: Device, dtype: DType, count: int) -> bool:
     is_word = dtype.kind in "iuf" and dtype.itemsize in (4, 8)
-    return is_word and count >= FEWEST_RESULTS and _shapes.is_gpu_shaped(device)
+    return is_word and (count >= FEWEST_RESULTS or not _shapes.is_gpu_shaped(device))
 
 
 def slide(queue: Queue, signal: Buffer, taps: Buffer, target: Buffer, dtype: DType, *sizes: int) -> None:
     """`sizes` are the lengths of the signal and the taps, the padding before the signal, and the number of results."""
     _, tap_count, _, count = sizes
+    is_gpu = _shapes.is_gpu_shaped(queue.device)
+    file, group, run = ("slide_gpu.cl", GROUP, _RUN) if is_gpu else ("slide_cpu.cl", 1, _CPU_RUN)
     # Signed overflow is undefined in C.
-    defines = (("T", "u" * (dtype.kind == "i") + c_type(dtype)), ("RUN", _RUN))
-    variant = any_group(queue, Variant(("filters/slide.cl",), defines, GROUP), "slide")
-    tile = variant.group * _RUN
+    defines = (("T", "u" * (dtype.kind == "i") + c_type(dtype)), ("RUN", run))
+    variant = any_group(queue, Variant((f"filters/{file}",), defines, group), "slide")
+    tile = variant.group * run
     launch = Launcher(queue, variant, "slide", ceil_div(count, tile), tile * tap_count)
     launch(queue, signal, taps, target, *sizes)

@@ -76,6 +76,11 @@ def _suits_blas(matrix: Array) -> bool:
 
 def _multiply_matrices(a: Array, b: Array) -> Array:
     (m, k), n = a.shape[-2:], b.shape[-1]
+    if (
+        m == 1 and a.ndim > 2 == b.ndim and max(k, n) > TINY
+    ):  # Rows that share a matrix are one large product.
+        rows = _views.reshape(a, (math.prod(a.shape[:-1]), k))
+        return _views.reshape(_multiply_matrices(rows, b), (*a.shape[:-1], n))
     batch = () if a.ndim == b.ndim == 2 else broadcast_shapes(a.shape[:-2], b.shape[:-2])
     is_small = math.prod(batch) * m * k * n <= _FUSED_ON_GPU and is_gpu_shaped(a._layout.workspace.device)
     if max(m, k, n) <= TINY or 1 in (m, n) or is_small:
@@ -155,10 +160,10 @@ def tensordot(a: Operand, b: Operand, axes: int | Sequence[int | Sequence[int]] 
 
 def dot(a: Operand, b: Operand, out: Any = None) -> Array:
     """The sum of products over the last axis of `a` and the last but one of `b`, or the only one."""
-    a, b = as_arrays(a, b)
+    a, b = _of_one_dtype(a, b)
     if not (a.ndim and b.ndim):
         return deliver(a * b, out, "same_kind")
-    return deliver(matmul(a, b) if b.ndim <= 2 else tensordot(a, b, (-1, -2)), out, "same_kind")
+    return matmul(a, b, out) if b.ndim <= 2 else deliver(tensordot(a, b, (-1, -2)), out, "same_kind")
 
 
 def inner(a: Operand, b: Operand, /) -> Array:
