@@ -89,6 +89,8 @@ class Frame:
 class _Visit:
     """Within its `with`, a `Refusal` points at the place. It is entered for every node, so it is no generator."""
 
+    __slots__ = ("_builder", "_outer", "_place")
+
     def __init__(self, builder: Builder, place: Place) -> None:
         self._builder, self._place, self._outer = builder, place, builder.place
 

@@ -64,8 +64,10 @@ class Expressions(Indexing):
             return self._evaluate(node)
 
     def number(self, node: ast.expr) -> Expression:
+        if isinstance(value := self.evaluate(node), Expression):
+            return value
         with self.at(node):
-            return self.scalar(self.evaluate(node))
+            return self.scalar(value)
 
     def evaluate_all(self, nodes: Iterable[ast.expr]) -> tuple[Value, ...]:
         values: tuple[Value, ...] = ()

@@ -61,7 +61,7 @@ class View:
 
     @property
     def usual(self) -> View:
-        return dataclasses.replace(self, others=())
+        return dataclasses.replace(self, others=()) if self.others else self
 
     @property
     def cases(self) -> list[View]:
@@ -69,6 +69,8 @@ class View:
 
     def changed(self, change: Callable[[View], View]) -> View:
         """The same change to each case."""
+        if not self.others:
+            return change(self)
         others = tuple((condition, change(view)) for condition, view in self.others)
         return dataclasses.replace(change(self.usual), others=others)
 
