@@ -259,3 +259,10 @@ def test_numbers_that_the_host_computes_with_have_the_devices_special_values(qui
             np.asarray(function(xp.full(1, first, "f4")))[0],
             4,
         )
+
+
+@pytest.mark.parametrize(("name", "value"), [("expm1", complex(-0.0, 0)), ("tanh", complex(np.inf, 2))])
+def test_special_values_are_the_same_on_the_host(fast_device, name, value):
+    with fast_device:
+        on_host, on_device = (getattr(xp, name)(xp.asarray(each, "F")) for each in (value, [value]))
+    assert np.asarray(on_host).tobytes() == np.asarray(on_device).tobytes()

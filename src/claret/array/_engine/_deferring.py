@@ -114,11 +114,17 @@ def _host_function(operation: Any) -> Any:
         WHERE: np.where,
         ROUND: np.round,
         SQUARED_ABS: lambda x: (x * x.conj()).real,
-        # At infinities these two follow the standard, as the device does, and NumPy does not.
+        # At infinities and zeros these follow the standard, as the device does, and NumPy does not.
         FLOOR_DIVIDE: lambda x, y: x / y if np.isinf(x) or np.isinf(y) else x // y,
-        EXPM1: lambda x: np.expm1(x) if np.isfinite(x) else np.exp(x) - 1,
+        EXPM1: lambda x: np.expm1(x) if np.isfinite(x) and (x or x.dtype.kind != "c") else np.exp(x) - 1,
+        BY_UFUNC[np.tanh]: _tanh,
     }
     return others.get(operation) or next((ufunc for ufunc, own in BY_UFUNC.items() if own is operation), None)
+
+
+def _tanh(x: Any) -> Any:
+    is_far = x.dtype.kind == "c" and np.isinf(x.real)
+    return complex(np.sign(x.real), np.copysign(0, x.imag)) if is_far else np.tanh(x)
 
 
 def broadcast_shapes(*shapes: Shape) -> Shape:
