@@ -267,3 +267,23 @@ def test_masks_do_not_keep_their_inputs_alive(context):
         history.append(x > 20)
     assert xp.pool_stats().peak <= 40 * x.size + 4 * x.nbytes
     assert [bool(mask.all()) for mask in history] == [False] * 20 + [True] * 20
+
+
+@pytest.mark.parametrize("shape", [(7, 300), (300, 9), (40, 3, 70)])
+@pytest.mark.parametrize("axis", [0, -1])
+def test_a_costly_value_serves_several_passes(quick_device, shape, axis):
+    def program(np, x):
+        weights = np.exp(x - x.max(axis, keepdims=True))
+        shares = weights / weights.sum(axis, keepdims=True)
+        return (
+            shares,
+            (np.flip(weights, axis) * shares).sum(axis),
+            weights - (shares * x).sum(axis, keepdims=True),
+        )
+
+    host = np.random.default_rng(0).random(shape, np.float32)
+    for count in (1, 3):
+        results = program(xp, xp.asarray(host))[:count]
+        xp.evaluate(*results)
+        for ours, theirs in zip(results, program(np, host), strict=False):
+            np.testing.assert_allclose(np.asarray(ours), theirs, rtol=1e-4, atol=1e-5)

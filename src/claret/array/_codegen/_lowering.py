@@ -111,8 +111,9 @@ class Body:
         self._repeats = 1
         self._loops = len(symbols.kernel.shape)
 
-    def store(self, value: Value, index: Indices) -> None:
-        result, symbols = self.value(value, index), self.symbols
+    def store(self, value: Value, index: Indices, instead: Value | None = None) -> None:
+        """With `instead`, that value is kept in the place of this one, for `reload`."""
+        result, symbols = self.value(instead or value, index), self.symbols
         if not result:
             return
         if isinstance(value.step, Write):
@@ -125,6 +126,16 @@ class Body:
         # The store's address decides the order of the loops, so it counts as the largest.
         address = self.mark(_access.position(strides, index), value.dtype.itemsize, -1)
         self.add(Statement(f"{pointer}[{address}] = {result};"))
+
+    def reload(self, value: Value, index: Indices, instead: Value) -> None:
+        pointer = self.symbols.pointer(~value.number, value.dtype, True)
+        address = self.mark(
+            _access.position(_access.dense_strides(value.shape), index), value.dtype.itemsize, -1
+        )
+        self._known[instead, index] = self.define(c_type(value.dtype), f"{pointer}[{address}]", True)
+
+    def has_computed(self, value: Value, index: Indices) -> bool:
+        return (value, index) in self._known
 
     def fold(self, value: Value, index: Indices, part: str) -> None:
         """Add the element of a reduction's operand at `index` to the variable `part`."""

@@ -119,6 +119,9 @@ def _lower(kernel: Kernel, unrolled: set[int], target: Target) -> tuple[_Rows, B
     symbols.unrolled = unrolled
     folded = [value for value in kernel.members if kernel.is_folded(value)]
     whole = [value for value in kernel.outputs if kernel.is_whole(value)]
+    # On a CPU, a costly value that a later pass needs again waits in that pass's output. A GPU computes it faster.
+    candidates = [] if target.is_gpu else [(out, each) for out in whole for each in _costly_sources(out)]
+    kept: dict[Value, tuple[Value, int]] = {}
 
     def lower(bounds: Bounds, number: int | None) -> Body:
         """One pass, or with None, what follows the last."""
@@ -126,9 +129,23 @@ def _lower(kernel: Kernel, unrolled: set[int], target: Target) -> tuple[_Rows, B
         for copy, point in enumerate(_loops.points(kernel.shape, unrolled, bounds)):
             stems = {value: symbols.named("r", (value, copy)) for value in folded}
             body.totals = {value: f"{stem}total$column" for value, stem in stems.items()}
+            for out, (costly, since) in kept.items():
+                if number is not None and since < number <= kernel.members[out]:
+                    body.reload(out, kernel.index(out, point), costly)
             for value in folded:
                 if kernel.members[value] == number:
                     body.fold(value, spread(value.reads_shape, point), f"{stems[value]}part$lane")
+            for out, costly in candidates:
+                index, is_first = kernel.index(out, point), not (copy or bounds or out in kept)
+                if (
+                    is_first
+                    and number is not None
+                    and number < kernel.members[out]
+                    and body.has_computed(costly, index)
+                ):
+                    kept[out] = costly, number
+                if kept.get(out) == (costly, number):
+                    body.store(out, index, costly)
             for value in kernel.outputs:
                 if kernel.members[value] == number if value in whole else number is None:
                     body.store(value, kernel.index(value, point))
@@ -159,6 +176,17 @@ def _lower(kernel: Kernel, unrolled: set[int], target: Target) -> tuple[_Rows, B
     lie_along = x is NO_AXIS or distances[y.loops[-1]][0] <= distances[x.loops[-1]][0]
     names = Names(symbols, x, y, further, layers, "" if is_small else "y" if lie_along else "x")
     return _Rows(symbols, names, passes, lie_along, is_ordered, is_small), finish, further
+
+
+def _costly_sources(out: Value) -> list[Value]:
+    """The operands of a new array, and theirs, that are costly and that would fit in its place."""
+    near = [read.source for read in out.reads] if not out.is_write else []
+    near += [read.source for each in near for read in each.reads]
+    return [
+        each
+        for each in dict.fromkeys(near)
+        if getattr(each.step, "costly", False) and (each.shape, each.dtype) == (out.shape, out.dtype)
+    ]
 
 
 def _distances(symbols: Symbols) -> list[tuple[float, float]]:
@@ -200,8 +228,7 @@ def _form(rows: _Rows, target: Target, may_split: bool) -> _Form:
         chunk = power_of_two(rounds) * lanes if may_split else length
         return _Form("row_groups.cl", chunk, lanes, {"group": group, "unroll": unroll})
 
-    is_plain = not any(_blocks.has_calls(each.region) or each.region.bounds for each in rows.passes)
-    streams = _CPU_STREAMS if rows.is_simple and is_plain and not rows.is_small else 1
+    streams = 1 if rows.is_small or rows.symbols.has_opaque or rows.names.layers > 1 else _CPU_STREAMS
     if not rows.is_small and not rows.lie_along and rows.names.x.length >= _CPU_FEWEST_COLUMNS:
         itemsizes = sum(value.dtype.itemsize for each in rows.passes for value, _ in each.folds)
         calls = sum(
@@ -244,9 +271,12 @@ def _launches(rows: _Rows, form: _Form, finish: Body, target: Target) -> list[La
             "layered": int(names.layers > 1),
         }
         gaps |= {"has_folds": len(folds), "is_followed": int(number + 1 < len(rows.passes))}
+        gaps |= form.gaps
         if not target.is_gpu:
-            gaps["plain"] = _blocks.plain(region.general, names) if form.gaps["streams"] > 1 else ""
-        passes.append(skeleton(form.skeleton, symbols, gaps | form.gaps, folds, part=1))
+            if region.bounds or region.general.work > _SIMPLE_STATEMENTS or _blocks.has_calls(region):
+                gaps["streams"] = 1
+            gaps["plain"] = "" if gaps["streams"] == 1 else _blocks.plain(region.general, names)
+        passes.append(skeleton(form.skeleton, symbols, gaps, folds, part=1))
     folds = [fold for each in rows.passes for fold in each.folds]
     gaps = {
         "passes": "\n".join(passes),
