@@ -76,6 +76,9 @@ def _vectorised(body: Body, names: Names, variable: str, length: int, start: str
     header = (
         f"for (index_t k = 0; k < span; k++) {{\nconst index_t slot = skip + k, {variable} = first + slot;"
     )
+    if length > _WIDTH and (last or variable == "y"):
+        # A compiler's own choice, several vectors a round, may leave all of a short loop to its scalar remainder.
+        header = f"#pragma clang loop vectorize_width({_WIDTH}) interleave_count(1)\n{header}"
     loops = _staged(statements, uses, stages[::-1], header, length, "span")
     return f"{{\nconst index_t skip = {start}, span = {end} - skip;\n{loops}\n}}"
 

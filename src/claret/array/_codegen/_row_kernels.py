@@ -273,7 +273,10 @@ def _launches(rows: _Rows, form: _Form, finish: Body, target: Target) -> list[La
         gaps |= {"has_folds": len(folds), "is_followed": int(number + 1 < len(rows.passes))}
         gaps |= form.gaps
         if not target.is_gpu:
-            if region.bounds or region.general.work > _SIMPLE_STATEMENTS or _blocks.has_calls(region):
+            # Stores of several streams might overlap, for all that a compiler knows.
+            stores = sum(not statement.name for statement in region.general.statements) > len(folds)
+            is_simple = region.general.work <= _SIMPLE_STATEMENTS and not _blocks.has_calls(region)
+            if stores or region.bounds or not is_simple:
                 gaps["streams"] = 1
             gaps["plain"] = "" if gaps["streams"] == 1 else _blocks.plain(region.general, names)
         passes.append(skeleton(form.skeleton, symbols, gaps, folds, part=1))
