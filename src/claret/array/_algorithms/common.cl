@@ -1,6 +1,10 @@
 // Shared by every program of this package.
 
+#if GROUP == 1
+#define KERNEL kernel __attribute__((reqd_work_group_size(1, 1, 1))) CLARET_ONE_ITEM void
+#else
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+#endif
 #define LOCAL_BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
 
 // A private array stays in registers only if every loop over it is unrolled.

@@ -1,5 +1,5 @@
 // For CPUs: a work-item takes a whole tile, in loops that the compiler can vectorise.
-kernel __attribute__((reqd_work_group_size(1, 1, 1))) void $name($parameters) {
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) CLARET_ONE_ITEM void $name($parameters) {
     $sizes
     const index_t tile = get_global_id(0);
 #if $flat

@@ -1,5 +1,5 @@
 // For CPUs, where rows lie across memory: a work-item takes one chunk of many neighbouring rows at once.
-kernel __attribute__((reqd_work_group_size(1, 1, 1))) void $name($parameters) {
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) CLARET_ONE_ITEM void $name($parameters) {
     $sizes
     const index_t task = get_global_id(0), band = task / tile_columns;
     const index_t split = band % splits, z = band / splits;
