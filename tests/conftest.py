@@ -45,6 +45,7 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "full: runs only with CLARET_TEST_FULL=1, as in `make test-full`")
+    config.addinivalue_line("markers", "fp64: expects double precision, so some device has to have it")
     config.addinivalue_line("markers", "sample(count): without CLARET_TEST_FULL=1, only so many cases run")
 
 
@@ -81,12 +82,14 @@ def pytest_collection_modifyitems(config, items):
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_call():
+def pytest_runtest_call(item):
     """Where no device has double precision, refusing it is the right result."""
+    if item.get_closest_marker("fp64") and not any(each.has_fp64 for each in devices_under_test()):
+        pytest.skip("the device has no double precision")
     try:
         return (yield)
-    except cl.errors.PrecisionError:
-        if any(device.has_fp64 for device in devices_under_test()):
+    except (cl.errors.PrecisionError, cl.errors.TranslationError) as error:
+        if "lacks double precision" not in str(error) or any(each.has_fp64 for each in devices_under_test()):
             raise
         pytest.skip("the device has no double precision, and says so")
 

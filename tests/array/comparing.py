@@ -35,10 +35,20 @@ def random(shape, dtype=np.float32, seed=0):
     return np.asarray(values[0] + 1j * values[1] if dtype.kind == "c" else values[0]).astype(dtype)
 
 
+def narrowed(expected, ours):
+    """NumPy's result as the device of `ours` gives it: without fp64, in single precision."""
+    expected = np.asarray(expected)
+    if ours.device.has_fp64 or expected.dtype.char not in "dD":
+        return expected
+    with np.errstate(over="ignore"):
+        return expected.astype(expected.dtype.char.replace("d", "f").replace("D", "F"))
+
+
 def same(actual, expected, tolerance=0.0):
     """Equal in shape, dtype and values. `tolerance` is in units of the dtype's precision."""
     assert isinstance(actual, xp.Array)
-    expected = np.asarray(expected)
+    given, expected = np.asarray(expected), narrowed(expected, actual)
+    tolerance = tolerance if expected.dtype == given.dtype else max(tolerance, 4)
     assert (actual.shape, actual.dtype) == (expected.shape, expected.dtype)
     if tolerance and expected.dtype.kind in "fc":
         limits = np.finfo(expected.dtype)

@@ -32,6 +32,7 @@ def test_claret_does_not_import_it_and_it_opens_no_driver():
     assert done.returncode == 0, done.stderr
 
 
+@pytest.mark.fp64
 def test_python_numbers(quick_device):
     x = xp.asarray([[1.5, 2.5], [0.0, 4.0]])
     with launches() as names:

@@ -195,6 +195,7 @@ def test_real_and_imag_are_views(quick_device):
     agree(change, random((3, 2), np.complex64))
 
 
+@pytest.mark.fp64
 def test_mistakes_are_raised_at_the_call(quick_device):
     x = xp.ones((2, 3), dtype=xp.int32)
     with pytest.raises(ValueError, match=r"\(2, 3\) and \(4,\)"):
@@ -266,3 +267,9 @@ def test_special_values_are_the_same_on_the_host(fast_device, name, value):
     with fast_device:
         on_host, on_device = (getattr(xp, name)(xp.asarray(each, "F")) for each in (value, [value]))
     assert np.asarray(on_host).tobytes() == np.asarray(on_device).tobytes()
+
+
+def test_a_widened_integer_keeps_its_sign(device):
+    agree(
+        lambda m, x, k: (x[k], k // m.int64(2), k % m.int64(3)), np.float32([1, 2, 3]), np.int32([-1, -3, 2])
+    )

@@ -213,8 +213,9 @@ def test_integers_nothing_and_out(fast_device):
 
 @pytest.mark.parametrize("n", [1, 6, 7])
 def test_frequencies_and_shifts(quick_device, n):
-    close(xp.fft.fftfreq(n, 0.3), np.fft.fftfreq(n, 0.3), 0)
-    close(xp.fft.rfftfreq(n, d=2, dtype=xp.float32), np.fft.rfftfreq(n, 2).astype(np.float32), 0)
+    epsilons = 0 if quick_device.has_fp64 else 2
+    close(xp.fft.fftfreq(n, 0.3), np.fft.fftfreq(n, 0.3), epsilons)
+    close(xp.fft.rfftfreq(n, d=2, dtype=xp.float32), np.fft.rfftfreq(n, 2).astype(np.float32), epsilons)
     for axes in (None, 1, (0, -1)):
         like_numpy(np.fft.fftshift, normal((3, n)), axes=axes)
         like_numpy(np.fft.ifftshift, normal((3, n)), axes=axes)

@@ -16,8 +16,10 @@ def stored(x):
 
 
 @pytest.fixture
-def kernels(monkeypatch):
+def kernels(monkeypatch, fast_device):
     """The distinct kernels that are asked for, in a context that remembers none."""
+    if fast_device.platform._driver == "rusticl":
+        pytest.skip("each kernel is written twice, since its build allows smaller groups than the device")
     asked, find = set(), _programs.find
     monkeypatch.setattr(_programs, "find", lambda key, device: asked.add(key) or find(key, device))
     return asked

@@ -89,6 +89,7 @@ def test_numpys_functions_stay_on_the_device(quick_device, name):
     agree(lambda m, x: _CALLS[name](x), random((3, 4)), tolerance=8)
 
 
+@pytest.mark.fp64
 def test_questions_have_python_answers(quick_device):
     host = random((3, 4))
     x = xp.asarray(host)
@@ -131,6 +132,7 @@ def test_what_is_missing_says_how_to_download(quick_device, function):
         function(xp.ones(3))
 
 
+@pytest.mark.fp64
 def test_scipy_and_scikit_learn_through_their_switches(fast_device):
     code = """
         import numpy as np, scipy.stats, sklearn

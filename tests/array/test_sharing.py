@@ -37,6 +37,8 @@ def test_reusing_memory_waits_for_another_queue_that_still_reads_it(fast_device)
 
 @pytest.mark.parametrize("out_of_order", [False, True])
 def test_work_that_hops_between_queues(fast_device, out_of_order):
+    if out_of_order and fast_device.platform._driver == "rusticl":
+        pytest.skip("rusticl has no out-of-order queues")
     queues = [cl.Queue(out_of_order=out_of_order) for _ in range(3)]
     host = random((1 << 18,), np.int32)
     x = xp.asarray(host)

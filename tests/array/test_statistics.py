@@ -17,7 +17,7 @@ _REDUCTIONS = ["sum", "prod", "max", "min", "any", "all", "count_nonzero", "mean
 def test_reductions_over_any_axes(quick_device, data):
     name = data.draw(st.sampled_from(_REDUCTIONS))
     host, x = data.draw(
-        strided(data.draw(shapes(max_side=3, max_dims=3)), data.draw(st.sampled_from(DTYPES)))
+        strided(data.draw(shapes(max_side=3, max_dims=3)), data.draw(st.sampled_from(supported(DTYPES))))
     )
     axis = data.draw(st.none() | st.permutations(range(-x.ndim, 0)).map(lambda order: tuple(order[1:])))
     options = {"axis": axis, "keepdims": data.draw(st.booleans())}

@@ -4,6 +4,7 @@ import numpy as np
 
 import claret.array as xp
 from tests.array.algorithms.checks import random_values, skip_unless_supported
+from tests.array.comparing import narrowed
 
 
 def normal(shape, dtype=np.float32, seed=0):
@@ -29,7 +30,7 @@ def close(actual, expected, epsilons=50):
             close(ours, theirs, epsilons)
         return
     assert isinstance(actual, xp.Array)
-    expected = np.asarray(expected)
+    expected = narrowed(expected, actual)
     assert (actual.shape, actual.dtype) == (expected.shape, expected.dtype)
     tolerance = 0
     if expected.dtype.kind in "fc":

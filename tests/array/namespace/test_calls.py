@@ -10,7 +10,7 @@ import pytest
 import claret as cl
 import claret.array as xp
 from claret.errors import RecordError
-from tests.array.comparing import random
+from tests.array.comparing import narrowed, random
 from tests.array.namespace.calls import CALLS, CONSTANTS
 
 _SHAPES = {"v": (7,), "w": (7,), "m": (3, 4), "n": (3, 4), "t": (2, 3, 4), "x": (2, 5)}
@@ -19,7 +19,7 @@ _VARIANTS = ["views", "nan", "empty", "0-d", "bool", "uint8", "int64", "float16"
 
 def inputs(namespace, variant):
     shapes = _SHAPES | {"empty": {"x": (0, 3)}, "0-d": {"x": ()}}.get(variant, {})
-    dtype = variant if variant in np.sctypeDict else float
+    dtype = variant if variant in np.sctypeDict else float if cl.device().has_fp64 else "float32"
     hosts = {name: random(shape, dtype, seed) for seed, (name, shape) in enumerate(shapes.items())}
     if variant == "nan":
         for host in hosts.values():
@@ -49,7 +49,7 @@ def assert_alike(ours, theirs, path="result"):
         assert isinstance(ours, xp.Array), path
         if isinstance(theirs, np.number | np.bool_):
             assert ours._is_scalar, f"{path} would be changed in place by +="
-        theirs = np.asarray(theirs)
+        theirs = narrowed(theirs, ours)
         # Where NumPy computes small integers in float16, we do in float32.
         is_widened = (ours.dtype, theirs.dtype) == (np.float32, np.float16)
         assert (ours.shape, theirs.dtype if is_widened else ours.dtype) == (theirs.shape, theirs.dtype), path

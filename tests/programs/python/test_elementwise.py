@@ -49,6 +49,7 @@ def test_several_results_and_library_functions():
     assert horner([1, 2, 3], [0, 1]).tolist() == [3, 6]
 
 
+@pytest.mark.fp64
 def test_mistakes_are_raised_by_the_call():
     table = np.ones(3)
     with pytest.raises(cl.BuildError, match=r"(?s)array table: write a @cl\.kernel.*line"):

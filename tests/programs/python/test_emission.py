@@ -51,6 +51,7 @@ def test_atomics_under_contention(device):
     )
 
 
+@pytest.mark.fp64
 def test_long_sums_without_long_atomics(fast_device, monkeypatch):
     extensions = {name for name in fast_device.extensions if "int64" not in name}
     monkeypatch.setattr(type(fast_device), "extensions", property(lambda _: extensions))

@@ -205,6 +205,7 @@ def half(float4, kernel, M_PI, __global, naïve, errors):  # ends in a trigraph 
     assert capfd.readouterr().out == 2 * '"); %s %n \\ ??/ é\n#error 5 True 0.5 2.0 (1, 2)   1.67|5\n'
 
 
+@pytest.mark.fp64
 def test_cells_of_a_notebook_reach_a_process_that_has_no_source(fast_device, tmp_path, monkeypatch):
     cells = [
         "import claret as cl, claret.array as xp, cloudpickle, numpy as np\nK = 3\ndef helper(v): return v * K",

@@ -120,7 +120,7 @@ def mean(
     """The arithmetic mean. That of integers has the device's default float dtype."""
     a = as_array(a)
     wanted = _summed_as(a, dtype, out)
-    total = sum(a, axis, computed_as(wanted), keepdims=keepdims, where=where)
+    total = _total(a, axis, computed_as(wanted), keepdims, where)
     return deliver(_quotient(total, _count(a, axis, keepdims, where), wanted), out)
 
 
@@ -146,7 +146,7 @@ def var(
     deviations = a - mean
     squares = Array(defer(SQUARED_ABS, (deviations,))) if deviations.dtype.kind in "fc" else deviations**2
     wanted = real_part(_summed_as(a if a.dtype == FLOAT16 else squares, dtype, out))
-    total = sum(squares, axis, computed_as(wanted), keepdims=keepdims, where=where)
+    total = _total(squares, axis, computed_as(wanted), keepdims, where)
     count = _count(a, axis, keepdims, where) - lost
     return deliver(
         _quotient(total, builtins.max(count, 0.0) if where is True else maximum(count, 0.0), wanted), out
@@ -271,6 +271,12 @@ def _count(a: Array, axis: Axes, keepdims: bool, where: Any) -> Any:
     if where is True:
         return math.prod(a.shape[number] for number in reduced_axes(axis, a))
     return sum(as_mask(where, a), axis, keepdims=keepdims)
+
+
+def _total(a: Array, axis: Axes, dtype: DType, keepdims: bool, where: Any) -> Array:
+    """For a mean. That of nothing is NaN already, since Mesa's compiler takes a constant 0 over anything for 0."""
+    total = sum(a, axis, dtype, keepdims=keepdims, where=where)
+    return total if a.size or dtype.kind not in "fc" else total + math.nan
 
 
 def _quotient(total: Array, count: Any, dtype: DType) -> Array:

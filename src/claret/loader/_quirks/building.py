@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+WIDENS_BY_HALVES = "-DCLARET_WIDENED_INTS_COMPARE_WRONGLY"
+
 
 class BuildQuirks(NamedTuple):
     """What to do differently for one driver's compiler."""
@@ -59,6 +61,8 @@ _QUIRKS = {
     "rusticl": BuildQuirks(
         # Signed arithmetic raises a module's SPIR-V version, and modules of two versions do not link.
         part_prefix="int claret_UNIQUE(int a) { return a * 3; }\n",
+        # In Mesa 22, `(long)i < 5` is false for every int i.
+        generated_options=(WIDENS_BY_HALVES,),
         binaries_start_with=(b"\1\0\0\0", b"rusticl"),
     ),
 }

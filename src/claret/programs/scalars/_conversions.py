@@ -6,7 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from claret.programs.types._dtypes import FLOAT16, FLOAT32, FLOAT64, SINGLE, DType, c_type, real_type
+from claret.programs.types._dtypes import (
+    FLOAT16,
+    FLOAT32,
+    FLOAT64,
+    INT32,
+    INT64,
+    SINGLE,
+    DType,
+    c_type,
+    real_type,
+)
 
 
 def convert(value: str, source: DType, target: DType) -> str:
@@ -21,6 +31,8 @@ def convert(value: str, source: DType, target: DType) -> str:
         return f"to_half_{c_type(wide)}({convert(value, source, wide)})"
     if target.kind == "b":
         return f"({value}.x != 0 || {value}.y != 0)" if source.kind == "c" else f"({value} != 0)"
+    if (source, target) == (INT32, INT64):
+        return f"widen_long({value})"
     name = c_type(target)
     if target.kind == "c":
         return (

@@ -1,6 +1,15 @@
 // Integer operations with NumPy's results. Dividing by zero, or the lowest integer by -1, would stop the
 // process on a CPU, so those divisors never reach the division.
 
+// T is long. Where the macro is set, the result of a plain cast would compare wrongly with a constant.
+static T widen_T(int a) {
+#ifdef CLARET_WIDENED_INTS_COMPARE_WRONGLY
+    return upsample(a >> 31, (uint)a);
+#else
+    return a;
+#endif
+}
+
 static T signed_floor_divide_T(T a, T b) {
     if (b == 0) return 0;
     if (b == -1) return -(WORD)a;

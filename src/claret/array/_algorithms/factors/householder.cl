@@ -30,13 +30,15 @@ KERNEL reflect_panel(ulong first_group, MATRICES(a), MATRICES(taus), ulong batch
         EACH_OWN_ROW(j + 1)
             largest = isnan(rough_size(AT(a, i, j))) ? INFINITY : fmax(largest, rough_size(AT(a, i, j)));
         COMBINE(REAL, largest, sizes, fmax(one, other))
-        const bool reflects = largest != 0 || imaginary_part(alpha) != 0;
+        bool reflects = largest != 0 || imaginary_part(alpha) != 0;
         // Scaled by a power of two, no square overflows or vanishes.
         const int shift = reflects ? clamp(ilogb(fmax(largest, rough_size(alpha))), -2000, 2000) : 0;
         EACH_OWN_ROW(j)
             squares += squared(scaled(AT(a, i, j), -shift));
         COMBINE(REAL, squares, sizes, one + other)
         SYNCHRONISE();
+        // A device that flushes denormals may have scaled the whole column to 0.
+        reflects = reflects && squares != 0;
 
         const REAL beta = -copysign(sqrt(squares), real_part(alpha));
         const VALUE gap = scaled(alpha, -shift) - from_real(beta), tau = reflects ? -gap / beta : from_real(0);

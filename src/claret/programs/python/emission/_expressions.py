@@ -24,6 +24,9 @@ _PRODUCT = re.compile(r"(?:1 /|\{0\} \*)(?: \{0\} \*)* (?:\{0\}|sqrt\(\{0\}\))")
 
 
 class ExpressionWriter:
+    calls_widen = False
+    """Whether an `int` becomes a `long` through the helper, in place of a cast."""
+
     def __init__(self, facts: Facts) -> None:
         self.facts = facts
         self.names = Names("errors first_site lane rounds partial_count stopped left right")
@@ -102,6 +105,8 @@ class ExpressionWriter:
         """With the dtype's own type, which decides between overloaded functions."""
         if not code.is_int or dtype == INT32:
             return code
+        if dtype == INT64 and self.calls_widen:
+            return Code(f"widen_long({code.text})")
         return Code(f"({c_type(dtype)}){code.within(Binding.UNARY)}", Binding.UNARY)
 
     def _apply(self, node: tree.Apply) -> Code:

@@ -35,12 +35,13 @@ class Target(NamedTuple):
     largest_group: int = 1
     usual_group: int = 1
     is_gpu: bool = False
+    calls_widen: bool = True
 
 
 class MemoryWriter(ExpressionWriter):
     def __init__(self, facts: Facts, target: Target, check_bounds: bool) -> None:
         super().__init__(facts)
-        self.target, self.check_bounds = target, check_bounds
+        self.target, self.check_bounds, self.calls_widen = target, check_bounds, target.calls_widen
         self.definitions: dict[Hashable, str] = {}
         self.sites: list[Site] = []
         self.strides: dict[tuple[tree.Memory, int], str] = {}

@@ -9,7 +9,7 @@ from claret.programs.python.common import _tree as tree
 from claret.programs.python.emission._expressions import binary, indented
 from claret.programs.python.emission._memory import MemoryWriter
 from claret.programs.python.emission._text import Binding, Code, comment, string
-from claret.programs.types._dtypes import c_type
+from claret.programs.types._dtypes import INT64, c_type
 
 # Each doubles the code. A line with more is printed in parts, between which other work-items may print.
 _MOST_CHOICES = 5
@@ -71,8 +71,10 @@ class StatementWriter(MemoryWriter):
     def statement(self, node: tree.Statement, tail: tuple[tree.Label, ...]) -> None:
         match node:
             case tree.Assign():
-                value = self.expression(node.value).text
-                self.effect(f"{self.expression(node.variable).text} = {value};", node)
+                code, variable = self.expression(node.value), self.expression(node.variable)
+                if self.calls_widen and not variable.is_int and node.variable.type.dtype == INT64:
+                    code = self.exact(code, INT64)
+                self.effect(f"{variable.text} = {code.text};", node)
             case tree.Store():
                 value = self.expression(node.value).text
                 self.effect(f"{self.address(node.element)} = {value};", node)

@@ -7,6 +7,7 @@ import math
 from typing import NamedTuple
 
 from claret.errors import BuildError, TranslationError
+from claret.loader._quirks.building import WIDENS_BY_HALVES, build_quirks
 from claret.programs._program import Program
 from claret.programs.launches._geometry import Sizes, good_local
 from claret.programs.launches._plan import Plan
@@ -113,6 +114,7 @@ def target_for(device: Device) -> Target:
         device.name,
         frozenset(device.extensions),
         has_ptx=device.platform._driver == "nvidia" and (device.compute_capability_major_nv or 0) >= 6,
+        calls_widen=WIDENS_BY_HALVES in build_quirks(device.platform._driver).generated_options,
         reports_races=device._kind.is_simulator,
         local_bytes=device.local_mem_size,
         group_limits=tuple(device.max_work_item_sizes[:3]),
