@@ -124,7 +124,7 @@ np.average(v, weights=k * 0)
 np.cumsum(x), np.cumprod(m, 1), m.cumsum(0, complex), np.cumulative_sum(v, include_initial=True)
 np.cumulative_prod(m, axis=0, include_initial=True)
 ~np.prod(np.full(2, 1e30, np.float32), out=np.zeros(())), np.prod(np.full(2, 2**40), out=np.zeros(()))
-~np.cumsum(np.array([2**24, 1, 1], np.float32), out=np.zeros(3)) - 2**24
+~np.cumsum(np.array([2**24, 1, 1], np.float32), out=np.zeros(3, "d")) - 2**24
 np.sum(m, 0, out=np.zeros(3, complex))
 np.nansum(x), np.nanprod(m, 0), np.nancumsum(x), np.nancumprod(m, 1), np.nanmean(x), np.nanmean(m, 0)
 np.nanmax(x), np.nanmin(m, 0), np.nanmax(m, 1, keepdims=True)

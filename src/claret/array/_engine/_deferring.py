@@ -75,7 +75,7 @@ def gives_scalar(operation: Any) -> bool:
 def compute_on_host(operation: Any, recipe: Recipe, operands: tuple[Any, ...]) -> Any:
     """The result for operands whose values the host knows, or None if NumPy has no function for it."""
     function = _host_function(operation)
-    if function is None or recipe.layout.dtype.kind == "V":
+    if function is None or any(dtype.kind == "V" for dtype in (recipe.layout.dtype, *recipe.step.inputs)):
         return None
     known = [
         (each._storage.constant, each.dtype, each._offset) if isinstance(each, View) else each
