@@ -120,6 +120,12 @@ class ExpressionWriter:
         if operator and operator[1] in _BINDINGS and (dtype.kind in "bfc" or operator[1] in "&|^"):
             if operator[2] == "0":
                 operands = [self.hold(operands[0], node.operands[0].type.dtype)] * 2
+            if (
+                self.calls_widen
+                and node.operands[0].type.dtype == INT64
+                and operands[0].is_int != operands[1].is_int
+            ):
+                operands = [self.exact(each, INT64) for each in operands]
             is_int = dtype.kind == "b" or all(operand.is_int for operand in operands)
             return binary(operands[0], operator[1], operands[1])._replace(is_int=is_int)
         if template in ("-{0}", "!{0}"):
