@@ -119,7 +119,7 @@ class Builder:
         """Python integers from the host that have to fit a dtype."""
         self.exponents: set[Parameter] = set()
         """Python integers from the host to whose power one is raised."""
-        self.has_new_arrays = False
+        self.has_new_arrays = self._has_widened = False
         self.chosen_among: list[tuple[list[View], Place]] = []
         self._keys: dict[Expression, Hashable] = {}
         self._assigned: dict[Hashable, list[tuple[Expression, Place]]] = {}
@@ -248,11 +248,14 @@ class Builder:
     def assigned(self, variable: Variable, value: Expression) -> Expression:
         """The value in the variable's type. If that is too narrow, `settle` asks for another pass."""
         self._assigned.setdefault(self._keys[variable], []).append((value, self.place))
+        if variable.type.weak and value.type == Number(variable.type.dtype) and value.type.dtype.kind == "f":
+            # The rest of this pass may as well know, which often saves a whole one.
+            variable.type, self._has_widened = value.type, True
         return self.convert(value, variable.type)
 
     def settle(self) -> bool:
         """Widen each variable to all that this pass has assigned to it. Returns whether any has changed."""
-        changed = self.has_new_arrays
+        changed = self.has_new_arrays or self._has_widened
         for variable, key in self._keys.items():
             assignments = self._assigned.get(key, [])
             values = [value for value, _ in assignments]
@@ -270,7 +273,9 @@ class Builder:
                 raise assignments[-1][1].error(problem) from None
             changed |= common != variable.type
             self.findings.types[key] = common
-        if any(self.findings.types[key] != variable.type for variable, key in self._keys.items()):
+        if self._has_widened or any(
+            self.findings.types[key] != each.type for each, key in self._keys.items()
+        ):
             self.findings.arrays.clear()  # With other types, there may be other scratch arrays.
         return changed
 
