@@ -80,12 +80,20 @@ def test_every_operation_agrees_with_numpy(device, dtype):
                 expected = ufunc(hosts[0].astype(np.float32), *hosts[1:])
             elif expected.dtype in (np.float64, np.complex128) and not device.has_fp64:
                 single = SINGLE[expected.dtype]
-                expected = ufunc(*(host.astype(single) for host in hosts)).astype(single)
+                count = 1 if ufunc is np.ldexp else ufunc.nin
+                expected = ufunc(*(host.astype(single) for host in hosts[:count]), *hosts[count:]).astype(
+                    single
+                )
         try:
             same(ufunc(*arrays), expected, 1 if dtype == np.float16 else _ULPS.get(expected.dtype.kind, 0))
         except AssertionError as error:
             wrong.append(f"{ufunc.__name__} of {dtype}: {error}")
     assert not wrong, "\n".join(wrong)
+
+
+def test_fmod_with_a_large_quotient(device):
+    for dtype in supported(map(np.dtype, "fd")):
+        agree(lambda m, x: m.fmod(x, 1e-4), np.array([0.3, -0.5, 1], dtype), tolerance=4)
 
 
 @pytest.mark.parametrize("name", ["sin", "cos", "tan"])

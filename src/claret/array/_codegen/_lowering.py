@@ -29,7 +29,8 @@ _LONGEST_UNROLLED = 16
 _INSTRUCTIONS = frozenset({"sqrt", "fabs", "floor", "ceil"})
 """Built-in functions that a processor has itself, and that need no help to be vectorised."""
 _FUNCTION = re.compile(r"(\w+)\(")
-_CALL = re.compile(r"([a-z0-9]+)\(\{0\}(?:, \{1\})?\)")
+# PoCL 3.1 gets `fmod` of a vector of doubles wrong where the quotient is large.
+_CALL = re.compile(r"(?!fmod)([a-z0-9]+)\(\{0\}(?:, \{1\})?\)")
 
 
 class Statement(NamedTuple):

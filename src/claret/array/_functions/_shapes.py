@@ -187,7 +187,7 @@ def flip(m: Operand, axis: Axes = None) -> Array:
     """A view with the order reversed along these axes, or along all."""
     m = as_array(m)
     axes = _views.as_axes(axis, m.ndim)
-    return m[(*(slice(None, None, -1 if number in axes else 1) for number in range(m.ndim)), ...)]
+    return m[(*(slice(None, None, -1 if number in axes else 1) for number in range(m.ndim)),)]
 
 
 def flipud(m: Operand) -> Array:
