@@ -281,3 +281,35 @@ def test_a_widened_integer_keeps_its_sign(device):
     agree(
         lambda m, x, k: (x[k], k // m.int64(2), k % m.int64(3)), np.float32([1, 2, 3]), np.int32([-1, -3, 2])
     )
+
+
+def test_casts_between_floats_and_64_bit_integers_are_exact(device):
+    powers = [sign << bits for bits in (0, 24, 31, 32, 53, 54, 62) for sign in (1, -1)]
+    # Rounding these to a double first, as Oclgrind does, would land on the midpoint of two floats.
+    rests = [0] if device._kind.is_simulator else [-1, 0, 1]
+    ties = [sign * (2**60 + 2**36 + rest) for sign in (1, -1) for rest in rests]
+    whole = np.array([*(power + rest for power in powers for rest in (-1, 0, 1, 3)), *ties, -(2**63)])
+    for dtype in supported(map(np.dtype, "fd")):
+        same(xp.asarray(whole).astype(dtype), whole.astype(dtype))
+        floats = np.concatenate([whole.astype(dtype), np.array([-0.0, 0.99, -0.99, -7.5, 1e-40], dtype)])
+        same(xp.asarray(floats).astype(np.int64), floats.astype(np.int64))
+
+
+def test_the_size_of_a_complex_number_neither_overflows_nor_vanishes(device):
+    for dtype in supported(map(np.dtype, "fd")):
+        limits = np.finfo(dtype)
+        sizes = np.ldexp(dtype.type(1.37), np.linspace(limits.minexp + 2, limits.maxexp - 2, 41).astype(int))
+        parts = np.concatenate([sizes, -0.7 * sizes, np.array([0, np.inf, -np.inf, np.nan], dtype)])
+        host = np.empty((len(parts), len(parts)), np.result_type(dtype, 1j))
+        host.real, host.imag = parts[:, None], parts
+        np.testing.assert_allclose(abs(xp.asarray(host)), np.hypot(host.real, host.imag), 4 * limits.eps)
+
+
+def test_a_remainder_near_one_or_two_periods_is_exact(device):
+    for dtype in supported(map(np.dtype, "fd")):
+        periods = np.array([0.1, -0.1, 3, np.finfo(dtype).max / 1.5], dtype)
+        with np.errstate(over="ignore"):
+            near = np.outer(np.array([1e-9, 0.5, 1, 1.4, 2, 3], dtype), periods).ravel()
+        near = np.concatenate([near, np.nextafter(near, 0), -near])
+        with np.errstate(all="ignore"):
+            same(xp.asarray(near)[:, None] % xp.asarray(periods), near[:, None] % periods)

@@ -20,7 +20,7 @@ from claret.array._planning._grouping import Kernel
 from claret.array._planning._indices import ZERO, Choice, Digit, Given, Index, Indices, Loop, Term, of
 from claret.array._planning._steps import Join, Overlap, Reduction, Role, Shift, Write
 from claret.programs.scalars._conversions import convert
-from claret.programs.types._dtypes import INT64, DType, c_type
+from claret.programs.types._dtypes import FLOAT32, FLOAT64, INT64, DType, c_type
 
 TARGET, TARGET_OFFSET = 0, 1
 """The arguments that a write in place gets first."""
@@ -28,6 +28,12 @@ TARGET, TARGET_OFFSET = 0, 1
 _LONGEST_UNROLLED = 16
 _INSTRUCTIONS = frozenset({"sqrt", "fabs", "floor", "ceil"})
 """Built-in functions that a processor has itself, and that need no help to be vectorised."""
+_LONG_CASTS = {
+    (INT64, FLOAT32): "real_from_long_float",
+    (INT64, FLOAT64): "real_from_long_double",
+    (FLOAT32, INT64): "real_to_long_float",
+    (FLOAT64, INT64): "real_to_long_double",
+}
 _FUNCTION = re.compile(r"(\w+)\(")
 # PoCL 3.1 gets `fmod` of a vector of doubles wrong where the quotient is large.
 _CALL = re.compile(r"(?!fmod)([a-z0-9]+)\(\{0\}(?:, \{1\})?\)")
@@ -177,11 +183,11 @@ class Body:
             name = self.value(operand.source, _access.source_index(operand, index))
             if operand.dtype != operand.source.dtype:
                 name = self.define(c_type(operand.dtype), f"{name}.{'xy'[operand.offset % 2]}")
-        return (
-            name
-            if operand.dtype == dtype
-            else self.define(c_type(dtype), convert(name, operand.dtype, dtype))
-        )
+        if operand.dtype == dtype:
+            return name
+        helper = _LONG_CASTS.get((operand.dtype, dtype))
+        code = f"{helper}({name})" if helper else convert(name, operand.dtype, dtype)
+        return self.define(c_type(dtype), code)
 
     def _is_in_memory(self, value: Value) -> bool:
         return not self.symbols.kernel.footprint.computed >> value.number & 1
@@ -266,7 +272,9 @@ class Body:
             call and kind in ("float", "double") and all(each == step.output for each in step.inputs)
         )
         self.symbols.has_costly |= step.costly
-        self.symbols.has_opaque |= step.costly and calls_library and not takes_vectors
+        # No compiler vectorises a loop over pairs, so cheap functions of complex numbers count too.
+        is_complex = any(each.kind == "c" for each in step.inputs)
+        self.symbols.has_opaque |= (step.costly or is_complex) and calls_library and not takes_vectors
         if call and takes_vectors:
             names = [self.define(kind, name) for name in names]
             return self.define(kind, step.template.format(*names), call=(call[1], *names))

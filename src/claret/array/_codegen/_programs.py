@@ -73,10 +73,9 @@ def generated(texts: Iterable[Text], device: Device) -> dict[Text, Kernel]:
         names: dict[Hashable, str] = {}
         for text in together:
             names[text] = text.name + f"_{len(names)}" * (text.name in names.values())
-        kernels = "\n".join(
-            [*_replacements(device), *(text.kernel.replace("$name", names[text]) for text in together)]
-        )
-        source = program_source(preambles, (each for text in together for each in text.definitions), kernels)
+        kernels = "\n".join(text.kernel.replace("$name", names[text]) for text in together)
+        definitions = (each for text in together for each in text.definitions)
+        source = "\n".join([*_replacements(device), program_source(preambles, definitions, kernels)])
         found.update(zip(together, add(source, names, device), strict=True))
     return found  # type: ignore[return-value]
 

@@ -39,6 +39,7 @@ _QUIRKS = {
     "amd": BuildQuirks(variables=("AMD_OCL_BUILD_OPTIONS", "AMD_OCL_BUILD_OPTIONS_APPEND")),
     "intel-cpu": BuildQuirks(
         variables=("CL_CONFIG_CPU_TARGET_ARCH", "CL_CONFIG_CPU_VECTORIZER_MODE", "CL_CONFIG_USE_VECTORIZER"),
+        generated_options=("-DCLARET_LONG_CASTS_ARE_CALLS",),
         unvectorised_functions=(("sqrt", "sqrt"), ("fabs", "abs"), ("floor", "floor"), ("ceil", "ceil")),
     ),
     "nvidia": BuildQuirks(silence_is_lasting=True, parameterless_kernel_error="Parsing error near '}'"),

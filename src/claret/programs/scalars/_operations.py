@@ -170,7 +170,7 @@ RECIPROCAL = _like(
 )
 NEGATIVE = _like(np.negative, iu="-(WORD){0}", fc="-{0}")
 POSITIVE = _like(np.positive, iufc="{0}")
-ABS = _like(np.absolute, bu="{0}", i="abs({0})", f="fabs({0})", c="hypot({0}.x, {0}.y)")
+ABS = _like(np.absolute, bu="{0}", i="abs({0})", f="fabs({0})", c="real_length_T({0}.x, {0}.y)")
 SIGN = _like(
     np.sign, iu="({0} > 0) - ({0} < 0)", f="{0} != {0} ? {0} : ({0} > 0) - ({0} < 0)", c="complex_sign_T({0})"
 )
@@ -200,7 +200,7 @@ INVERT = _like(np.invert, b="!{0}", iu="~{0}")
 LEFT_SHIFT = _like(np.left_shift, iu="(WORD){1} < BITS ? (WORD){0} << {1} : 0")
 RIGHT_SHIFT = _like(np.right_shift, iu="(WORD){1} < BITS ? {0} >> {1} : -({0} < 0)")
 
-ISNAN = _like(np.isnan, biu="0", f="{0} != {0}", c="complex_isnan_T({0})")
+ISNAN = _like(np.isnan, biu="0", f="isnan({0}) != 0", c="complex_isnan_T({0})")
 ISINF = _like(np.isinf, biu="0", f="isinf({0}) != 0", c="isinf({0}.x) || isinf({0}.y)")
 ISFINITE = _like(np.isfinite, biu="1", f="isfinite({0}) != 0", c="isfinite({0}.x) && isfinite({0}.y)")
 SIGNBIT = _like(np.signbit, f="signbit({0}) != 0")

@@ -1,7 +1,44 @@
 // Operations on real floating-point numbers that OpenCL C lacks.
 
+// Where the macro is set, a plain cast to or from long is a call, which keeps a loop from being vectorised.
+static T real_from_long_T(long a) {
+#ifdef CLARET_LONG_CASTS_ARE_CALLS
+    // A float would be rounded twice, so the bits that a double drops are gathered in the lowest that it keeps.
+    if (sizeof(T) == 4 && (a >= 1L << 53 || a < -(1L << 53))) a = (a | ((a & 0x7ff) + 0x7ff)) & ~0x7ffL;
+    return (double)(int)(a >> 32) * 0x1p32 + (double)(uint)a;
+#else
+    return a;
+#endif
+}
+
+static long real_to_long_T(T a) {
+#ifdef CLARET_LONG_CASTS_ARE_CALLS
+    const long bits = as_long((double)a), exponent = (bits >> 52 & 0x7ff) - 1023;
+    const long size = exponent < 0 ? 0 : ((ulong)bits << 11 | 1UL << 63) >> (63 - exponent);
+    return exponent > 62 ? LONG_MIN : bits < 0 ? -size : size;
+#else
+    return a;
+#endif
+}
+
+// A power of two by which numbers up to `largest` can be scaled, so that their squares neither overflow nor vanish.
+static T real_scale_for_squares_T(T largest) {
+    const T limit = sizeof(T) == 4 ? 0x1p32f : (T)0x1p64f * 0x1p64f * 0x1p64f * 0x1p64f;
+    const T factor = limit * limit * (sizeof(T) == 4 ? 0x1p16f : (T)0x1p64f * 0x1p64f);
+    return largest > limit ? 1 / factor : largest < 1 / limit ? factor : 1;
+}
+
+// Unlike `hypot`, a compiler can vectorise it.
+static T real_length_T(T a, T b) {
+    const T x = fabs(a), y = fabs(b), scale = real_scale_for_squares_T(x > y ? x : y);
+    const T length = sqrt(x * scale * (x * scale) + y * scale * (y * scale)) / scale;
+    return x == INFINITY || y == INFINITY ? INFINITY : length;
+}
+
 static T real_remainder_T(T a, T b) {
-    const T rest = fmod(a, b);
+    // Most periodic coordinates are less than one period off, where a difference is exact and far cheaper.
+    const T size = fabs(a), period = fabs(b);
+    const T rest = size < period ? a : size < 2 * period ? a - copysign(b, a) : fmod(a, b);
     if (rest == 0) return copysign((T)0, b);
     return (rest < 0) != (b < 0) ? rest + b : rest;
 }

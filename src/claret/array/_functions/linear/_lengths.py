@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import math
 
-import numpy as np
-
 from claret.array._array import Array
 from claret.array._engine._deferring import defer
 from claret.array._engine._workspace import Shape
@@ -19,9 +17,7 @@ from claret.programs.types._dtypes import c_type
 def euclidean(x: Array, axes: Shape, keepdims: bool) -> Array:
     sizes = maximum(abs(x.real), abs(x.imag)) if x.dtype.kind == "c" else abs(x)
     largest = sizes.max(axes, keepdims=True, initial=0)
-    # A power of two scales without rounding.
-    limit, name = np.finfo(largest.dtype).maxexp - 2, c_type(largest.dtype)
-    template = f"(isfinite({{0}}) ? ldexp(({name})1, -clamp(ilogb({{0}}), -{limit}, {limit})) : 1)"
+    template = f"real_scale_for_squares_{c_type(largest.dtype)}({{0}})"
     scale = Array(defer(fixed("norm_scale", template, (largest.dtype,), largest.dtype), (largest,)))
     scaled = [part * scale for part in ((x.real, x.imag) if x.dtype.kind == "c" else (x,))]
     first, *second = (part * part for part in scaled)
