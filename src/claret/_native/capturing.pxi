@@ -4,6 +4,7 @@ cdef object capture = None  # There is at most one, and it sees only the thread 
 cdef unsigned long capturing_thread
 cdef int pauses = 0
 cdef uint64_t captures_begun = 0
+cdef Py_ssize_t replays_running = 0
 
 
 cdef inline bint is_capturing() noexcept:

@@ -293,6 +293,7 @@ class Storage:
     buffer: Any
     is_pending: bool
     exported: bool
+    known: dict[str, Any]
     constant: bytes | None
     copied_element: tuple[Any, int] | None
     def __init__(self, layout: Layout, buffer: ArgumentBase | None = None) -> None: ...

@@ -104,6 +104,7 @@ cdef class Node:
     cdef uint64_t walk  # The last walk of the graph that met it, which also set the next two.
     cdef Py_ssize_t number
     cdef int flags
+    cdef dict known  # What has been found out about its elements since they were last written.
     cdef object shift  # While recording: traces the offsets into it, if those move with an argument's.
 
     def __lt__(self, Node other):
@@ -249,6 +250,19 @@ cdef class Storage:
     def constant(self):
         """The bytes of its one element, if the host knows them."""
         return self.node.operands[0] if self.node.is_constant() else None
+
+    @property
+    def known(self):
+        """A dictionary for facts about its elements. After a write it is another one, so take it before reading them.
+
+        Nothing is remembered where writes go unseen: by another library, or by a replay, which announces its writes
+        only at its start. A recording has to see every check.
+        """
+        if self.node.exported or capture is not None or replays_running:
+            return {}
+        if self.node.known is None:
+            self.node.known = {}
+        return self.node.known
 
     def export(self):
         self.node.exported = True

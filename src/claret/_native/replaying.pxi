@@ -359,14 +359,19 @@ cdef class Tape:
         return True
 
     cdef replay(self, list values):
+        global replays_running
         cdef Step step
         cdef list unconcluded = []
-        for each in self.steps:
-            step = <Step>each
-            step.run(values, unconcluded)
-            if step.finished is not None:
-                for number in step.finished:
-                    values[<Py_ssize_t>number] = None
+        replays_running += 1
+        try:
+            for each in self.steps:
+                step = <Step>each
+                step.run(values, unconcluded)
+                if step.finished is not None:
+                    for number in step.finished:
+                        values[<Py_ssize_t>number] = None
+        finally:
+            replays_running -= 1
         # Concluding a launch can raise KeyboardInterrupt, so it waits until the arrays agree with the device.
         for each, event in unconcluded:
             (<LaunchStep>each).queue.conclude(event, "kernel", (<LaunchStep>each).plan.name, 0)

@@ -52,6 +52,7 @@ cdef int move_to_copy(Storage storage) except -1:
 
 cpdef barrier(Storage storage):
     """Get the storage ready for any of it to be written: store it, and keep the write from its readers."""
+    storage.node.known = None
     if storage.node.operands is None and not storage.node.reader_count:
         return
     with storage.layout.workspace.lock:
@@ -111,6 +112,7 @@ cdef bint replace(View target, Node value) except -1:
 cdef int write_in_place(View target, Node value, Recipe recipe) except -1:
     cdef Storage storage = target.storage
     cdef list roots = []
+    storage.node.known = None
     if storage.node.operands is not None:
         run([storage.node], None, None, False)
     if storage.node.reader_count:

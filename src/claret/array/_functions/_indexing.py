@@ -18,6 +18,7 @@ from claret.array._functions._elementwise import maximum, minimum
 from claret.array._functions._folding import as_mask
 from claret.array._functions._shapes import along, broadcast_arrays, diagonal
 from claret.array._semantics import _folds, _gathering, _views
+from claret.array._semantics._bounds import check_indices
 from claret.programs.scalars._operations import WHERE
 from claret.programs.types._dtypes import BOOL, INT64
 
@@ -55,7 +56,7 @@ def take_along_axis(arr: Operand, indices: Operand, axis: int | None = -1) -> Ar
     arr, axis = along(arr, axis)
     _check_lines(arr, indices)
     broadcast_shapes(_views.replaced(arr.shape, axis, 1), indices.shape)
-    _gathering.check_indices(indices, arr.shape[axis], axis)
+    check_indices(indices, arr.shape[axis], axis)
     return pick_along(arr, indices, axis)
 
 

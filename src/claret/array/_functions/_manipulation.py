@@ -16,6 +16,7 @@ from claret.array._functions._creation import arange, zeros_like
 from claret.array._functions._searching import searchsorted
 from claret.array._functions._shapes import along, at_least, atleast_3d, broadcast_shapes, expand_dims
 from claret.array._semantics import _folds, _gathering, _views
+from claret.array._semantics._bounds import out_of_bounds
 from claret.array._semantics._joining import join, rolled
 from claret.array._semantics._views import Axes
 from claret.programs.types._dtypes import BOOL, INT64, as_dtype
@@ -137,7 +138,7 @@ def delete(arr: Operand, obj: Any, axis: int | None = None) -> Array:
     length = arr.shape[axis]
     if isinstance(obj, int | np.integer) and not isinstance(obj, bool):
         if not -length <= obj < length:
-            raise _gathering.out_of_bounds(int(obj), axis, length)
+            raise out_of_bounds(int(obj), axis, length)
         place = int(obj) % length
         return join(
             [_views.part(arr, axis, 0, place), _views.part(arr, axis, place + 1, None)], axis, arr.dtype
@@ -160,7 +161,7 @@ def insert(arr: Operand, obj: Any, values: Operand, axis: int | None = None) -> 
         raise ValueError("insert takes an integer, a slice, or a vector of integers or booleans")
     for extreme in (int(places.min()), int(places.max())) if places.size else ():
         if not -length <= extreme <= length:
-            raise _gathering.out_of_bounds(extreme, axis, length)
+            raise out_of_bounds(extreme, axis, length)
     new = at_least(beside(arr, values, arr.dtype), arr.ndim)
     if places.size == 1:
         new = new if places.ndim else _views.move_axis(new, 0, axis)

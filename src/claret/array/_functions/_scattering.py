@@ -17,6 +17,7 @@ from claret.array._functions._arguments import check_cast
 from claret.array._functions._conversion import beside, from_parts
 from claret.array._functions._creation import arange, zeros_like
 from claret.array._semantics import _folds, _gathering, _segments, _views
+from claret.array._semantics._bounds import check_indices
 from claret.array._semantics._joining import filled, padded
 from claret.programs.scalars._operation import Operation, fixed
 from claret.programs.scalars._operations import BY_UFUNC
@@ -119,7 +120,7 @@ def _flat_indices(a: Array, indices: Any) -> Array:
     # The common case, which needs no array as large as `a`.
     strides, count = a._layout.strides, len(items)
     for axis, item in enumerate(items):
-        _gathering.check_indices(item, a.shape[axis], axis)
+        check_indices(item, a.shape[axis], axis)
     picks = [_gathering.Pick(*each) for each in zip(items, a.shape, strides, strict=False)]
     rest: View = a._view(a.shape[count:], strides[count:], 0)
     return Array(_views.copy(_gathering.Selection(rest, picks, 0, 0).locations())._storage)

@@ -19,6 +19,7 @@ from claret.array._functions._folding import check_not_empty, reduced_axes
 from claret.array._functions._indexing import take
 from claret.array._planning._steps import Reducer
 from claret.array._semantics import _folds, _gathering, _views
+from claret.array._semantics._bounds import with_reach
 from claret.array._semantics._joining import join
 from claret.array._semantics._views import Axes
 from claret.programs.scalars import _operations as ops
@@ -68,12 +69,12 @@ def _find(x: Array, extreme: str, axis: int | None, keepdims: bool) -> Array:
             extreme, f"(ulong){_rank(x.dtype, extreme, 'int')} << 32 | ~(uint){{1}}", (x.dtype, INT64), UINT64
         )
         highest = _folds.fold(View(defer(packing, (x, indices))), _HIGHEST, UINT64, axes, keepdims)
-        return Array(defer(_LOW_HALF, (View(highest),)))
+        return with_reach(Array(defer(_LOW_HALF, (View(highest),))), math.prod(lengths))
     pairing = fixed(
         extreme, f"(ulong2)({_rank(x.dtype, extreme, 'long')}, (ulong){{1}})", (x.dtype, INT64), RANKED
     )
     found = Array(_folds.fold(View(defer(pairing, (x, indices))), _FIRST_HIGHEST, RANKED, axes, keepdims))
-    return _views.member(found, INT64, INT64.itemsize).copy()
+    return with_reach(_views.member(found, INT64, INT64.itemsize).copy(), math.prod(lengths))
 
 
 def _rank(dtype: DType, extreme: str, word: str) -> str:
@@ -95,7 +96,8 @@ def nonzero(a: Operand) -> tuple[Array, ...]:
     if not x.ndim:
         raise ValueError("nonzero needs an array with at least one axis")
     found = _gathering.true_positions(x.astype(BOOL, copy=False))
-    return tuple(Array(indices._storage) for indices in _gathering.unravel(found, x.shape))
+    along_axes = zip(_gathering.unravel(found, x.shape), x.shape, strict=True)
+    return tuple(with_reach(Array(indices._storage), length) for indices, length in along_axes)
 
 
 def flatnonzero(a: Operand) -> Array:

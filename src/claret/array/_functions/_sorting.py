@@ -12,6 +12,7 @@ from claret.array._functions._conversion import Operand, as_array, as_arrays
 from claret.array._functions._indexing import pick_along
 from claret.array._functions._shapes import along
 from claret.array._semantics import _folds, _views
+from claret.array._semantics._bounds import with_reach
 from claret.programs.types._dtypes import COMPLEX64, COMPLEX128
 
 
@@ -118,7 +119,7 @@ def _order(keys: list[Array], axis: int, descending: bool) -> Array:
     [order] = _folds.sort(keys[0], axis, descending=descending, values=False, indices=True)
     for key in keys[1:]:
         order = pick_along(order, _order([pick_along(key, order, axis)], axis, descending), axis)
-    return order
+    return with_reach(order, order.shape[axis])
 
 
 def _check_kind(kind: str | None) -> None:

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from claret._native.core import current_capture
 from claret.array._engine._deferring import broadcast_shapes, defer
 from claret.array._engine._evaluation import evaluate
 from claret.array._engine._host import upload
@@ -19,20 +18,17 @@ from claret.array._engine._workspace import Layout, Shape, dense_strides
 from claret.array._engine._writing import scatter
 from claret.array._semantics import _folds
 from claret.array._semantics._views import AnyView, flat, part, replaced, reshape, with_trailing_axes
-from claret.programs.scalars._operation import copy_as, fixed
+from claret.programs.scalars._operation import fixed
 from claret.programs.scalars._operations import EQUAL, SUBTRACT
-from claret.programs.types._dtypes import BOOL, INT32, INT64, UINT32, UINT64
-from claret.runtime.base._capturing import replayed
+from claret.programs.types._dtypes import BOOL, INT32, INT64, UINT32
 
 _ADVANCE = fixed("index", "{0} + ({1} < 0 ? {1} + {2} : {1}) * {3}", (INT64,) * 4, INT64)
 _COORDINATE = fixed("unravel", "{0} / {1} % {2}", (INT64,) * 3, INT64)
-_OUTSIDE = fixed("check", "{0} < -{1} || {0} >= {1}", (INT64, INT64), BOOL)
-_OUTSIDE_UNSIGNED = fixed("check", "{0} >= {1}", (UINT64, UINT64), BOOL)
 _CLAIM = fixed("claim", "atomic_max(out + {1}, {0})", (UINT32, INT64), None)
 _ENDS_RUN = fixed("compare", "{1} == {2} || {0}[{1}] != {0}[min({1} + 1, {2})]", (INT64,) * 3, BOOL)
 _MOST_KEPT_POSITIONS = 1 << 26
 
-_last_mask: dict[weakref.ref[Storage], tuple[Layout, int, object, Storage, View]] = {}
+_last_mask: dict[weakref.ref[Storage], tuple[object, Layout, int, View]] = {}
 
 
 class Pick(NamedTuple):
@@ -101,23 +97,6 @@ def take(view: AnyView, indices: View, axis: int = 0) -> AnyView:
     return view.__class__(gather(view, selection.locations()))
 
 
-@replayed
-def check_indices(indices: View, length: int, axis: int) -> None:
-    """Waits for the device."""
-    if indices.dtype.kind not in "iu":
-        raise IndexError(f"an array of indices holds integers or booleans, not {indices.dtype}")
-    if not indices.size:
-        return
-    evaluate(indices._storage)
-    outside = defer(_OUTSIDE_UNSIGNED if indices.dtype == UINT64 else _OUTSIDE, (indices, length))
-    if _folds.holds_anywhere(outside):
-        raise out_of_bounds(int(download(indices)[download(View(outside))].flat[0]), axis, length)
-
-
-def out_of_bounds(index: int, axis: int, length: int) -> IndexError:
-    return IndexError(f"index {index} is out of bounds for axis {axis} with size {length}")
-
-
 def true_positions(mask: View) -> View:
     """The flat index of each true element. Waits for the device, to learn how many there are."""
     workspace = mask._layout.workspace
@@ -135,16 +114,14 @@ def true_positions(mask: View) -> View:
 def picked_positions(mask: View) -> View:
     """`true_positions`, for indexing only. Those of the last mask are kept, as `a[m] = a[m] + b[m]` asks thrice."""
     storage = mask._storage
-    for reference, (layout, offset, buffer, witness, found) in list(_last_mask.items()):
-        # A write to the mask would have run the pending copy, or moved the mask to another buffer.
-        is_unchanged = current_capture() is None and witness.is_pending and storage.buffer is buffer
-        if reference() is storage and layout is mask._layout and offset == mask._offset and is_unchanged:
+    known = storage.known
+    for earlier, layout, offset, found in list(_last_mask.values()):
+        if earlier is known and layout is mask._layout and offset == mask._offset:
             return found
     _last_mask.clear()
     found = true_positions(mask)
-    if found._layout.nbytes <= _MOST_KEPT_POSITIONS and not (storage.is_pending or storage.exported):
-        kept = mask._layout, mask._offset, storage.buffer, defer(copy_as(BOOL), (mask,)), found
-        _last_mask[weakref.ref(storage, _last_mask.pop)] = kept
+    if found._layout.nbytes <= _MOST_KEPT_POSITIONS and known is storage.known:
+        _last_mask[weakref.ref(storage, _last_mask.pop)] = known, mask._layout, mask._offset, found
     return found
 
 

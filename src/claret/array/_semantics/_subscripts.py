@@ -15,6 +15,7 @@ from claret.array._engine._storage import View, allocate, is_same
 from claret.array._engine._workspace import Shape, Workspace
 from claret.array._engine._writing import assign, check_writable
 from claret.array._semantics import _gathering, _views
+from claret.array._semantics._bounds import check_indices, out_of_bounds
 from claret.array._semantics._gathering import Pick, Selection
 from claret.array._semantics._views import AnyView
 from claret.errors._base import warn
@@ -145,7 +146,7 @@ def _select(view: View, items: list[Any]) -> Selection:
             elif -lengths[axis] <= item < lengths[axis]:
                 offset += item % lengths[axis] * steps[axis]
             else:
-                raise _gathering.out_of_bounds(item, axis, lengths[axis])
+                raise out_of_bounds(item, axis, lengths[axis])
         axis += count
     axes += zip(lengths[axis:], steps[axis:], strict=True)
 
@@ -177,11 +178,11 @@ def _picks(view: View, item: Any, axis: int) -> list[Pick]:
 
     length, step = view.shape[axis], view._layout.strides[axis]
     if isinstance(item, View):
-        _gathering.check_indices(item, length, axis)
+        check_indices(item, length, axis)
         return [Pick(item, length, step)]
     for extreme in (int(item.min()), int(item.max())) if item.size else ():
         if not -length <= extreme < length:
-            raise _gathering.out_of_bounds(extreme, axis, length)
+            raise out_of_bounds(extreme, axis, length)
     return [Pick(View(upload(item, workspace, INT64)), length, step)]
 
 

@@ -1,0 +1,113 @@
+import contextlib
+
+import numpy as np
+import pytest
+
+import claret as cl
+import claret.array as xp
+from tests.array.comparing import agree, random, same
+
+SPOIL = "kernel void spoil(global long *indices) { indices[1] = 99; }"
+
+
+@contextlib.contextmanager
+def waits(expected):
+    with cl.profile() as profile:
+        yield
+    assert sum(record.name == "read" for record in profile.records) == expected
+
+
+@cl.kernel
+def spoil(indices):
+    for i in cl.grid(1):
+        indices[i + 1] = 99
+
+
+def test_indices_are_checked_once_for_all_views_and_arrays(quick_device):
+    host, corners = random((10,)), np.array([[0, 9, -10], [3, 4, 5]])
+    x, indices = xp.asarray(host), xp.asarray(corners)
+    with waits(1):
+        found = x[indices[:, 0]] + x[indices[:, 1]] + xp.tile(x, 2)[indices[:, 2]]
+        xp.add.at(xp.zeros(10), indices, 1)
+    same(found, host[corners[:, 0]] + host[corners[:, 1]] + host[corners[:, 2]])
+    with pytest.raises(IndexError, match="index 9 is out of bounds for axis 0 with size 9"):
+        x[:9][indices]
+    same(x[:6][indices[1]], host[corners[1]])
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        "indices[1] = 99",
+        "indices[1:] += 98",
+        "indices[...] = indices[::-1] * 99",
+        "indices[indices == 1] = 99",
+        "indices[[1]] = 99",
+        "indices.view('u1')[8] = 99",
+        "indices.fill(99)",
+        "xp.multiply(indices, 99, out=indices)",
+        "xp.add.at(indices, [1], 98)",
+        "cl.Program(SPOIL).spoil.over(1)(indices)",
+        "cl.Program(SPOIL).spoil.over(1)(indices.buffer)",
+        "spoil(indices)",
+    ],
+)
+@pytest.mark.parametrize("source", ["arange", "upload"])
+def test_indices_are_checked_again_after_any_write(quick_device, source, write):
+    x, indices = xp.zeros(3), xp.arange(3) if source == "arange" else xp.asarray([0, 1, 2])
+    x[indices]
+    exec(write, globals(), {"indices": indices})
+    with pytest.raises(IndexError, match="out of bounds"):
+        x[indices]
+
+
+def test_a_replay_leaves_no_stale_check_and_skips_none(quick_device):
+    @cl.record
+    def advance(x, indices):
+        found = x[indices]
+        indices += 1
+        return found
+
+    x, indices = xp.arange(5.0), xp.arange(2)
+    for first in range(4):
+        same(advance(x, indices).astype(np.int64), np.arange(first, first + 2))
+    for read in (xp.take, advance):
+        with pytest.raises(IndexError, match="index 5"):
+            read(x, indices)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda m, x: m.arange(-6, 6, 2),
+        lambda m, x: m.arange(5, -7, -1),
+        lambda m, x: m.argsort(x)[-1:],
+        lambda m, x: m.argmax(m.stack([m.arange(6), m.arange(6)]), 1),
+        lambda m, x: m.argmax(m.arange(6, dtype="f")[None], 1),
+        lambda m, x: m.nonzero(m.ones((2, 6)))[1],
+    ],
+)
+def test_indices_of_a_known_range_need_no_check_where_they_fit(quick_device, make):
+    host = np.arange(6, dtype=np.float32)
+    x = xp.asarray(host)
+    indices = make(xp, x)
+    with waits(0):
+        found = x[indices]
+    same(found, host[make(np, host)])
+    with pytest.raises(IndexError, match="with size 5"):
+        x[:5][indices]
+
+
+@pytest.mark.parametrize("dtype", ["i1", "u1", "i4", "i8", "u8"])
+def test_the_extremes_of_each_dtype(quick_device, dtype):
+    for index in (np.iinfo(dtype).min or 127, np.iinfo(dtype).max):
+        with pytest.raises(IndexError, match=f"index {index} is"):
+            xp.zeros(127)[xp.asarray(np.array([0, index], dtype))]
+    agree(lambda m, x, indices: x[indices], random((256,)), np.array([0, 127, 5], dtype))
+
+
+def test_the_parts_of_long_indices_are_soon_checked_together(quick_device):
+    x, indices = xp.zeros(3), xp.asarray(np.zeros(150_000, np.int8))
+    with waits(3):
+        for start in range(20):
+            x[indices[start : start + 2]]
