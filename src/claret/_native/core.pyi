@@ -274,6 +274,7 @@ class Layout:
     ) -> None: ...
 
 class Recipe:
+    operands: tuple[Any, ...]
     step: Any
     layout: Layout
     def __init__(

@@ -49,6 +49,19 @@ class Launch(NamedTuple):
     """As in `Symbols.parameters`."""
     sizes: tuple[object, ...]
     """The arguments after those, which never change."""
+    length_at: int | None = None
+    """In a kernel with a single loop, which of the sizes ends it. Work-items past that end do nothing."""
+
+    def shortened(self, spare: int) -> tuple[Any, ...]:
+        """The sizes for a loop of so many fewer elements."""
+        if not spare or self.length_at is None:
+            return self.sizes
+        vectors: list[Any] = list(self.sizes)
+        vector, place = divmod(self.length_at, 8)
+        numbers = list(_SIZES.unpack(vectors[vector]))
+        numbers[place] -= spare
+        vectors[vector] = _SIZES.pack(*numbers)
+        return tuple(vectors)
 
     @property
     def group(self) -> int:
@@ -138,11 +151,13 @@ def launches(
     name = "_".join(["xp", *[*(symbols.step_names or ["copy"])][-4:]])
     text = Text(name, kernel, tuple(filter(None, symbols.definitions)), symbols.kernel.footprint.preambles)
     arguments = tuple(symbols.parameters[name][1] for name in parameters)
+    end = "length" if symbols.kernel.reduced else "width"
+    length_at = list(values).index(end) if symbols.kernel.shape == (values.get(end),) else None
     found = []
     for grid, local, own in parts:
         numbers = [own.get(name, size) for name, size in values.items()] + [0] * (-len(values) % 8)
         packed = tuple(_SIZES.pack(*numbers[start : start + 8]) for start in range(0, len(numbers), 8))
-        found.append(Launch(text, grid, local, arguments, packed))
+        found.append(Launch(text, grid, local, arguments, packed, length_at))
     return found
 
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import math
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from claret._native import core
 from claret._native.core import evaluate as evaluate
@@ -13,6 +15,7 @@ from claret.array._codegen._map_kernels import map_launches
 from claret.array._codegen._row_kernels import row_launches
 from claret.array._codegen._shapes import Target, target_of
 from claret.array._codegen._source import Launch
+from claret.array._engine import _lengths
 from claret.array._planning import _planner
 from claret.array._planning._cutting import rounds
 from claret.array._planning._graph import Graph, parse
@@ -29,18 +32,66 @@ _BYTES_PER_ARGUMENT = 24
 _LONGEST_UNROLLED_ROW = 9
 _FREE_BUILDS = 4
 _FEWEST_ROUNDS = 4
+_EXACT_LENGTHS = 8
 
 _Written = tuple[Kernel, list[Launch], list[tuple[DType, int]]]
+_Schedule = tuple[core.Stage, ...]
+
+
+class _Stage(NamedTuple):
+    launches: list[tuple[Any, Launch]]
+    """Each after the plan of its kernel."""
+    make: Callable[[tuple[core.Enqueue, ...]], core.Stage]
+    can_shorten: bool
 
 
 def plan(workspace: Workspace, key: tuple[Any, ...], queue: Queue) -> list[list[int]] | None:
     """Put the graph's schedule in the cache, or else give the groups of nodes to evaluate before trying again."""
-    graph = parse(key)
-    steps = frozenset(word for word in key if isinstance(word, core.Recipe))
-    is_loop = graph.pending >= _FEWEST_ROUNDS * len(steps)
-    if is_loop and not _deserves_build(workspace, steps, key) and (parts := rounds(graph)):
-        return [[value.number for value in part] for part in parts]
+    if (schedule := _from_longer_vectors(workspace, key, queue)) is None:
+        graph = parse(key)
+        steps = frozenset(word for word in key if isinstance(word, core.Recipe))
+        is_loop = graph.pending >= _FEWEST_ROUNDS * len(steps)
+        if is_loop and not _deserves_build(workspace, steps, key) and (parts := rounds(graph)):
+            return [[value.number for value in part] for part in parts]
+        schedule = _schedule(_build(workspace, graph, queue, steps if is_loop else None), 0)
+    workspace.schedules.put(key, schedule)
+    return None
 
+
+def _from_longer_vectors(workspace: Workspace, key: tuple[Any, ...], queue: Queue) -> _Schedule | None:
+    """None until the graph has come with several lengths, since a plan for the exact one leaves no work-item idle."""
+    if (found := _lengths.without_length(key)) is None:
+        return None
+    structure, length = found
+    spare = _lengths.spare_elements(length)
+    stages = workspace.schedules.get((structure, length + spare))
+    if stages is None:
+        seen = workspace.counts.get(structure) or workspace.counts.put(structure, set())
+        if len(seen) < _EXACT_LENGTHS:
+            seen.add(length)
+            return None
+        graph = parse(key)
+        stages = _build(workspace, graph, queue, None) if _lengths.lengthen(graph, spare) else []
+        if not all(stage.can_shorten for stage in stages):
+            stages = []
+        workspace.schedules.put((structure, length + spare), stages)
+    return _schedule(stages, spare) or None
+
+
+def _schedule(stages: list[_Stage], spare: int) -> _Schedule:
+    return tuple(
+        make(
+            tuple(
+                core.Enqueue(plan, launch.grid, launch.local, launch.arguments, launch.shortened(spare))
+                for plan, launch in launches
+            )
+        )
+        for launches, make, _ in stages
+    )
+
+
+def _build(workspace: Workspace, graph: Graph, queue: Queue, loop: frozenset[Any] | None) -> list[_Stage]:
+    """If the graph is a loop, new kernels count against its steps."""
     device, target = queue.device, target_of(queue.device)
     arguments = min(device.max_parameter_size // _BYTES_PER_ARGUMENT, _MOST_ARGUMENTS)
     while True:
@@ -54,8 +105,8 @@ def plan(workspace: Workspace, key: tuple[Any, ...], queue: Queue) -> list[list[
                     "this operation has more operands and axes than a kernel on this device has arguments"
                 )
             continue
-        if is_loop and any(_programs.find(launch.text, device) is None for launch in launches):
-            workspace.counts.put(steps, (workspace.counts.get(steps) or 0) + 1)
+        if loop and any(_programs.find(launch.text, device) is None for launch in launches):
+            workspace.counts.put(loop, (workspace.counts.get(loop) or 0) + 1)
         kernels = _programs.generated((launch.text for launch in launches), device)
         plans = {text: kernel._plan(queue) for text, kernel in kernels.items()}
         # A kernel's use of registers, which limits its work-groups, shows only after the build.
@@ -65,8 +116,7 @@ def plan(workspace: Workspace, key: tuple[Any, ...], queue: Queue) -> list[list[
             if each.group > plans[each.text].max_work_group_size
         ]
         if not allowed:
-            workspace.schedules.put(key, _stages(workspace, graph, written, plans))
-            return None
+            return _stages(workspace, graph, written, plans)
         target = target._replace(group=1 << (min(allowed).bit_length() - 1))
 
 
@@ -112,7 +162,7 @@ def _is_map(kernel: Kernel) -> bool:
 
 def _stages(
     workspace: Workspace, graph: Graph, written: list[_Written], plans: dict[Any, Any]
-) -> tuple[core.Stage, ...]:
+) -> list[_Stage]:
     def numbers(mask: int) -> set[int]:
         return {number for number in range(mask.bit_length()) if mask >> number & 1}
 
@@ -125,17 +175,13 @@ def _stages(
         computed = numbers(kernel.footprint.computed) - counted
         counted |= computed
         finished = [number for number, last in last_uses.items() if last == moment]
-        enqueues = [
-            core.Enqueue(plans[each.text], each.grid, each.local, each.arguments, each.sizes)
-            for each in launches
-        ]
-        stages.append(
-            core.Stage(
-                tuple(enqueues),
-                stored=tuple(value.number for value in kernel.outputs if not value.is_write),
-                temporaries=tuple(workspace.layout(dtype, (size,)) for dtype, size in temporaries),
-                computed=tuple(computed),
-                finished=(*finished, *range(count, count := count + len(temporaries))),
-            )
+        make = functools.partial(
+            core.Stage,
+            stored=tuple(value.number for value in kernel.outputs if not value.is_write),
+            temporaries=tuple(workspace.layout(dtype, (size,)) for dtype, size in temporaries),
+            computed=tuple(computed),
+            finished=(*finished, *range(count, count := count + len(temporaries))),
         )
-    return tuple(stages)
+        can_shorten = not (kernel.shape and launches) or launches[0].length_at is not None
+        stages.append(_Stage([(plans[each.text], each) for each in launches], make, can_shorten))
+    return stages

@@ -16,6 +16,8 @@ from claret.array._planning._access import axis_steps
 from claret.array._planning._steps import Join, Write
 from claret.programs.scalars._operation import Operation, copy_as
 
+_MOST_BOXES_OF_A_VECTOR = 32
+
 
 def check_writable(target: View) -> None:
     if target._layout.broadcast:
@@ -57,6 +59,11 @@ def resolve_replacement(whole: Layout, target: Layout, offset: int, result: Layo
     if target.contiguous and target.nbytes == whole.nbytes:
         step = copy_as(target.dtype).step((result.dtype,), workspace)
         return Recipe(step, workspace.layout(target.dtype, target.shape), (result,))
+    if whole.ndim == 1:
+        # Each new box is planned, which a write in place to a vector of a new length is not.
+        boxes = workspace.counts.put(whole, (workspace.counts.get(whole) or 0) + 1)
+        if boxes > _MOST_BOXES_OF_A_VECTOR:
+            return None
     found = axis_steps(target.shape, target.strides, offset, whole.shape)
     if found is None or target.dtype != whole.dtype:
         return None

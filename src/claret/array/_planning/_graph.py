@@ -70,9 +70,12 @@ class Value:
     """Its operands that have elements behind them."""
 
     def __post_init__(self) -> None:
-        self.size = math.prod(self.shape)
-        self.nbytes = self.size * self.dtype.itemsize
+        self.resize(self.shape)
         self.reads = [each for each in self.operands if isinstance(each, Read) and each.role != Role.POSITION]
+
+    def resize(self, shape: Shape) -> None:
+        self.shape, self.size = shape, math.prod(shape)
+        self.nbytes = self.size * self.dtype.itemsize
 
     @property
     def is_write(self) -> bool:

@@ -1,0 +1,90 @@
+import numpy as np
+import pytest
+
+from claret.array._engine import _evaluation
+from tests.array.comparing import agree
+
+
+def dot(m, x, y, n):
+    return x[:n] @ y[2 : 2 * n + 2 : 2]
+
+
+def flipped(m, x, y, n):
+    x[:n] += 2 * m.flip(y[:n])
+    return x
+
+
+def overlapping(m, x, y, n):
+    x[1 : n + 1] = x[:n] - x[n]
+    return x
+
+
+def neighbours(m, x, y, n):
+    squares = x[: n + 2] * y[: n + 2]
+    return squares[2:] - squares[:-2] + squares[1] + m.arange(n, dtype="f")
+
+
+def used_again(m, x, y, n):
+    return x[:n] - x[:n].max(keepdims=True) + y[:n].sum(), (x[:n] + 100).min()
+
+
+def gathered(m, x, y, n):
+    places = m.arange(n)
+    y[places] = (x[:n] * 3)[n - 1 - places]
+    return y, m.argmin(x[:n] - m.arange(n, dtype="f") * 100)
+
+
+def complex_parts(m, x, y, n):
+    z = x[:n] * m.complex64(1j) + y[:n]
+    return z.real - 2 * z.imag
+
+
+def flipped_while_pending(m, x, y, n):
+    return (x[:n] + 1)[::-1] * y[:n]
+
+
+def every_other_while_pending(m, x, y, n):
+    return (x[: n + 17] + 1)[:34:2].sum() + (y[: 2 * n] + 1)[::2]
+
+
+REUSED = [dot, flipped, overlapping, neighbours, used_again, gathered]
+
+
+def sweep(program, lengths):
+    rng = np.random.default_rng(1)
+    x, y = rng.integers(-9, 10, (2, 2 * max(lengths) + 40)).astype(np.float32)
+    for n in lengths:
+        agree(lambda m, x, y: program(m, x, y, n), x, y)  # noqa: B023
+
+
+@pytest.mark.parametrize(
+    "program", [*REUSED, complex_parts, flipped_while_pending, every_other_while_pending]
+)
+def test_vectors_of_changing_lengths(quick_device, small_tiles, monkeypatch, program):
+    monkeypatch.setattr(_evaluation, "_EXACT_LENGTHS", 0)
+    sweep(program, [15, 16, 17, 18, 20, 33, 39, 40, 41, 65, 79, 257, 258, 319, 320])
+
+
+@pytest.mark.parametrize("program", [*REUSED, complex_parts])
+def test_long_vectors_of_changing_lengths(fast_device, monkeypatch, program):
+    monkeypatch.setattr(_evaluation, "_EXACT_LENGTHS", 0)
+    sweep(program, [(1 << 18) + 1, (1 << 18) + 4099, 5 << 16])
+
+
+@pytest.mark.parametrize("program", REUSED)
+def test_a_length_near_earlier_ones_is_not_planned(quick_device, monkeypatch, program):
+    sweep(program, range(129, 141))
+    monkeypatch.delattr(_evaluation._planner, "plan")
+    sweep(program, range(141, 157))
+
+
+def test_a_write_to_most_of_a_vector_is_soon_not_planned_either(quick_device, monkeypatch):
+    def reverse(m, x, n):
+        x[:n] += m.flip(x[:n])
+        return x
+
+    host = np.arange(250, dtype=np.float32)
+    for n in range(130, 200):
+        if n == 180:
+            monkeypatch.delattr(_evaluation._planner, "plan")
+        agree(lambda m, x: reverse(m, x, n), host)  # noqa: B023
