@@ -83,3 +83,25 @@ def test_the_extremes_that_later_versions_of_numpy_have(quick_device):
     assert [float(each) for each in xp.minmax(x[1], initial=(0, 3))] == [0, 9]
     with pytest.raises(ValueError, match="k=5"):
         xp.top_k(x, 5)
+
+
+@pytest.mark.parametrize("axis", [0, 1, None])
+def test_long_lines_are_partitioned(fast_device, axis):
+    host = np.random.default_rng(2).integers(0, 500, (300, 700)).astype(np.float32)
+    host[::7, ::5] = np.nan
+    x, ranks, along = xp.asarray(host.T.copy()).T, [3, -90], axis or 0
+    lines, wanted = (host.ravel() if axis is None else host), np.sort(host, axis)
+    picked = np.take_along_axis(lines, np.asarray(xp.argpartition(x, ranks, axis)), along)
+    for found in (np.asarray(xp.partition(x, ranks, axis)), picked):
+        np.testing.assert_array_equal(found.take(ranks, along), wanted.take(ranks, along))
+        pieces = [np.sort(piece, along) for piece in np.split(found, ranks, along)]
+        np.testing.assert_array_equal(np.concatenate(pieces, along), wanted)
+
+
+@pytest.mark.parametrize("dtype", ["f8", "i8", "u8"])
+def test_the_first_extreme_of_a_long_line(fast_device, dtype):
+    host = np.random.default_rng(3).integers(0, 9, (300, 400)).astype(dtype)
+    if dtype == "f8":
+        host[::2, 5::7] *= -1
+        host[4::9, 100::50] = np.nan
+    agree(lambda m, x: (x.argmax(), x.argmin(0), x.argmax(1, keepdims=True), x[1::18].argmin(1)), host)

@@ -296,7 +296,7 @@ class Storage:
     exported: bool
     known: dict[str, Any]
     constant: bytes | None
-    copied_element: tuple[Any, int] | None
+    copied_element: tuple[Any, int, dict[str, Any]] | None
     def __init__(self, layout: Layout, buffer: ArgumentBase | None = None) -> None: ...
     def export(self) -> None: ...
 

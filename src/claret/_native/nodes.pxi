@@ -105,6 +105,8 @@ cdef class Node:
     cdef Py_ssize_t number
     cdef int flags
     cdef dict known  # What has been found out about its elements since they were last written.
+    cdef unsigned long writer  # The thread that last wrote it in place, if any has.
+    cdef bint has_several_writers
     cdef object shift  # While recording: traces the offsets into it, if those move with an argument's.
 
     def __lt__(self, Node other):
@@ -132,6 +134,23 @@ cdef class Node:
 
     cdef inline bint is_constant(self) noexcept:
         return self.operands is not None and self.recipe.is_fill and not self.layout.ndim
+
+    cdef dict facts(self):
+        # Another library writes unseen, and a replay announces its writes only at its start. A recording has to see
+        # every check and download.
+        if self.exported or replays_running or capture is not None:
+            return {}
+        # Another thread may have announced a write, and not yet have enqueued it.
+        if self.has_several_writers or (self.writer and self.writer != PyThread_get_thread_ident()):
+            return {}
+        if self.known is None:
+            self.known = {}
+        return self.known
+
+    cdef void announce_write(self) noexcept:
+        cdef unsigned long thread = PyThread_get_thread_ident()
+        self.has_several_writers |= self.writer != 0 and self.writer != thread
+        self.writer, self.known = thread, None
 
     cdef void set_held(self, bint held) noexcept:
         self.held = held
@@ -253,29 +272,21 @@ cdef class Storage:
 
     @property
     def known(self):
-        """A dictionary for facts about its elements. After a write it is another one, so take it before reading them.
-
-        Nothing is remembered where writes go unseen: by another library, or by a replay, which announces its writes
-        only at its start. A recording has to see every check.
-        """
-        if self.node.exported or capture is not None or replays_running:
-            return {}
-        if self.node.known is None:
-            self.node.known = {}
-        return self.node.known
+        """A dictionary for facts about its elements. After a write it is another one, so take it before reading them."""
+        return self.node.facts()
 
     def export(self):
         self.node.exported = True
 
     @property
     def copied_element(self):
-        """If it is the pending copy of one stored element: the buffer of that, and its offset."""
+        """If it is the pending copy of one stored element: the buffer of that, its offset, and `known` of its storage."""
         cdef Node node = self.node
         if node.operands is None or node.layout.ndim or node.recipe.is_fill or node.recipe.step.name != "copy":
             return None
         cdef Operand operand = node.operands[0]
         is_plain = operand.source.operands is None and operand.layout is node.layout
-        return (operand.source.buffer, operand.offset) if is_plain else None
+        return (operand.source.buffer, operand.offset, operand.source.facts()) if is_plain else None
 
 
 cdef inline Storage storage_of(Node node):

@@ -46,13 +46,14 @@ cdef int move_to_copy(Storage storage) except -1:
     """Leave the storage's memory to its pending readers."""
     cdef Node copy = make_node(rules.copy_as(storage.layout.dtype), (View(storage),), None)
     run([copy], None, None, False)
+    copy.announce_write()
     storage.hold(copy)
     return 0
 
 
 cpdef barrier(Storage storage):
     """Get the storage ready for any of it to be written: store it, and keep the write from its readers."""
-    storage.node.known = None
+    storage.node.announce_write()
     if storage.node.operands is None and not storage.node.reader_count:
         return
     with storage.layout.workspace.lock:
@@ -112,7 +113,7 @@ cdef bint replace(View target, Node value) except -1:
 cdef int write_in_place(View target, Node value, Recipe recipe) except -1:
     cdef Storage storage = target.storage
     cdef list roots = []
-    storage.node.known = None
+    storage.node.announce_write()
     if storage.node.operands is not None:
         run([storage.node], None, None, False)
     if storage.node.reader_count:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from claret.array._engine._deferring import defer
 from claret.array._engine._evaluation import evaluate
 from claret.array._engine._storage import Storage, View, allocate
-from claret.array._engine._workspace import Workspace
+from claret.array._engine._workspace import Layout, Workspace
 from claret.array._planning._steps import Role
 from claret.programs.scalars._operation import copy_as
 from claret.programs.types._dtypes import UINT8, DType
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from claret.runtime.memory._buffer import Buffer
 
 _CHEAP_DOWNLOAD = 1 << 16
+_NEIGHBOURHOOD = 1 << 10
+"""So many bytes arrive as soon as one does."""
 _MOST_STORED_UNASKED = 1 << 26
 
 
@@ -61,8 +63,7 @@ def download(view: View) -> NDArray[Any]:
             return np.frombuffer(bytes(known), layout.dtype).reshape(layout.shape).copy()
         if (source := storage.copied_element) is not None:
             # This spares `float(x[i])` a kernel. Had another thread written to x since, the copy would have run.
-            host = np.empty(layout.shape, layout.dtype)
-            source[0]._download(host, source[1] * layout.dtype.itemsize, layout.workspace.queue())
+            host = _element(*source, layout)
             with layout.workspace.lock:
                 if storage.is_pending:
                     return host
@@ -80,3 +81,16 @@ def download(view: View) -> NDArray[Any]:
         return host
     strides = tuple(stride * itemsize for stride in layout.strides)
     return np.ndarray(layout.shape, layout.dtype, host, -layout.first * itemsize, strides).copy()
+
+
+def _element(buffer: Buffer, offset: int, known: dict[str, Any], layout: Layout) -> NDArray[Any]:
+    """Its neighbours come with it and are kept, so that a loop over elements seldom waits for the device."""
+    size = layout.dtype.itemsize
+    first = offset * size
+    start, near = known.get("bytes", (0, b""))
+    if not start <= first <= start + len(near) - size:
+        start = first - first % _NEIGHBOURHOOD
+        near = np.empty(min(max(start + _NEIGHBOURHOOD, first + size), buffer.nbytes) - start, np.uint8)
+        buffer._download(near, start, layout.workspace.queue())
+        known["bytes"] = start, near
+    return np.ndarray(layout.shape, layout.dtype, near, first - start).copy()

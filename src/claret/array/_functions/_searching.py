@@ -9,6 +9,7 @@ from typing import Any, overload
 import numpy as np
 
 from claret.array._array import Array
+from claret.array._codegen._shapes import is_gpu_shaped
 from claret.array._engine._deferring import defer
 from claret.array._engine._memory import packed
 from claret.array._engine._storage import View, positions, table
@@ -37,6 +38,7 @@ from claret.programs.types._dtypes import (
     real_type,
 )
 
+_LONG_LINE = 256
 _FIRST_HIGHEST = Reducer("arg", "a.x > b.x || (a.x == b.x && a.y < b.y) ? a : b", "(ulong2)(0, LONG_MAX)")
 _HIGHEST = Reducer("arg", "a > b ? a : b", "0")
 _LOW_HALF = fixed("index", "(uint)~{0}", (UINT64,), INT64)
@@ -59,9 +61,11 @@ def _find(x: Array, extreme: str, axis: int | None, keepdims: bool) -> Array:
         raise TypeError(f"arg{extreme} is not defined for records")
     if x.dtype == FLOAT16:
         return _find(x.astype(FLOAT32), extreme, axis, keepdims)
-    if x.dtype.kind == "c":
-        return _find((x == getattr(x, extreme)(axis, keepdims=True)) | (x != x), "max", axis, keepdims)
     lengths = tuple(length if number in axes else 1 for number, length in enumerate(x.shape))
+    # A CPU vectorises no loop over pairs of a rank and an index, so there two passes are faster.
+    is_long_and_wide = x.itemsize == 8 and math.prod(lengths) > _LONG_LINE and not x._storage.is_pending
+    if x.dtype.kind == "c" or (is_long_and_wide and not is_gpu_shaped(x.device)):
+        return _find((x == getattr(x, extreme)(axis, keepdims=True)) | (x != x), "max", axis, keepdims)
     indices = positions(x._layout.workspace, x.shape, dense_strides(lengths))
     if x.itemsize <= 4 and math.prod(lengths) <= 1 << 32:
         # Rank and index fit one integer, whose maximum a CPU finds several times as quickly.

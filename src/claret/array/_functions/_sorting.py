@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,13 @@ from claret.array._array import Array
 from claret.array._functions._conversion import Operand, as_array, as_arrays
 from claret.array._functions._indexing import pick_along
 from claret.array._functions._shapes import along
+from claret.array._functions.linear._host import by_numpy, host_can_work_in_place
+from claret.array._functions.linear._stacks import new_like
 from claret.array._semantics import _folds, _views
 from claret.array._semantics._bounds import with_reach
-from claret.programs.types._dtypes import COMPLEX64, COMPLEX128
+from claret.programs.types._dtypes import COMPLEX64, COMPLEX128, INT64, DType
+
+_SHORT_LINE = 64
 
 
 def sort(
@@ -80,9 +85,11 @@ def partition(
     order: Any = None,
     descending: bool = False,
 ) -> Array:
-    """A copy with no larger element before index `kth`, and no smaller after it. It is in fact sorted."""
+    """A copy with no larger element before index `kth`, and no smaller after it."""
     a, axis = along(a, axis)
     _check_ranks(kth, a.shape[axis])
+    if _suits_numpy(a, axis) and not descending and order is None:
+        return _by_numpy(np.partition, a, kth, axis, a.dtype)
     return sort(a, axis, order=order, descending=descending)
 
 
@@ -97,6 +104,8 @@ def argpartition(
     """The indices that partition the array."""
     a, axis = along(a, axis)
     _check_ranks(kth, a.shape[axis])
+    if _suits_numpy(a, axis) and not descending and order is None:
+        return with_reach(_by_numpy(np.argpartition, a, kth, axis, INT64), a.shape[axis])
     return argsort(a, axis, order=order, descending=descending)
 
 
@@ -120,6 +129,17 @@ def _order(keys: list[Array], axis: int, descending: bool) -> Array:
     for key in keys[1:]:
         order = pick_along(order, _order([pick_along(key, order, axis)], axis, descending), axis)
     return with_reach(order, order.shape[axis])
+
+
+def _suits_numpy(a: Array, axis: int) -> bool:
+    """Kernels partition by sorting, which on a CPU takes several times as long as NumPy's selection."""
+    return (
+        bool(a.size) and a.shape[axis] > _SHORT_LINE and a.dtype.kind in "iuf" and host_can_work_in_place(a)
+    )
+
+
+def _by_numpy(function: Callable[..., Any], a: Array, kth: Any, axis: int, dtype: DType) -> Array:
+    return by_numpy(function, [a], new_like(a, a.shape, dtype), kth=np.array(kth), axis=axis)[0]
 
 
 def _check_kind(kind: str | None) -> None:
