@@ -2,10 +2,12 @@ import contextlib
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import claret as cl
 import claret.array as xp
-from tests.array.comparing import agree, random, same
+from tests.array.comparing import agree, launches, random, same
 
 SPOIL = "kernel void spoil(global long *indices) { indices[1] = 99; }"
 
@@ -85,6 +87,10 @@ def test_a_replay_leaves_no_stale_check_and_skips_none(quick_device):
         lambda m, x: m.argmax(m.stack([m.arange(6), m.arange(6)]), 1),
         lambda m, x: m.argmax(m.arange(6, dtype="f")[None], 1),
         lambda m, x: m.nonzero(m.ones((2, 6)))[1],
+        lambda m, x: (x * 7).astype(int) % 6,
+        lambda m, x: m.clip((x * 7).astype("i4") - 9, -2, 5),
+        lambda m, x: 7 - m.arange(1, 4)[::-1] * 2,
+        lambda m, x: (m.arange(3, dtype="u1")[:, None] + m.arange(4)).astype("i2"),
     ],
 )
 def test_indices_of_a_known_range_need_no_check_where_they_fit(quick_device, make):
@@ -111,3 +117,49 @@ def test_the_parts_of_long_indices_are_soon_checked_together(quick_device):
     with waits(3):
         for start in range(20):
             x[indices[start : start + 2]]
+
+
+@settings(max_examples=150)
+@given(data=st.data())
+def test_arithmetic_on_indices_is_refused_exactly_where_numpy_refuses_it(quick_device, data):
+    dtypes, numbers = st.sampled_from(["i1", "u1", "i8"]), st.sampled_from([-128, -7, -1, 0, 1, 5, 12, 127])
+    start, dtype = data.draw(st.integers(0, 9)), data.draw(dtypes)
+    pair = [m.arange(start, start + 4, dtype=dtype) for m in (np, xp)]
+    if data.draw(st.booleans()):
+        pair[1] = xp.asarray(pair[0])
+        xp.zeros(100)[pair[1]]
+    for _ in range(data.draw(st.integers(1, 3))):
+        name = data.draw(st.sampled_from(["add", "subtract", "multiply", "minimum", "maximum", "remainder"]))
+        dtype, order = data.draw(dtypes), data.draw(st.sampled_from([1, -1]))
+        other = np.array(data.draw(numbers)).astype(dtype)[()]
+        with np.errstate(all="ignore"):
+            pair = [getattr(np, name)(*[each.astype(dtype), other][::order]) for each in pair]
+    highest = max(int(pair[0].max()) + 1, -int(pair[0].min()))
+    xp.zeros(highest)[pair[1]]
+    with pytest.raises(IndexError):
+        xp.zeros(highest - 1)[pair[1]]
+
+
+@pytest.mark.parametrize(
+    ("key", "repeats"),
+    [
+        (lambda m: (m.arange(4), m.asarray([1, 1, 0, 1])), False),
+        (lambda m: ([3, 0, -2, 1], 2), False),
+        (lambda m: (m.argsort(m.asarray([5, 1, 7, 2]))[::-1], 0), False),
+        (lambda m: (m.arange(2)[:, None, None], m.arange(4)), False),
+        (lambda m: ([3, 0, -1, 1], 2), True),
+        (lambda m: (m.arange(-3, 4, 2), 0), True),
+        (lambda m: (m.arange(4) // 2, 0), True),
+        (lambda m: (m.broadcast_to(m.arange(1), 4), 0), True),
+        (lambda m: (m.arange(2)[:, None], m.asarray([0, 1, 0, 1])), True),
+        (lambda m: (m.argsort(m.zeros((2, 2))).ravel(), 0), True),
+    ],
+)
+def test_a_write_looks_for_repeated_indices_only_where_there_may_be_some(quick_device, key, repeats):
+    def write(m, x, values):
+        x[key(m)] = values
+        return x
+
+    with launches() as names:
+        agree(write, np.zeros((4, 4), np.int32), np.int32([5, 6, 7, 8]))
+    assert any("claim" in name for name in names) == repeats

@@ -147,6 +147,19 @@ cdef class Node:
             self.known = {}
         return self.known
 
+    cdef tuple expression(self, int depth):
+        cdef Operand operand
+        cdef list given = self.operands, operands = []
+        if given is None or not depth:
+            return self.layout.dtype, self.facts(), None, operands
+        for each in given:
+            if type(each) is Operand:
+                operand = <Operand>each
+                is_plain = operand.layout.role == ELEMENT and operand.layout.dtype == operand.source.layout.dtype
+                each = operand.source.expression(depth - 1) if is_plain else None
+            operands.append(each)
+        return self.layout.dtype, self.facts(), self.recipe.step, operands
+
     cdef void announce_write(self) noexcept:
         cdef unsigned long thread = PyThread_get_thread_ident()
         self.has_several_writers |= self.writer != 0 and self.writer != thread
@@ -274,6 +287,13 @@ cdef class Storage:
     def known(self):
         """A dictionary for facts about its elements. After a write it is another one, so take it before reading them."""
         return self.node.facts()
+
+    def expression(self, int depth):
+        """Its dtype, `known`, and if it is pending, its step and operands. Those are the same again, down to a depth.
+
+        A number is its bytes, and an operand is None if it is no plain view of elements.
+        """
+        return self.node.expression(depth)
 
     def export(self):
         self.node.exported = True

@@ -272,9 +272,9 @@ class Body:
             call and kind in ("float", "double") and all(each == step.output for each in step.inputs)
         )
         self.symbols.has_costly |= step.costly
-        # No compiler vectorises a loop over pairs, so cheap functions of complex numbers count too.
-        is_complex = any(each.kind == "c" for each in step.inputs)
-        self.symbols.has_opaque |= (step.costly or is_complex) and calls_library and not takes_vectors
+        # These are cheap only in vectors, and no compiler vectorises a loop over complex numbers.
+        divides_pairs = step.name in ("absolute", "divide") and step.inputs[0].kind == "c"
+        self.symbols.has_opaque |= (step.costly or divides_pairs) and calls_library and not takes_vectors
         if call and takes_vectors:
             names = [self.define(kind, name) for name in names]
             return self.define(kind, step.template.format(*names), call=(call[1], *names))

@@ -21,7 +21,7 @@ from claret.array._engine._workspace import Placement, Shape, Workspace
 from claret.array._functions._arguments import Order, in_order, is_by_columns
 from claret.array._functions._conversion import Operand, as_array, asarray, workspace_of
 from claret.array._semantics import _views
-from claret.array._semantics._bounds import with_reach
+from claret.array._semantics._bounds import with_range
 from claret.array._semantics._joining import filled
 from claret.programs.scalars import _operations as ops
 from claret.programs.scalars._operation import fixed
@@ -176,10 +176,11 @@ def arange(
         first, step = int(first), int(first + step) - int(first) if count > 1 else 0
         last = first + (count - 1) * step
         np.array([first, last][:count], wanted)  # Raises if they do not fit.
-        reach = max(first + 1, -first, last + 1, -last)
+        low, high = sorted([first, last])
         operation = fixed("arange", "(ulong){1} + (ulong){0} * (ulong){2}", (INT64,) * 3, wanted)
         first, step = ((number + 2**63) % 2**64 - 2**63 for number in (first, step))
-        return with_reach(Array(defer(operation, (positions(workspace, (count,)), first, step))), reach)
+        numbers = Array(defer(operation, (positions(workspace, (count,)), first, step)))
+        return with_range(numbers, low, high, distinct=high - low + 1 >= count)
     working = workspace.default(FLOAT64)
     return _views.copy(line(positions(workspace, (count,)), first, (first + step) - first, working), wanted)
 

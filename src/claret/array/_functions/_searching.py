@@ -20,7 +20,7 @@ from claret.array._functions._folding import check_not_empty, reduced_axes
 from claret.array._functions._indexing import take
 from claret.array._planning._steps import Reducer
 from claret.array._semantics import _folds, _gathering, _views
-from claret.array._semantics._bounds import with_reach
+from claret.array._semantics._bounds import with_range
 from claret.array._semantics._joining import join
 from claret.array._semantics._views import Axes
 from claret.programs.scalars import _operations as ops
@@ -73,12 +73,12 @@ def _find(x: Array, extreme: str, axis: int | None, keepdims: bool) -> Array:
             extreme, f"(ulong){_rank(x.dtype, extreme, 'int')} << 32 | ~(uint){{1}}", (x.dtype, INT64), UINT64
         )
         highest = _folds.fold(View(defer(packing, (x, indices))), _HIGHEST, UINT64, axes, keepdims)
-        return with_reach(Array(defer(_LOW_HALF, (View(highest),))), math.prod(lengths))
+        return with_range(Array(defer(_LOW_HALF, (View(highest),))), 0, math.prod(lengths) - 1)
     pairing = fixed(
         extreme, f"(ulong2)({_rank(x.dtype, extreme, 'long')}, (ulong){{1}})", (x.dtype, INT64), RANKED
     )
     found = Array(_folds.fold(View(defer(pairing, (x, indices))), _FIRST_HIGHEST, RANKED, axes, keepdims))
-    return with_reach(_views.member(found, INT64, INT64.itemsize).copy(), math.prod(lengths))
+    return with_range(_views.member(found, INT64, INT64.itemsize).copy(), 0, math.prod(lengths) - 1)
 
 
 def _rank(dtype: DType, extreme: str, word: str) -> str:
@@ -101,7 +101,10 @@ def nonzero(a: Operand) -> tuple[Array, ...]:
         raise ValueError("nonzero needs an array with at least one axis")
     found = _gathering.true_positions(x.astype(BOOL, copy=False))
     along_axes = zip(_gathering.unravel(found, x.shape), x.shape, strict=True)
-    return tuple(with_reach(Array(indices._storage), length) for indices, length in along_axes)
+    return tuple(
+        with_range(Array(indices._storage), 0, length - 1, distinct=x.ndim == 1)
+        for indices, length in along_axes
+    )
 
 
 def flatnonzero(a: Operand) -> Array:

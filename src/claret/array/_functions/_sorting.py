@@ -15,7 +15,7 @@ from claret.array._functions._shapes import along
 from claret.array._functions.linear._host import by_numpy, host_can_work_in_place
 from claret.array._functions.linear._stacks import new_like
 from claret.array._semantics import _folds, _views
-from claret.array._semantics._bounds import with_reach
+from claret.array._semantics._bounds import with_range
 from claret.programs.types._dtypes import COMPLEX64, COMPLEX128, INT64, DType
 
 _SHORT_LINE = 64
@@ -105,7 +105,7 @@ def argpartition(
     a, axis = along(a, axis)
     _check_ranks(kth, a.shape[axis])
     if _suits_numpy(a, axis) and not descending and order is None:
-        return with_reach(_by_numpy(np.argpartition, a, kth, axis, INT64), a.shape[axis])
+        return with_range(_by_numpy(np.argpartition, a, kth, axis, INT64), 0, a.shape[axis] - 1)
     return argsort(a, axis, order=order, descending=descending)
 
 
@@ -128,7 +128,7 @@ def _order(keys: list[Array], axis: int, descending: bool) -> Array:
     [order] = _folds.sort(keys[0], axis, descending=descending, values=False, indices=True)
     for key in keys[1:]:
         order = pick_along(order, _order([pick_along(key, order, axis)], axis, descending), axis)
-    return with_reach(order, order.shape[axis])
+    return with_range(order, 0, order.shape[axis] - 1, distinct=order.ndim == 1)
 
 
 def _suits_numpy(a: Array, axis: int) -> bool:

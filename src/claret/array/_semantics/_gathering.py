@@ -60,6 +60,12 @@ class Selection(NamedTuple):
     def shape(self) -> Shape:
         return self.rest.shape[: self.place] + self.picked_shape + self.rest.shape[self.place :]
 
+    @property
+    def may_repeat(self) -> bool:
+        """Whether an element may be selected twice."""
+        distinct = [pick.indices.shape for pick in self.picks if pick.distinct]
+        return len(distinct) < len(self.picks) and self.picked_shape not in distinct
+
     def lined_up(self, picked: View) -> View:
         """An array in the shape of the picks, made to broadcast against the selection."""
         return with_trailing_axes(picked, self.rest.ndim - self.place)

@@ -15,12 +15,15 @@ from claret.array._engine._storage import View, allocate, is_same
 from claret.array._engine._workspace import Shape, Workspace
 from claret.array._engine._writing import assign, check_writable
 from claret.array._semantics import _gathering, _views
-from claret.array._semantics._bounds import check_indices, out_of_bounds
+from claret.array._semantics._bounds import are_distinct, check_indices, out_of_bounds
 from claret.array._semantics._gathering import Pick, Selection
 from claret.array._semantics._views import AnyView
 from claret.errors._base import warn
 from claret.programs.scalars._operation import copy_as, fixed
 from claret.programs.types._dtypes import BOOL, INT64, UINT8, DType, as_dtype
+
+_FEW_INDICES = 64
+"""The host sees at once whether so many repeat, which spares a write the kernels that sort that out."""
 
 
 def read(view: AnyView, key: Any) -> AnyView:
@@ -179,11 +182,14 @@ def _picks(view: View, item: Any, axis: int) -> list[Pick]:
     length, step = view.shape[axis], view._layout.strides[axis]
     if isinstance(item, View):
         check_indices(item, length, axis)
-        return [Pick(item, length, step)]
+        return [Pick(item, length, step, are_distinct(item))]
     for extreme in (int(item.min()), int(item.max())) if item.size else ():
         if not -length <= extreme < length:
             raise out_of_bounds(extreme, axis, length)
-    return [Pick(View(upload(item, workspace, INT64)), length, step)]
+    distinct = (
+        item.size <= _FEW_INDICES and len({index % length for index in item.ravel().tolist()}) == item.size
+    )
+    return [Pick(View(upload(item, workspace, INT64)), length, step, distinct)]
 
 
 def _check_mask(mask: Any, lengths: Shape, axis: int) -> None:
@@ -221,7 +227,7 @@ def _scatter(view: View, selection: Selection, value: Any) -> None:
     if 0 in selection.shape:
         return
     condition: Any = True
-    if isinstance(value, View) and not all(pick.distinct for pick in selection.picks):
+    if isinstance(value, View) and selection.may_repeat:
         strides = _views.broadcast(value, selection.shape)._layout.strides
         if any(strides[selection.place : selection.place + len(shape)]):
             condition = selection.lined_up(_gathering.last_writers(selection))
