@@ -289,3 +289,12 @@ def test_a_costly_value_serves_several_passes(quick_device, shape, axis):
         xp.evaluate(*results)
         for ours, theirs in zip(results, program(np, host), strict=False):
             np.testing.assert_allclose(np.asarray(ours), theirs, rtol=1e-4, atol=1e-5)
+
+
+@pytest.mark.parametrize("shape", [(4, 3, 4, 20), (3, 2, 3, 3, 2), (30, 3, 3, 3, 4, 2)])
+def test_a_roll_along_many_short_axes_fits_the_fewest_arguments(quick_device, small_tiles, shape):
+    def run(m, x):
+        rolled = m.roll(x, (1, -2, 3, 1, 1, 1)[: x.ndim], tuple(range(x.ndim))) - x
+        return rolled * 2, rolled.sum((1, 2)), rolled.max(-1)
+
+    agree(run, random(shape))

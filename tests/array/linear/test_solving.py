@@ -26,8 +26,10 @@ each_case = pytest.mark.parametrize(
 def test_solve_inv_and_determinants(kernels, dtype, shape):
     a, n = well_conditioned(shape, dtype), shape[-1]
     like_numpy(np.linalg.solve, a, normal((n,), dtype), epsilons=20 + n)
-    like_numpy(np.linalg.inv, a, epsilons=20 + n)
-    like_numpy(np.linalg.slogdet, a, epsilons=20 + n)
+    # At n = 600, LAPACK's own complex inverse is off by 0.7 n.
+    like_numpy(np.linalg.inv, a, epsilons=20 + 3 * n)
+    # A logarithm near 0 has no relative precision.
+    like_numpy(np.linalg.slogdet, a * 2, epsilons=20 + n)
     like_numpy(np.linalg.det, a / np.float32(1.47), epsilons=20 + 2 * n)
 
 

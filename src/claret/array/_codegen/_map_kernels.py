@@ -29,7 +29,12 @@ def map_launches(kernel: Kernel, target: Target) -> list[Launch]:
     is_small = math.prod(kernel.shape) <= _loops.SMALL
     symbols, region, further = _lower(kernel, set(kernel.reduced), is_small)
     gains = symbols.has_costly or region.bounds or not target.is_gpu or "join" in symbols.step_names
-    if gains and not is_small and (short := _loops.short_loops(further, len(region.general.statements))):
+    if (
+        gains
+        and target.unrolls
+        and not is_small
+        and (short := _loops.short_loops(further, len(region.general.statements)))
+    ):
         symbols, region, further = _lower(kernel, {*kernel.reduced, *short}, is_small)
 
     x = further.pop() if further else NO_AXIS

@@ -90,7 +90,7 @@ def row_launches(
     """The launches, and the dtype and size of each temporary, which are numbered from `first_temporary`."""
     rows, finish, further = _lower(kernel, set(), target)
     short = _loops.short_loops([*further, rows.names.x, Axis((), rows.length)], rows.work) - {-1}
-    if short and not rows.is_small and (rows.symbols.has_costly or not target.is_gpu):
+    if short and target.unrolls and not rows.is_small and (rows.symbols.has_costly or not target.is_gpu):
         rows, finish, further = _lower(kernel, short, target)
     form = _form(rows, target, may_split=len(rows.passes) == 1)
     splits = ceil_div(rows.length, form.chunk)

@@ -30,6 +30,8 @@ class Target(NamedTuple):
     """Its compiler vectorises calls of mathematical functions across work-items, and only there."""
     one_group: int
     """As in the planner's `Limits`."""
+    unrolls: bool = True
+    """Short axes may be unrolled. Each copy of the statements can need sizes of its own as arguments."""
 
 
 def target_of(device: Device) -> Target:

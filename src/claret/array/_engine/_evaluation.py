@@ -93,14 +93,18 @@ def _schedule(stages: list[_Stage], spare: int) -> _Schedule:
 def _build(workspace: Workspace, graph: Graph, queue: Queue, loop: frozenset[Any] | None) -> list[_Stage]:
     """If the graph is a loop, new kernels count against its steps."""
     device, target = queue.device, target_of(queue.device)
-    arguments = min(device.max_parameter_size // _BYTES_PER_ARGUMENT, _MOST_ARGUMENTS)
+    arguments = most = min(device.max_parameter_size // _BYTES_PER_ARGUMENT, _MOST_ARGUMENTS)
     while True:
         written = _write(
             graph, Limits(arguments, workspace.memory, target.compute_units, target.one_group), target
         )
         launches = [launch for _, each, _ in written for launch in each]
         if any(launch.argument_bytes > device.max_parameter_size for launch in launches):
-            if (arguments := arguments // 2) < 2:
+            if arguments >= 4:
+                arguments //= 2
+            elif target.unrolls:
+                arguments, target = most, target._replace(unrolls=False)
+            else:
                 raise ValueError(
                     "this operation has more operands and axes than a kernel on this device has arguments"
                 )
@@ -140,7 +144,7 @@ def _write(graph: Graph, limits: Limits, target: Target) -> list[_Written]:
         if 0 not in kernel.shape and kernel.outputs:
             if kernel.algorithm:
                 launches, temporaries = algorithm_launches(kernel, target, count)
-            elif _is_map(kernel):
+            elif _is_map(kernel) and (target.unrolls or not kernel.reduced):
                 launches = map_launches(kernel, target)
             else:
                 launches, temporaries = row_launches(kernel, target, count)
