@@ -189,7 +189,8 @@ np.real(x), np.imag(x), np.angle(x), np.angle(m, True), np.iscomplex(x), np.isre
 np.iscomplexobj(x), np.isrealobj(x), np.real_if_close(x + 0j), np.result_type(x, np.int8), np.can_cast(v.dtype, int)
 ~np.common_type(v, k), np.min_scalar_type(k[0]), float(np.finfo(v.dtype).tiny), np.isdtype(v.dtype, "numeric")
 np.isposinf(x / 0), np.isneginf(x / 0)
-np.nan_to_num(x), np.nan_to_num(m / 0, nan=1, posinf=2), np.nan_to_num(v, False) is v
+np.nan_to_num(x), np.nan_to_num(m / 0, nan=1, posinf=2, neginf=-3), np.nan_to_num(v, False) is v
+np.nan_to_num(np.array([1, -1, 0], 'f') / 0)
 np.isclose(m, n, atol=2), np.isclose(x, 1), np.isclose(1, x), np.isclose(x, x, equal_nan=True), np.allclose(x, x)
 np.array_equal(x, x), np.array_equal(x, x, True), np.array_equal(m, v), np.array_equiv(m, [m, m]), np.array_equiv(m, v)
 ~np.emath.sqrt(v), np.emath.log(abs(v) + 1), np.emath.power(v, 2), np.emath.logn(2, v + 0.5)

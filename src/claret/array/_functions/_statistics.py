@@ -268,7 +268,7 @@ def _summed_as(a: Array, dtype: DTypeLike | None, out: Any = None) -> DType:
 
 
 def _count(a: Array, axis: Axes, keepdims: bool, where: Any) -> Any:
-    if where is True:
+    if where is True or not a.size:
         return math.prod(a.shape[number] for number in reduced_axes(axis, a))
     return sum(as_mask(where, a), axis, keepdims=keepdims)
 
