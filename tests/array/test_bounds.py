@@ -163,3 +163,17 @@ def test_a_write_looks_for_repeated_indices_only_where_there_may_be_some(quick_d
     with launches() as names:
         agree(write, np.zeros((4, 4), np.int32), np.int32([5, 6, 7, 8]))
     assert any("claim" in name for name in names) == repeats
+
+
+def test_a_write_through_a_view_of_another_dtype_leaves_no_wrong_range(quick_device):
+    x, wide = xp.zeros(300), xp.zeros(4, np.int64)
+    wide.view(np.uint8)[:] = 1
+    with pytest.raises(IndexError):
+        x[wide]
+
+    narrow = xp.zeros(16, np.uint8)
+    wide = narrow.view(np.int64)
+    wide += 257 * 257
+    x[:100][narrow]
+    with pytest.raises(IndexError):
+        x[wide + 0]

@@ -150,7 +150,7 @@ cdef class Node:
     cdef tuple expression(self, int depth):
         cdef Operand operand
         cdef list given = self.operands, operands = []
-        if given is None or not depth:
+        if given is None or not depth or len(given) > 2:
             return self.layout.dtype, self.facts(), None, operands
         for each in given:
             if type(each) is Operand:
@@ -285,13 +285,17 @@ cdef class Storage:
 
     @property
     def known(self):
-        """A dictionary for facts about its elements. After a write it is another one, so take it before reading them."""
-        return self.node.facts()
+        """A dictionary for facts about its elements. After a write it is another one, so take it before reading them.
+
+        Where nothing can safely be remembered, it is a new one each time. That includes a node of another dtype,
+        which overwriting through `.view(dtype)` leaves.
+        """
+        return self.node.facts() if self.node.layout.dtype == self.layout.dtype else {}
 
     def expression(self, int depth):
-        """Its dtype, `known`, and if it is pending, its step and operands. Those are the same again, down to a depth.
+        """`(dtype, known, step, operands)` of its node. Only a pending step of up to two operands is given.
 
-        A number is its bytes, and an operand is None if it is no plain view of elements.
+        An operand is another such tuple, the bytes of a number, or None if it is no plain view of elements.
         """
         return self.node.expression(depth)
 

@@ -73,7 +73,7 @@ def _from_longer_vectors(workspace: Workspace, key: tuple[Any, ...], queue: Queu
         graph = parse(key)
         stages = _build(workspace, graph, queue, None) if _lengths.lengthen(graph, spare) else []
         if not all(stage.can_shorten for stage in stages):
-            stages = []
+            stages = []  # Remembered, so that such a graph goes straight to its exact plan.
         workspace.schedules.put((structure, length + spare), stages)
     return _schedule(stages, spare) or None
 

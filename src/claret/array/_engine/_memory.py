@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _CHEAP_DOWNLOAD = 1 << 16
 _NEIGHBOURHOOD = 1 << 10
-"""So many bytes arrive as soon as one does."""
+"""Downloading so many bytes takes no longer than downloading one."""
 _MOST_STORED_UNASKED = 1 << 26
 
 

@@ -60,7 +60,7 @@ def resolve_replacement(whole: Layout, target: Layout, offset: int, result: Layo
         step = copy_as(target.dtype).step((result.dtype,), workspace)
         return Recipe(step, workspace.layout(target.dtype, target.shape), (result,))
     if whole.ndim == 1:
-        # Each new box is planned, which a write in place to a vector of a new length is not.
+        # Each new box needs a plan, but writes in place share one. All vectors of a layout count together.
         boxes = workspace.counts.put(whole, (workspace.counts.get(whole) or 0) + 1)
         if boxes > _MOST_BOXES_OF_A_VECTOR:
             return None

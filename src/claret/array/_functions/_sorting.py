@@ -151,5 +151,7 @@ def _check_ranks(kth: Any, length: int) -> None:
     ranks = np.asarray(kth)
     if ranks.dtype.kind not in "iu":
         raise TypeError(f"kth holds integers, not {ranks.dtype}")
+    if ranks.ndim > 1:
+        raise ValueError(f"kth is an integer or a sequence of them, not of shape {ranks.shape}")
     if length and ((ranks < -length) | (ranks >= length)).any():
         raise ValueError(f"kth={kth} is out of bounds for an axis of length {length}")

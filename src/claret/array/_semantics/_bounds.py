@@ -62,12 +62,12 @@ def _fits(bounds: _Range, length: int) -> bool:
 
 
 def _is_storage_valid(indices: View, length: int) -> bool:
-    """All of it is read once the checks of its parts have cost as much."""
+    """False if that is not proved. All of a storage is read once the checks of its parts have cost as much."""
     storage = indices._storage
-    known = storage.known
-    if indices.dtype != storage.layout.dtype:
+    known, expression = storage.known, storage.expression(_DEEPEST_ARITHMETIC)
+    if not indices.dtype == storage.layout.dtype == expression[0]:
         return False
-    if _fits(_inferred(storage.expression(_DEEPEST_ARITHMETIC), indices.dtype), length):
+    if _fits(_inferred(expression, indices.dtype), length):
         return True
     known["checked"] = known.get("checked", 0) + indices.size + _ELEMENTS_PER_WAIT
     if "range" in known or known["checked"] < storage.layout.size:
@@ -77,7 +77,7 @@ def _is_storage_valid(indices: View, length: int) -> bool:
 
 
 def _measured(indices: View) -> _Range:
-    """As far below zero as above, which takes one reduction and is as good for a check."""
+    """A range that reaches as far below zero as above, which takes one reduction and is as good for a check."""
     evaluate(indices._storage)
     dtype = UINT64 if indices.dtype == UINT64 else INT64
     distances = indices if dtype == UINT64 else View(defer(_FROM_NEARER_END, (indices,)))

@@ -23,6 +23,7 @@ static long real_to_long_T(T a) {
 
 // A power of two by which numbers up to `largest` can be scaled, so that their squares neither overflow nor vanish.
 static T real_scale_for_squares_T(T largest) {
+    // 2^32 and 2^80 for floats; 2^256 and 2^640 for doubles, whose literals not every device accepts.
     const T limit = sizeof(T) == 4 ? 0x1p32f : (T)0x1p64f * 0x1p64f * 0x1p64f * 0x1p64f;
     const T factor = limit * limit * (sizeof(T) == 4 ? 0x1p16f : (T)0x1p64f * 0x1p64f);
     return largest > limit ? 1 / factor : largest < 1 / limit ? factor : 1;
