@@ -62,7 +62,7 @@ def test_a_type_means_what_it_meant_at_the_kernel(device):
 
 
 def test_types_are_checked_in_cpp(device):
-    if device.platform._driver in ("pocl", "oclgrind", "rusticl"):
+    if device.platform._driver in ("nvidia", "pocl", "oclgrind", "rusticl"):
         pytest.skip("the driver does not compile C++ for OpenCL")
     program = cl.Program(
         """

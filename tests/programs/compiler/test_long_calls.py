@@ -47,10 +47,12 @@ def test_exit_while_a_daemon_thread_builds(fast_device):
 
 def test_kernels_are_built_while_python_shuts_down(fast_device, tmp_path):
     code = """
+        import pathlib
         import claret.array as xp
         class Holder:
             def __init__(self):
                 self.x = xp.arange(5)
+                pathlib.Path.__new__ = None  # Making one at exit fails in some builds of Python 3.12.
             def __del__(self):
                 print(self.x.sum(), float((self.x / 2).mean()), xp.sort(-self.x).cumsum().tolist())
         holder = Holder()

@@ -197,6 +197,9 @@ def test_more_local_memory_than_there_is(fast_device):
             kernel.over(1)(np.zeros(2, np.int32))
 
 
+@pytest.mark.filterwarnings(
+    "ignore:The element type"
+)  # NVIDIA's driver describes no parameter of a cached binary.
 def test_a_kernel_by_its_handle(fast_device):
     values = np.int32([1])
     cl.Kernel.from_int_ptr(PROGRAM.add.int_ptr).over(1)(values, np.int32(2))

@@ -1,5 +1,6 @@
 import os
 import threading
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -40,7 +41,7 @@ def test_the_result_is_used_by_later_programs(fast_device, empty_cache):
 
 def test_a_damaged_file_is_ignored(fast_device, empty_cache):
     cl.Program(SOURCE).grow.over(64).tune(np.zeros(64, np.float32), 64)
-    [path] = _tuning_store.cache_directory().glob("tuning/*.json")
+    [path] = Path(_tuning_store.cache_directory()).glob("tuning/*.json")
     huge = VERSION_1.replace(b"[64]", b"[1e999]")
     for damage in (
         b"",

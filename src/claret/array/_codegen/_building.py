@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from claret.array._codegen import _programs
 from claret.array._codegen._shapes import ceil_div as ceil_div
+from claret.programs.scalars._helpers import read
 
 if TYPE_CHECKING:
     from claret.programs.launches._plan import Plan
@@ -38,8 +38,7 @@ class Variant(NamedTuple):
         # The preamble comes first, out of reach of our macros.
         lines = [_ENABLE_DOUBLE, self.preamble, f"#undef GROUP\n#define GROUP {self.group}"]
         lines += [f"#undef {name}\n#define {name} {value}" for name, value in self.defines]
-        folder = Path(__file__).parents[1] / "_algorithms"
-        lines += [(folder / name).read_text(encoding="utf-8") for name in ("common.cl", *self.files)]
+        lines += [read(f"../_algorithms/{name}", __file__) for name in ("common.cl", *self.files)]
         return "\n".join(lines)
 
     def plan(self, queue: Queue, kernel: str) -> Plan:

@@ -8,7 +8,6 @@ from __future__ import annotations
 import functools
 import threading
 from collections.abc import Callable, Hashable, Iterable
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from claret.array._codegen._source import Text, program_source
@@ -51,7 +50,7 @@ def add(source: str, names: dict[Hashable, str], device: Device) -> list[Kernel]
     """The kernels of a new program, which `find` then has under the keys of `names`."""
     global _new_count
     options = build_options(device)
-    program = program_class()(read(Path(__file__).with_name("one_item.cl")) + source, options=list(options))
+    program = program_class()(read("one_item.cl", __file__) + source, options=list(options))
     with _lock:
         if _new_count >= _GENERATION:
             _next_generation()

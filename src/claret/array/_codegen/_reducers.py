@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import hashlib
-from pathlib import Path
 from string import Template
 from typing import NamedTuple
 
@@ -27,7 +26,7 @@ class Accumulator(NamedTuple):
 def accumulator(reducer: Reducer, dtype: DType) -> Accumulator:
     tag = hashlib.sha256(f"{reducer}{dtype.str}".encode()).hexdigest()[:12]
     names = {name: f"claret_{name}_{tag}" for name in ("combine", "identity", "accumulate")}
-    definitions = Template(read(Path(__file__).with_name("accumulate.cl"))).substitute(
+    definitions = Template(read("accumulate.cl", __file__)).substitute(
         names,
         type=c_type(dtype),
         operator=reducer.operator,

@@ -10,7 +10,6 @@ import functools
 import re
 import struct
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 from string import Template
 from typing import Any, NamedTuple
 
@@ -94,7 +93,7 @@ def skeleton(
 @functools.lru_cache(maxsize=64)
 def _filled(name: str, part: int, folds: tuple[tuple[Accumulator, str], ...], gaps: tuple[Any, ...]) -> str:
     lines = []
-    for line in read(Path(__file__).with_name(name)).split("// Each pass:")[part].splitlines():
+    for line in read(name, __file__).split("// Each pass:")[part].splitlines():
         if "@" not in line and not line.lstrip().startswith("//"):
             lines.append(line)
         for functions, stem in folds if "@" in line else ():

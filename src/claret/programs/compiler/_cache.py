@@ -44,11 +44,11 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()
 
 
-def cache_directory() -> Path:
+def cache_directory() -> str:
     """`CLARET_CACHE_DIR`, or the user's cache folder. It may not exist yet."""
     if chosen := os.environ.get("CLARET_CACHE_DIR"):
-        return Path(os.path.expanduser(chosen))
-    return Path(platformdirs.user_cache_dir("claret", appauthor=False))
+        return os.path.expanduser(chosen)
+    return platformdirs.user_cache_dir("claret", appauthor=False)
 
 
 def size_limit() -> int:
@@ -103,8 +103,9 @@ def write_atomically(path: str | Path, data: bytes) -> bool:
     """Write a file that only this user can read, in a folder of the cache. A failure leaves nothing."""
     temporary = f"{path}.{os.urandom(8).hex()}.tmp"
     try:
-        for folder in (Path(path).parent.parent, Path(path).parent):
-            folder.mkdir(0o700, parents=True, exist_ok=True)
+        folder = os.path.dirname(path)
+        for each in (os.path.dirname(folder) or os.curdir, folder):
+            os.makedirs(each, 0o700, exist_ok=True)
         private = io.FileIO(temporary, "x", opener=lambda name, flags: os.open(name, flags, 0o600))
         with io.BufferedWriter(private) as file:
             file.write(data)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import hashlib
+import io
 import json
 import os
 import time
@@ -20,15 +21,16 @@ def key(grid: Sizes, pad: bool) -> str:
     return "x".join(map(str, grid)) + ("+pad" if pad else "")
 
 
-def _path(fingerprint: str, kernel: str) -> Path:
+def _path(fingerprint: str, kernel: str) -> str:
     name = hashlib.sha256(f"{fingerprint} {kernel}".encode()).hexdigest()[:40]
-    return cache_directory() / "tuning" / f"{name}.json"
+    return os.path.join(cache_directory(), "tuning", f"{name}.json")
 
 
 def load(fingerprint: str, kernel: str) -> dict[str, Sizes | None]:
     """Nothing, if the file is missing or damaged: a launch is right with any local size."""
     try:
-        return parse(_path(fingerprint, kernel).read_bytes())
+        with io.FileIO(_path(fingerprint, kernel)) as file:
+            return parse(file.read())
     except (OSError, ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
         return {}
 
@@ -41,7 +43,7 @@ def parse(data: bytes) -> dict[str, Sizes | None]:
 
 
 def save(fingerprint: str, kernel: str, grid: str, local: Sizes | None) -> None:
-    path = _path(fingerprint, kernel)
+    path = Path(_path(fingerprint, kernel))
     with _locked(path.parent):
         sizes = {**load(fingerprint, kernel), grid: local}
         write_atomically(

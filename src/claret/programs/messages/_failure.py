@@ -127,7 +127,11 @@ def _undefined_functions(rejection: BuildError, units: Sequence[Unit]) -> Iterat
         declared = {name for unit in units for name in unit.function_names(defined=False)}
         names = sorted(declared.difference(*(unit.function_names(defined=True) for unit in units)))
     for name in list(dict.fromkeys(names))[:5]:
-        yield f"The function {name} is declared, but no source of the program defines it."
+        # NVIDIA's compiler only warns of a function that the chosen standard lacks, and fails at the link.
+        yield (
+            _missing_standard(name, [option for unit in units for option in unit.settings.options])
+            or f"The function {name} is declared, but no source of the program defines it."
+        )
 
 
 def _unknown_name(name: str, conditions: Conditions) -> str:

@@ -6,9 +6,10 @@ A helper is one paragraph of its file. It is written for a type `T`, and `name_T
 from __future__ import annotations
 
 import functools
+import io
+import os
 import re
 import weakref
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from claret._registry import constants as c
@@ -27,9 +28,11 @@ _options: weakref.WeakKeyDictionary[Device, tuple[str, ...]] = weakref.WeakKeyDi
 
 
 @functools.cache
-def read(name: str | Path) -> str:
-    """The text of one of our OpenCL C files: by name if it is in this folder, else by its path."""
-    return (Path(__file__).parent / name).read_text(encoding="utf-8")
+def read(name: str, beside: str = __file__) -> str:
+    """The text of one of our OpenCL C files, by its path from the folder of a module's file."""
+    # Python 3.12's `pathlib` imports modules as it works, which fails in a finaliser at exit.
+    with io.TextIOWrapper(io.FileIO(os.path.join(os.path.dirname(beside), name)), "utf-8") as file:
+        return file.read()
 
 
 def build_options(device: Device) -> tuple[str, ...]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Hashable
-from pathlib import Path
 from string import Template
 from typing import NamedTuple
 
@@ -259,6 +258,6 @@ class MemoryWriter(ExpressionWriter):
 
 def support(piece: str, /, **words: object) -> str:
     """A paragraph of support.cl."""
-    paragraphs = read(Path(__file__).with_name("support.cl")).strip().split("\n\n")
+    paragraphs = read("support.cl", __file__).strip().split("\n\n")
     text = next(each for each in paragraphs if each.startswith(f"// {piece}\n"))
     return Template(text.partition("\n")[2]).substitute(words)

@@ -177,7 +177,7 @@ class Variant:
         if build := self._builds.get(answers):
             return build
         for others, build in list(self._builds.items()) if count < _WORTH_A_BUILD else ():
-            if not any(needed & ~met for needed, met in zip(answers, others, strict=True)):
+            if not any(needed | met != met for needed, met in zip(answers, others, strict=True)):
                 return build
         return self._builds.setdefault(
             answers, LoopBuild(self._name, self._analysis, self._facts(answers), queue)
