@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from claret.array._algorithms.sorts import _sort
+from claret.array._codegen import _shapes
 from tests.array.algorithms.checks import DTYPES, Output, allocate, check_sort, skip_unless_supported, upload
 
 
@@ -42,6 +43,21 @@ def test_the_portable_ranking_works_where_there_is_a_vendor_path(device, monkeyp
         pytest.skip("the other tests take the portable path on this device")
     monkeypatch.setattr(_sort, "_has_warp_votes", lambda device: False)
     check_sort(np.float32, 2, 1_000_003)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "rows", "length"),
+    [(np.float32, 1, 300_007), (np.uint8, 3, 20_000), (np.complex64, 2, 7000), (np.int16, 40, 2100)],
+)
+def test_the_way_to_count_digits_that_the_driver_does_not_take(fast_device, monkeypatch, dtype, rows, length):
+    # These two run each work-group on a thread until it ends, so there it is safe to wait too.
+    if fast_device.platform._driver not in ("nvidia", "intel-cpu", "pocl"):
+        pytest.skip("a work-group that waits might never end")
+    usual = _sort._may_wait(fast_device)
+    monkeypatch.setattr(_sort, "_may_wait", lambda device: not usual)
+    monkeypatch.setattr(_shapes, "forced", True)
+    check_sort(dtype, rows, length)
+    check_sort(dtype, rows, length, descending=True, values=False)
 
 
 def test_any_byte_but_zero_is_true(each_shape):

@@ -35,6 +35,8 @@ class RunningQuirks(NamedTuple):
     """Devices whose name starts so give profiling times in ticks of a 24 MHz clock, not in nanoseconds."""
     takes_inline_ptx: bool = False
     """Its compiler passes `asm` statements in NVIDIA's PTX on, which is the only way to the matrix units."""
+    started_groups_advance: bool = False
+    """A work-group may spin until an earlier one writes, which the specification does not promise."""
     reads_block: bool = False
     """A read into ordinary memory may block in the enqueueing call, behind all earlier commands."""
 
@@ -63,6 +65,7 @@ _QUIRKS = {
         understates_work_group_size=True,
         freeing_waits_for_the_device=True,
         takes_inline_ptx=True,
+        started_groups_advance=True,
         reads_block=True,
     ),
 }

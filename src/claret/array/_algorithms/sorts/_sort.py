@@ -1,7 +1,8 @@
 """Stable sorting of rows.
 
 Short rows are sorted by comparison in one launch. Long ones take a radix pass for each byte of the key:
-count the digits of each chunk, scan the counts, and scatter.
+count the digits of each chunk, scan the counts, and scatter. Where a work-group may wait for earlier ones, a pass
+is the scatter alone, in which each chunk looks back at the counts of those before it.
 """
 
 from __future__ import annotations
@@ -28,6 +29,10 @@ _DIGITS = 256
 _TEAM = 32
 _GPU_SIZES = ((256, 96), (256, 64), (128, 32), (32, 32))
 """The sizes to try, best first: work-items in a group, and bytes that each holds."""
+_GROUPS_PER_UNIT = 4
+_LONGEST_ROW_TO_LOOK_BACK = 1 << 29
+"""A place in the row has to fit the 30 bits of a status word."""
+_SUM: dict[str, Any] = {"operator": "a + b", "identity": "0"}
 _LONGEST_SHORT_CPU_ROW = 256
 _CPU_ELEMENTS_PER_ITEM = 1 << 16
 
@@ -40,6 +45,7 @@ class _Layout(NamedTuple):
     """For short rows; otherwise 0."""
     chunk: int = 0
     """For long rows: the elements of one work-group."""
+    looks_back: bool = False
 
 
 def sort(
@@ -63,7 +69,7 @@ def sort(
         return
     dtype = np.dtype(dtype)
     layout = _gpu_layout(queue, dtype, length) if _shapes.is_gpu_shaped(queue.device) else None
-    variant, rows_per_group, chunk = layout or _cpu_layout(queue.device, dtype, rows, length)
+    variant, rows_per_group, chunk, looks_back = layout or _cpu_layout(queue.device, dtype, rows, length)
     flip = _flipped_bits(dtype, descending)
     if rows_per_group:
         groups = ceil_div(rows, rows_per_group)
@@ -74,7 +80,17 @@ def sort(
     passes = dtype.itemsize
     chunks = ceil_div(length, chunk)
     groups = rows * chunks
-    counts = allocate(groups * _DIGITS * 8)
+    if looks_back:
+        words = (rows * passes + groups) * _DIGITS + passes
+        counts = allocate(words * 4)
+        variant.run(queue, "clear", ceil_div(words, variant.group), counts, words)
+        parts = ceil_div(min(queue.device.max_compute_units * _GROUPS_PER_UNIT, groups), rows)
+        part = ceil_div(length, parts * variant.group) * variant.group
+        parts = ceil_div(length, part)
+        variant.run(queue, "count_all_digits", rows * parts, source, counts, flip, length, part, parts)
+        scan(queue, counts, counts, np.uint32, rows * passes, _DIGITS, 1, allocate, **_SUM)
+    else:
+        counts = allocate(groups * _DIGITS * 8)
     value_steps = _alternate(target, passes, rows * length * dtype.itemsize, allocate)
     index_steps = (
         [None] * passes if indices is None else _alternate(indices, passes, rows * length * 8, allocate)
@@ -82,10 +98,9 @@ def sort(
     values, origins = source, counts  # The first pass reads no origins.
     for place, (next_values, next_origins) in enumerate(zip(value_steps, index_steps, strict=True)):
         digit = (flip, place, length, chunk, chunks)
-        variant.run(queue, "count_digits", groups, values, counts, *digit)
-        scan(
-            queue, counts, counts, np.uint64, 1, groups * _DIGITS, 1, allocate, operator="a + b", identity="0"
-        )
+        if not looks_back:
+            variant.run(queue, "count_digits", groups, values, counts, *digit)
+            scan(queue, counts, counts, np.uint64, 1, groups * _DIGITS, 1, allocate, **_SUM)
         outputs = _outputs(next_values, next_origins, allocate)
         variant.run(queue, "scatter_digits", groups, values, origins, *outputs, counts, *digit)
         values, origins = outputs[:2]
@@ -123,16 +138,21 @@ def _cpu_layout(device: Device, dtype: np.dtype[Any], rows: int, length: int) ->
 
 def _gpu_layout(queue: Queue, dtype: np.dtype[Any], length: int) -> _Layout | None:
     """The first size that the device can run, if any."""
+    looks_back = _may_wait(queue.device) and length <= _LONGEST_ROW_TO_LOOK_BACK
     for group, item_bytes in _GPU_SIZES:
         items = item_bytes // max(dtype.itemsize, 4)
         row_slots = 1 << ceil_log2(group * items // 4)
-        variant = _gpu_variant(dtype, group, items, row_slots, _has_warp_votes(queue.device))
+        variant = _gpu_variant(dtype, group, items, row_slots, _has_warp_votes(queue.device), looks_back)
         if length <= row_slots:
             if variant.fits(queue, ["sort_rows"]):
                 return _Layout(variant, rows_per_group=row_slots >> ceil_log2(length))
-        elif variant.fits(queue, ["count_digits", "scatter_digits"]):
-            return _Layout(variant, chunk=group * items)
+        elif variant.fits(queue, ["count_all_digits" if looks_back else "count_digits", "scatter_digits"]):
+            return _Layout(variant, chunk=group * items, looks_back=looks_back)
     return None
+
+
+def _may_wait(device: Device) -> bool:
+    return running_quirks(device.platform._driver).started_groups_advance
 
 
 def _has_warp_votes(device: Device) -> bool:
@@ -144,12 +164,14 @@ def _has_warp_votes(device: Device) -> bool:
 
 
 @functools.cache
-def _gpu_variant(dtype: np.dtype[Any], group: int, items: int, row_slots: int, warp_votes: bool) -> Variant:
+def _gpu_variant(
+    dtype: np.dtype[Any], group: int, items: int, row_slots: int, warp_votes: bool, looks_back: bool
+) -> Variant:
     sizes = ("ITEMS", items), ("ROW_SLOTS", row_slots), ("TEAM", _TEAM)
-    defines = (*_key_defines(dtype), *sizes, ("WARP_VOTES", int(warp_votes)))
+    defines = (*_key_defines(dtype), *sizes, ("WARP_VOTES", int(warp_votes)), ("LOOKS_BACK", int(looks_back)))
     teams = group // _TEAM
     staging = max(group * items * (dtype.itemsize + 2), teams * _DIGITS * 4)
-    tables = _DIGITS * (teams * 2 + 8 + 4)
+    tables = _DIGITS * (teams * 2 + 8 + 6)
     return Variant(("sorts/sort_keys.cl", "sorts/sort_gpu.cl"), defines, group, staging + tables)
 
 

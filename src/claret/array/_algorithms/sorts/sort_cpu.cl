@@ -49,7 +49,7 @@ KERNEL sort_rows(ROW_PARAMETERS)
 
 KERNEL count_digits(global const ITEM *source, global ulong *counts, DIGIT_PARAMETERS)
 {
-    const Chunk chunk = own_chunk(count, chunk_size, chunks);
+    const Chunk chunk = chunk_at(get_group_id(0), count, chunk_size, chunks);
     uint seen[DIGITS];
     for (uint digit = 0; digit < DIGITS; digit++)
         seen[digit] = 0;
@@ -61,7 +61,7 @@ KERNEL count_digits(global const ITEM *source, global ulong *counts, DIGIT_PARAM
 
 KERNEL scatter_digits(SCATTER_PARAMETERS)
 {
-    const Chunk chunk = own_chunk(count, chunk_size, chunks);
+    const Chunk chunk = chunk_at(get_group_id(0), count, chunk_size, chunks);
     ulong next[DIGITS];
     for (uint digit = 0; digit < DIGITS; digit++)
         next[digit] = FIRST_DESTINATION(digit);

@@ -52,12 +52,73 @@ KERNEL sort_rows(ROW_PARAMETERS)
     }
 }
 
+#if LOOKS_BACK
+
+#define PASSES ((uint)sizeof(ITEM))
+
+KERNEL clear(global uint *words, ulong count)
+{
+    if (GLOBAL_ID < count)
+        words[GLOBAL_ID] = 0;
+}
+
+// Adds up how often each digit occurs in each row, for all passes at once. Here a chunk is many tiles.
+KERNEL count_all_digits(global const ITEM *source, global uint *totals, ulong flip, ulong count, uint chunk_size,
+                        uint chunks)
+{
+    local uint seen[PASSES * DIGITS];
+
+    const uint me = get_local_id(0);
+    const Chunk chunk = chunk_at(get_group_id(0), count, chunk_size, chunks);
+    for (uint i = me; i < PASSES * DIGITS; i += GROUP)
+        seen[i] = 0;
+    LOCAL_BARRIER();
+
+    for (uint first = me; first < chunk.size; first += 8 * GROUP) {
+        global const ITEM *own = source + chunk.start + first;
+        ITEM items[8];
+        UNROLLED for (uint i = 0; i < 8; i++)
+            items[i] = first + i * GROUP < chunk.size ? own[i * GROUP] : (ITEM)0;
+        UNROLLED for (uint i = 0; i < 8; i++)
+            if (first + i * GROUP < chunk.size)
+                UNROLLED for (uint place = 0; place < PASSES; place++)
+                    atomic_inc(&seen[place * DIGITS + digit_of(items[i], flip, place)]);
+    }
+    LOCAL_BARRIER();
+
+    for (uint i = me; i < PASSES * DIGITS; i += GROUP)
+        atomic_add(&totals[chunk.row * PASSES * DIGITS + i], seen[i]);
+}
+
+// Each tile has a status word for each digit. It first publishes its own count there, and then the end of its
+// elements in the target row. The top two bits tell which, and go on counting from pass to pass, so that what an
+// earlier pass left means "not yet".
+#define STATUS_BITS 0xc0000000u
+#define HAS_COUNT ((2 * place + 1) << 30)
+#define HAS_END ((2 * place + 2) << 30)
+
+// Where the elements of earlier tiles end. Those tiles have started, and wait for no later one.
+uint look_back(volatile global const uint *own_status, uint place)
+{
+    uint end = 0, word;
+    do {
+        own_status -= DIGITS;
+        do
+            word = *own_status;
+        while ((word & STATUS_BITS) != HAS_COUNT && (word & STATUS_BITS) != HAS_END);
+        end += word & ~STATUS_BITS;
+    } while ((word & STATUS_BITS) != HAS_END);
+    return end;
+}
+
+#else
+
 KERNEL count_digits(global const ITEM *source, global ulong *counts, DIGIT_PARAMETERS)
 {
     local uint seen[DIGITS];
 
     const uint me = get_local_id(0);
-    const Chunk chunk = own_chunk(count, chunk_size, chunks);
+    const Chunk chunk = chunk_at(get_group_id(0), count, chunk_size, chunks);
     for (uint digit = me; digit < DIGITS; digit += GROUP)
         seen[digit] = 0;
     LOCAL_BARRIER();
@@ -75,6 +136,8 @@ KERNEL count_digits(global const ITEM *source, global ulong *counts, DIGIT_PARAM
     for (uint digit = me; digit < DIGITS; digit += GROUP)
         counts[COUNT_INDEX(digit)] = seen[digit];
 }
+
+#endif
 
 #if WARP_VOTES
 
@@ -117,9 +180,22 @@ KERNEL scatter_digits(SCATTER_PARAMETERS)
 
     const uint me = get_local_id(0), team = me / TEAM, lane = me % TEAM;
     const uint first_slot = team * TEAM * ITEMS + lane;
-    const Chunk chunk = own_chunk(count, chunk_size, chunks);
+#if LOOKS_BACK
+    // `counts` holds the rows' scanned totals, the tiles' status words, and how many tiles each pass has begun.
+    local uint ticket;
+    local ushort sizes[DIGITS];
+    global uint *totals = (global uint *)counts;
+    volatile global uint *status = totals + get_num_groups(0) / chunks * PASSES * DIGITS;
+    if (me == 0)
+        ticket = atomic_inc(status + get_num_groups(0) * DIGITS + place);
+    LOCAL_BARRIER();
+    const Chunk chunk = chunk_at(ticket, count, chunk_size, chunks);
+    status += (ulong)ticket * DIGITS;
+#else
+    const Chunk chunk = chunk_at(get_group_id(0), count, chunk_size, chunks);
     for (uint digit = me; digit < DIGITS; digit += GROUP)
         shift[digit] = FIRST_DESTINATION(digit);
+#endif
 
     global const ITEM *own = source + chunk.start + first_slot;
     ITEM items[ITEMS];
@@ -163,6 +239,11 @@ KERNEL scatter_digits(SCATTER_PARAMETERS)
         UNROLLED for (uint other = 0; other < TEAMS; other++)
             total += seen[other][digit];
         starts[digit] = total;
+#if LOOKS_BACK
+        sizes[digit] = total;
+        if (chunk.start_in_row)  // The first tile of a row has nothing before it to look back at.
+            status[digit] = HAS_COUNT | total;
+#endif
     }
     LOCAL_BARRIER();
     if (me < STRETCH) {
@@ -179,7 +260,7 @@ KERNEL scatter_digits(SCATTER_PARAMETERS)
         uint slot = starts[digit];
         UNROLLED for (uint i = 0; i < STRETCH - 1; i++)
             slot += i < digit / STRETCH ? stretch_totals[i] : 0;
-        shift[digit] -= slot;
+        shift[digit] = (LOOKS_BACK ? chunk.row * count : shift[digit]) - slot;
         UNROLLED for (uint other = 0; other < TEAMS; other++) {
             const uint size = seen[other][digit];
             seen[other][digit] = slot;
@@ -194,6 +275,15 @@ KERNEL scatter_digits(SCATTER_PARAMETERS)
         if (has_indices)
             shared.sorted.origins[slot] = first_slot + i * TEAM;
     }
+#if LOOKS_BACK
+    for (uint digit = me; digit < DIGITS; digit += GROUP) {
+        const uint start = chunk.start_in_row ? look_back(status + digit, place)
+                           : digit            ? totals[(chunk.row * PASSES + place) * DIGITS + digit - 1]
+                                              : 0;
+        status[digit] = HAS_END | (start + sizes[digit]);
+        shift[digit] += start;
+    }
+#endif
     LOCAL_BARRIER();
 
     for (uint slot = me; slot < chunk.size; slot += GROUP) {

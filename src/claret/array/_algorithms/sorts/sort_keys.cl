@@ -67,20 +67,22 @@ uint digit_of(ITEM item, ulong flip, uint place) { return key_of(item, flip) >> 
 // `origins` are the indices so far; the first pass has none. The last pass of an argsort has no target.
 // With `restrict` on these, NVIDIA's compiler made sorts 20% to 60% slower.
 #define SCATTER_PARAMETERS                                                                               \
-    global const ITEM *source, global const long *origins, OUTPUT_PARAMETERS, global const ulong *counts, \
+    global const ITEM *source, global const long *origins, OUTPUT_PARAMETERS, global ulong *counts,       \
     DIGIT_PARAMETERS
 
 typedef struct {
+    ulong row;
     ulong start;        // among all elements
     ulong start_in_row;
     ulong first_count;  // Counts lie by row, then digit, then chunk: scanned, they say where each part ends.
     uint size;
 } Chunk;
 
-Chunk own_chunk(ulong count, uint chunk_size, uint chunks)
+Chunk chunk_at(size_t number, ulong count, uint chunk_size, uint chunks)
 {
-    const ulong row = get_group_id(0) / chunks, part = get_group_id(0) - row * chunks;
+    const ulong row = number / chunks, part = number - row * chunks;
     Chunk chunk;
+    chunk.row = row;
     chunk.start_in_row = part * chunk_size;
     chunk.start = row * count + chunk.start_in_row;
     chunk.first_count = row * DIGITS * chunks + part;
