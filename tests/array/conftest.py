@@ -51,6 +51,8 @@ def small_tiles(request, monkeypatch):
             "_CPU_COLUMN_BYTES": 64,
             "_GPU_GROUP": 32,
             "_GPU_FEWEST_ROUNDS": 2,
+            "_GPU_KEPT_ROUNDS": 2,
+            "_GPU_LARGE": 256,
         },
     }
     for module, sizes in shrunk.items():

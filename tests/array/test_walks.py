@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 import claret as cl
 import claret.array as xp
-from claret.array._codegen import _programs, _shapes
+from claret.array._codegen import _loops, _map_kernels, _programs, _shapes
+from claret.array._engine._workspace import _forget_schedules
 from tests.array.comparing import agree, random, same, sampled, strided
 from tests.support import need
 
@@ -113,3 +114,39 @@ def test_more_than_two_to_the_31_elements_in_memory(fast_device):
 )
 def test_rows_that_are_passed_over_again(quick_device, small_tiles, function, length):
     agree(function, random((17, length)), tolerance=40)
+
+
+@pytest.mark.parametrize("shape", [(37, 16), (9, 129), (5, 1000), (3, 4096), (2, 4097), (3, 5, 70)])
+def test_rows_that_stay_in_registers(fast_device, monkeypatch, shape):
+    def normalised(m, x, gain):
+        centred = x - x.mean(-1, keepdims=True)
+        weights = m.exp(centred - centred.max(-1, keepdims=True))
+        x += weights / weights.sum(-1, keepdims=True) * gain
+        return x
+
+    monkeypatch.setattr(_shapes, "forced", True)
+    monkeypatch.setattr(_loops, "SMALL", 8)
+    _forget_schedules()
+    host, gain = random(shape), random(shape[-1:])
+    found = normalised(xp, xp.asarray(host), xp.asarray(gain))
+    np.testing.assert_allclose(np.asarray(found), normalised(np, host, gain), rtol=1e-5, atol=1e-5)
+    _forget_schedules()
+
+
+def test_a_stencil_prefetches_only_its_own_arrays(simulator, monkeypatch):
+    def stencils(m, u):
+        inner = u[1:, :, 2:] - u[:-1, :, :-2] + u[1:, ::-1, 1:-1]
+        return m.roll(u, 1, 1) + m.pad(u, 1)[2:, 1:-1, :-2] + m.pad(inner, [(1, 0), (0, 0), (1, 1)])
+
+    need(simulator, "Oclgrind is not installed")
+    as_a_load = "#define prefetch(place, count) (void)*(volatile global const uchar *)(place)"
+    monkeypatch.setattr(_programs, "_replacements", lambda device: [as_a_load])
+    monkeypatch.setattr(_shapes, "forced", True)
+    monkeypatch.setattr(_loops, "SMALL", 8)
+    monkeypatch.setattr(_map_kernels, "_GPU_RESIDENT", 16)
+    sources, add = [], _programs.add
+    monkeypatch.setattr(
+        _programs, "add", lambda source, *rest: (sources.append(source), add(source, *rest))[1]
+    )
+    agree(stencils, random((6, 11, 40)))
+    assert any("prefetch((global" in source for source in sources)

@@ -33,7 +33,7 @@ def has_calls(region: Region) -> bool:
 
 def loads_first(body: Body, names: Names, header: str, length: int) -> str:
     """For a GPU. `header` opens a loop over `k`."""
-    statements, uses = _rendered(body, names)
+    statements, uses = _rendered([body], names)
     early: set[str] = set()
     for statement, used in zip(statements, uses, strict=True):
         if statement.is_load and used <= early:
@@ -41,6 +41,13 @@ def loads_first(body: Body, names: Names, header: str, length: int) -> str:
     return _staged(
         statements, uses, [0 if each.name in early else 2 for each in statements], header, length, ""
     )
+
+
+def passes(bodies: list[Body], names: Names, length: int) -> tuple[str, list[str]]:
+    """For a GPU, where each body continues from the one before: the private arrays, and the code of each."""
+    stages = [number for number, body in enumerate(bodies) for _ in body.statements]
+    arrays, texts = _cut(*_rendered(bodies, names), stages, length)
+    return "\n".join(arrays), [texts.get(number, "") for number in range(len(bodies))]
 
 
 def run(region: Region, names: Names, axis: Axis, length: int) -> str:
@@ -61,7 +68,7 @@ def run(region: Region, names: Names, axis: Axis, length: int) -> str:
 
 
 def _vectorised(body: Body, names: Names, variable: str, length: int, start: str, end: str) -> str:
-    statements, uses = _rendered(body, names)
+    statements, uses = _rendered([body], names)
     # Calls run as early as they can, in the odd stages, and all else as late.
     ready: dict[str, int] = {}
     for statement, used in zip(statements, uses, strict=True):
@@ -83,8 +90,8 @@ def _vectorised(body: Body, names: Names, variable: str, length: int, start: str
     return f"{{\nconst index_t skip = {start}, span = {end} - skip;\n{loops}\n}}"
 
 
-def _rendered(body: Body, names: Names) -> tuple[list[Statement], list[set[str]]]:
-    statements = [statement._replace(text=names.text(statement.text)) for statement in body.statements]
+def _rendered(bodies: list[Body], names: Names) -> tuple[list[Statement], list[set[str]]]:
+    statements = [each._replace(text=names.text(each.text)) for body in bodies for each in body.statements]
     defined = {statement.name for statement in statements}
     return statements, [
         defined.intersection(_VARIABLE.findall(each.text)) - {each.name} for each in statements
@@ -94,15 +101,10 @@ def _rendered(body: Body, names: Names) -> tuple[list[Statement], list[set[str]]
 def _staged(
     statements: list[Statement], uses: list[set[str]], stages: list[int], header: str, length: int, count: str
 ) -> str:
-    homes = {statement.name: stage for statement, stage in zip(statements, stages, strict=True)}
-    passed = {name for used, stage in zip(uses, stages, strict=True) for name in used if homes[name] != stage}
-    types = {statement.name: statement.type for statement in statements if statement.name in passed}
-    length += -length % _WIDTH if count else 0
-    lines = [f"{kind} {name}all[{length}];" for name, kind in types.items()]
+    lines, texts = _cut(statements, uses, stages, length + (-length % _WIDTH if count else 0))
     for stage in sorted(set(stages)):
-        own = [number for number, each in enumerate(stages) if each == stage]
         if stage % 2:
-            for statement in (statements[number] for number in own):
+            for statement in (each for each, own in zip(statements, stages, strict=True) if own == stage):
                 function, *arguments = statement.call
                 # Whatever lies past the end might send the function down a slow path.
                 padding = " ".join(f"{name}all[k] = 1;" for name in arguments)
@@ -112,11 +114,24 @@ def _staged(
                 lines.append(f"vstore{_WIDTH}({function}({vectors}), 0, {statement.name}all + k);")
                 if function in ("sin", "cos", "tan") and statement.type == "float":
                     lines.append(_LARGE_ANGLES.format(count, arguments[0], statement.name, function, _WIDTH))
-            continue
+        else:
+            lines += header, texts[stage], "}"
+    return "\n".join(lines)
+
+
+def _cut(
+    statements: list[Statement], uses: list[set[str]], stages: list[int], length: int
+) -> tuple[list[str], dict[int, str]]:
+    """The declarations of the private arrays, and the code of each stage for the element `k`."""
+    homes = {statement.name: stage for statement, stage in zip(statements, stages, strict=True)}
+    passed = {name for used, stage in zip(uses, stages, strict=True) for name in used if homes[name] != stage}
+    types = {statement.name: statement.type for statement in statements if statement.name in passed}
+    texts = {}
+    for stage in set(stages):
+        own = [number for number, each in enumerate(stages) if each == stage]
         taken = {name for number in own for name in uses[number] if homes[name] != stage}
-        lines.append(header)
-        lines += [f"const {kind} {name} = {name}all[k];" for name, kind in types.items() if name in taken]
+        lines = [f"const {kind} {name} = {name}all[k];" for name, kind in types.items() if name in taken]
         lines += [statements[number].text for number in own]
         lines += [f"{name}all[k] = {name};" for name in types if homes[name] == stage]
-        lines.append("}")
-    return "\n".join(lines)
+        texts[stage] = "\n".join(lines)
+    return [f"{kind} {name}all[{length}];" for name, kind in types.items()], texts

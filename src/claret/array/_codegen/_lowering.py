@@ -47,6 +47,8 @@ class Statement(NamedTuple):
     is_load: bool = False
     call: tuple[str, ...] = ()
     """If it only calls a built-in function that also takes vectors: that, and its arguments."""
+    place: tuple[Value, str, int] | None = None
+    """If it only reads an array: which, a pointer into it, and the number of the index's mark."""
 
 
 class Mark(NamedTuple):
@@ -117,6 +119,10 @@ class Body:
         self._given: dict[Term, str] = {}
         self._repeats = 1
         self._loops = len(symbols.kernel.shape)
+
+    def continue_from(self, earlier: Body) -> None:
+        """Use the variables of an earlier pass over the same elements, where they have what is needed."""
+        self._known, self._given = earlier._known.copy(), earlier._given
 
     def store(self, value: Value, index: Indices, instead: Value | None = None) -> None:
         """With `instead`, that value is kept in the place of this one, for `reload`."""
@@ -209,11 +215,14 @@ class Body:
         key = read.source, read.argument, read.dtype, address
         if key not in self._known:
             extent = min(read.source.size, math.prod(read.shape))
-            element = f"{self._start(read)}[{self.mark(address, read.dtype.itemsize, extent)}]"
+            start = self._start(read)
+            element = f"{start}[{self.mark(address, read.dtype.itemsize, extent)}]"
             # A user's kernel may have written any byte for true.
             self._known[key] = self.define(
                 c_type(read.dtype), element + " != 0" * (read.dtype.kind == "b"), True
             )
+            place = read.source, start, len(self.symbols.marks) - 1
+            self.statements[-1] = self.statements[-1]._replace(place=place)
         return self._known[key]
 
     def _term(self, term: Term) -> str:

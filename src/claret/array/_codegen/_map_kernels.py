@@ -9,10 +9,14 @@ from claret.array._codegen._loops import NO_AXIS, Axis, Bounds, Names, Region
 from claret.array._codegen._lowering import Body, Symbols
 from claret.array._codegen._shapes import Target, ceil_div, power_of_two
 from claret.array._codegen._source import Launch, launches, short_launches, skeleton
+from claret.array._planning._graph import Value
 from claret.array._planning._grouping import Kernel
 
 _GPU_GROUP = 256
 _GPU_ITEMS = 4
+_GPU_RESIDENT = 2048
+"""The work-items that a compute unit runs at a time."""
+_FEWEST_WAVES = 4
 _GPU_MOST_WORK = 400
 _GPU_MOST_LOADS = 48
 _GPU_TRANSPOSED_LANES = 16
@@ -140,10 +144,36 @@ def _gpu_tiles(
         "inside": inside if has_quick else "0",
         "quick": _blocks.loads_first(quick, names, header, items) if has_quick else "",
         "general": _blocks.plain(region.general, names),
+        "prefetches": ""
+        if is_flat
+        else _prefetches(quick, names, header, target.compute_units * _GPU_RESIDENT * items),
     }
     text = skeleton("map_tiles.cl", symbols, gaps)
     parts = short_launches(tiles, group, sizes["reach"] * quick.work, target.compute_units)
     return launches(symbols, text, sizes, parts, narrow=sizes["reach"] < 1 << 30)
+
+
+def _prefetches(body: Body, names: Names, header: str, ahead: int) -> str:
+    """Asks for what the work-groups that start next will read of each large array, `ahead` elements further on.
+
+    Most loads of a stencil are of the same memory, so they alone keep too few bytes under way to fill the bus.
+    """
+    symbols, reads = body.symbols, dict[Value, list[tuple[str, int]]]()
+    for source, start, number in filter(None, (statement.place for statement in body.statements)):
+        mark = symbols.marks[number]
+        if (
+            mark.position.slope(names.x.loops[-1]) == 1
+            and not mark.names
+            and mark.extent >= _FEWEST_WAVES * ahead
+        ):
+            reads.setdefault(source, []).append((start, number))
+    lines = [
+        f"prefetch((global const uchar *)({start} + min((index_t)(#{number}# + {symbols.size(ahead, 'ahead')}), "
+        f"{symbols.size(symbols.marks[number].position.high)})), 1);"
+        for (start, number), *others in reads.values()
+        if others
+    ]
+    return names.text("\n".join([header, *lines, "}"])) if lines else ""
 
 
 def _cpu_runs(region: Region, names: Names, is_flat: bool, is_transposed: bool) -> list[Launch]:

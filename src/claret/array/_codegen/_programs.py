@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from claret.array._codegen._source import Text, program_source
 from claret.loader._quirks.building import build_quirks
+from claret.loader._quirks.running import running_quirks
 from claret.programs.scalars._helpers import build_options, read
 
 if TYPE_CHECKING:
@@ -80,6 +81,9 @@ def generated(texts: Iterable[Text], device: Device) -> dict[Text, Kernel]:
 
 
 def _replacements(device: Device) -> Iterable[str]:
+    if running_quirks(device.platform._driver).takes_inline_ptx:
+        yield "#undef prefetch"
+        yield '#define prefetch(place, count) __asm__ volatile("prefetch.global.L2 [%0];" :: "l"(place))'
     for name, own in build_quirks(device.platform._driver).unvectorised_functions:
         builtin = f"__builtin_elementwise_{own}"
         yield f"#if __has_builtin({builtin})\n#define {name} {builtin}\n#endif"

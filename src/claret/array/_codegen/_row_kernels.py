@@ -28,6 +28,10 @@ _GPU_COLUMNS = 128
 _GPU_FEWEST_ROUNDS = 32
 _GPU_ROUNDS_PER_LANE = 4
 _GPU_UNROLL = 32
+_GPU_KEPT_ROUNDS = 16
+_GPU_FEWEST_LANES = 8
+_GPU_MOST_KEPT_WORK = 100
+_GPU_LARGE = 1 << 22
 # Some drivers cut a work-item short after 65535 rounds of its loops, and displays stall while it runs.
 _GPU_MOST_ROUNDS = 1 << 14
 _CPU_TASKS_PER_UNIT = 8
@@ -55,6 +59,8 @@ class _Rows(NamedTuple):
     """Memory is densest along the rows."""
     is_ordered: bool
     is_small: bool
+    is_kept: bool
+    """Later passes take from registers what earlier ones have loaded or computed."""
 
     @property
     def total(self) -> int:
@@ -92,6 +98,8 @@ def row_launches(
     short = _loops.short_loops([*further, rows.names.x, Axis((), rows.length)], rows.work) - {-1}
     if short and target.unrolls and not rows.is_small and (rows.symbols.has_costly or not target.is_gpu):
         rows, finish, further = _lower(kernel, short, target)
+    if target.is_gpu and _fits_registers(rows, target):
+        rows, finish, further = _lower(kernel, rows.symbols.unrolled, target, is_kept=True)
     form = _form(rows, target, may_split=len(rows.passes) == 1)
     splits = ceil_div(rows.length, form.chunk)
     if splits == 1:
@@ -114,7 +122,15 @@ def row_launches(
     return found, [(value.dtype, rows.total * splits) for value, _ in folds]
 
 
-def _lower(kernel: Kernel, unrolled: set[int], target: Target) -> tuple[_Rows, Body, list[Axis]]:
+def _fits_registers(rows: _Rows, target: Target) -> bool:
+    is_plain = rows.lie_along and rows.names.layers == 1 and not (rows.is_small or rows.is_ordered)
+    is_short = 2 * _GPU_FEWEST_LANES <= rows.length <= _gpu_group(rows, target) * _GPU_KEPT_ROUNDS
+    return len(rows.passes) > 1 and is_plain and is_short and rows.work <= _GPU_MOST_KEPT_WORK
+
+
+def _lower(
+    kernel: Kernel, unrolled: set[int], target: Target, is_kept: bool = False
+) -> tuple[_Rows, Body, list[Axis]]:
     symbols, is_small = Symbols(kernel), math.prod(kernel.shape) <= _loops.SMALL
     symbols.unrolled = unrolled
     folded = [value for value in kernel.members if kernel.is_folded(value)]
@@ -122,10 +138,14 @@ def _lower(kernel: Kernel, unrolled: set[int], target: Target) -> tuple[_Rows, B
     # On a CPU, a costly value that a later pass needs again waits in that pass's output. A GPU computes it faster.
     candidates = [] if target.is_gpu else [(out, each) for out in whole for each in _costly_sources(out)]
     kept: dict[Value, tuple[Value, int]] = {}
+    bodies: list[Body] = []
 
     def lower(bounds: Bounds, number: int | None) -> Body:
         """One pass, or with None, what follows the last."""
         body = Body(symbols, {}, not is_small)
+        if is_kept and number:
+            body.continue_from(bodies[-1])
+        bodies.append(body)
         for copy, point in enumerate(_loops.points(kernel.shape, unrolled, bounds)):
             stems = {value: symbols.named("r", (value, copy)) for value in folded}
             body.totals = {value: f"{stem}total$column" for value, stem in stems.items()}
@@ -175,7 +195,7 @@ def _lower(kernel: Kernel, unrolled: set[int], target: Target) -> tuple[_Rows, B
     x = further.pop() if further else NO_AXIS
     lie_along = x is NO_AXIS or distances[y.loops[-1]][0] <= distances[x.loops[-1]][0]
     names = Names(symbols, x, y, further, layers, "" if is_small else "y" if lie_along else "x")
-    return _Rows(symbols, names, passes, lie_along, is_ordered, is_small), finish, further
+    return _Rows(symbols, names, passes, lie_along, is_ordered, is_small, is_kept), finish, further
 
 
 def _costly_sources(out: Value) -> list[Value]:
@@ -207,6 +227,9 @@ def _form(rows: _Rows, target: Target, may_split: bool) -> _Form:
     may_split = may_split and rows.total * length * (1 + rows.work // 16) > target.one_group
     if target.is_gpu:
         group = _gpu_group(rows, target)
+        if rows.is_kept:
+            lanes = max(power_of_two(ceil_div(length, _GPU_KEPT_ROUNDS)), min(_GPU_FEWEST_LANES, group))
+            return _Form("row_groups.cl", length, lanes, {"group": group, "unroll": ceil_div(length, lanes)})
         most_lanes = group if rows.lie_along else group // min(power_of_two(rows.total), _GPU_COLUMNS, group)
         if not may_split:
             # Fewer rows to a group make more groups.
@@ -223,7 +246,7 @@ def _form(rows: _Rows, target: Target, may_split: bool) -> _Form:
             )
         wanted = target.compute_units * _GPU_GROUPS_PER_UNIT * (group // lanes) // rows.total
         rounds = min(max(ceil_div(length, lanes * max(wanted, 1)), _GPU_FEWEST_ROUNDS), _GPU_MOST_ROUNDS)
-        is_long = rows.is_simple and not rows.is_small and length >= _GPU_UNROLL * lanes
+        is_long = rows.is_simple and length >= _GPU_UNROLL * lanes
         unroll = _GPU_UNROLL if is_long else _GPU_ROUNDS_PER_LANE if rows.work <= 100 else 1
         chunk = power_of_two(rounds) * lanes if may_split else length
         return _Form("row_groups.cl", chunk, lanes, {"group": group, "unroll": unroll})
@@ -257,18 +280,21 @@ def _gpu_group(rows: _Rows, target: Target) -> int:
 
 def _launches(rows: _Rows, form: _Form, finish: Body, target: Target) -> list[Launch]:
     symbols, names, by_columns = rows.symbols, rows.names, form.skeleton == "row_columns.cl"
-    passes = []
+    passes, arrays, elements = [], "", list[str]()
+    if target.is_gpu:
+        arrays, elements = _blocks.passes(
+            [each.region.general for each in rows.passes], names, form.gaps["unroll"]
+        )
     for number, (region, folds) in enumerate(rows.passes):
         if target.is_gpu:
-            layer = f"(unsigned_index_t)at / {'height' if names.layers > 1 else '1'}"
-            place = f"w = {layer}, y = at - w * height" if names.layers > 1 else "y = at"
-            element = f"const index_t {place};\n{names.locate('w')}\n{_blocks.plain(region.general, names)}"
+            element = elements[number]
         else:
             element = _blocks.run(region, names, names.x if by_columns else names.y, form.gaps["block"])
         gaps: dict[str, object] = {
             "element": element,
             "locate": names.locate("w"),
             "layered": int(names.layers > 1),
+            "is_kept": int(rows.is_kept),
         }
         gaps |= {"has_folds": len(folds), "is_followed": int(number + 1 < len(rows.passes))}
         gaps |= form.gaps
@@ -285,7 +311,16 @@ def _launches(rows: _Rows, form: _Form, finish: Body, target: Target) -> list[La
         "passes": "\n".join(passes),
         "finish": "const index_t y = 0;\n" + _blocks.plain(finish, names),
         "locate": names.locate("z"),
+        "arrays": arrays,
     }
+    shape: dict[str, int] = {}
+    if target.is_gpu:
+        tasks = form.gaps["group"] // form.width
+        shape = {"lane_bits": form.width.bit_length() - 1, "task_bits": tasks.bit_length() - 1}
+        shape["lanes_adjacent"] = int(rows.lie_along)
+        # Compiled in, they spare each load the arithmetic on its address.
+        is_fixed = rows.is_kept or (len(rows.passes) == 1 and rows.total * rows.length >= _GPU_LARGE)
+        gaps |= {f"given_{name}": str(size) if is_fixed else f"any_{name}" for name, size in shape.items()}
     text = skeleton(form.skeleton, symbols, gaps | form.gaps, folds)
     lane = "" if target.is_gpu else "[0]" if form.gaps.get("lanes") == 1 else "[slot]"
     text = text.replace("$lane", lane).replace("$column", "[slot]" * by_columns)
@@ -298,9 +333,7 @@ def _launches(rows: _Rows, form: _Form, finish: Body, target: Target) -> list[La
         sizes |= {"tile_width": form.width, "tile_columns": columns}
         return launches(symbols, text, sizes, [(columns * splits * names.planes, 1, {})], narrow=False)
     group = form.gaps["group"]
-    tasks = group // form.width
-    sizes |= {"lane_bits": form.width.bit_length() - 1, "task_bits": tasks.bit_length() - 1}
-    sizes["lanes_adjacent"] = rows.lie_along
+    sizes |= {f"any_{name}": size for name, size in shape.items()}
     groups = ceil_div(rows.total * splits, tasks)
     parts = short_launches(groups, group, rows.total * rows.length * rows.work, target.compute_units)
     return launches(

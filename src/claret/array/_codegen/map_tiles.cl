@@ -14,6 +14,7 @@ kernel void $name($parameters) {
     const index_t last_x = first_x + ($items - 1) * $x_step, last_y = first_y + ($items - 1) * $y_step;
     if (last_x < width && last_y < end_y && $inside) {
         // All loads are under way before the first is needed. That, not their width, fills the memory bus.
+        $prefetches
         $quick
         return;
     }
