@@ -6,6 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import claret.array as xp
+from claret.array._algorithms.counting import _compact
+from claret.array._codegen import _shapes
 from tests.array.comparing import DTYPES, agree, random, same, shapes, strided
 
 
@@ -105,3 +107,20 @@ def test_the_first_extreme_of_a_long_line(fast_device, dtype):
         host[::2, 5::7] *= -1
         host[4::9, 100::50] = np.nan
     agree(lambda m, x: (x.argmax(), x.argmin(0), x.argmax(1, keepdims=True), x[1::18].argmin(1)), host)
+
+
+@pytest.mark.parametrize("share", [0, 0.01, 0.5, 1])
+@pytest.mark.parametrize("length", [1, 15, 16, 4096, 4097, 300_001])
+def test_the_positions_of_a_mask_on_a_gpu(fast_device, monkeypatch, length, share):
+    monkeypatch.setattr(_shapes, "forced", True)
+    rng = np.random.default_rng(length)
+    # Any byte but zero is true.
+    host = (rng.random(length) < share) * rng.integers(1, 256, length).astype(np.uint8)
+    same(xp.flatnonzero(xp.asarray(host).view(bool)), np.flatnonzero(host))
+
+
+def test_the_positions_of_a_mask_without_a_race(quick_device, monkeypatch):
+    monkeypatch.setattr(_shapes, "forced", True)
+    monkeypatch.setattr(_compact, "_GROUPS_PER_UNIT", 2)
+    host = random((5 * 4096 + 7,)) > 0
+    same(xp.flatnonzero(xp.asarray(host)[3:]), np.flatnonzero(host[3:]))

@@ -18,8 +18,8 @@ from cpython.ref cimport Py_INCREF
 from cpython.tuple cimport PyTuple_GetItem
 from libc.math cimport INFINITY, isinf
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t, uintptr_t
-from libc.stdlib cimport calloc, free, llabs, malloc
-from libc.string cimport memcpy, strlen
+from libc.stdlib cimport calloc, free, llabs, malloc, realloc
+from libc.string cimport memcmp, memcpy, strlen
 
 cdef extern from "host.h" nogil:
     double host_seconds()
@@ -34,6 +34,10 @@ cdef extern from "Python.h" nogil:
     int PyThread_acquire_lock_timed(Lock, long long microseconds, int interruptible)
     void PyThread_release_lock(Lock)
     unsigned long PyThread_get_thread_ident()
+
+cdef extern from "Python.h":
+    object PyTuple_New(Py_ssize_t size)
+    int PyTuple_SetItem(object items, Py_ssize_t index, PyObject* stolen) except -1
 
 cdef extern from "objects.h":
     Py_ssize_t Py_REFCNT(PyObject*)
@@ -50,6 +54,7 @@ include "queues.pxi"
 include "plans.pxi"
 include "launches.pxi"
 include "pool.pxi"
+include "caches.pxi"
 include "layouts.pxi"
 include "nodes.pxi"
 include "schedules.pxi"

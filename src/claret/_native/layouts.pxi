@@ -8,39 +8,12 @@ cdef enum:
 
 cdef enum:
     MOST_AXES = 64
-    CACHE_ENTRIES = 8192
-
-
-@cython.final
-@cython.no_gc_clear
-cdef class Cache:
-    """A dictionary of bounded size, which drops what has not been used for longest."""
-
-    cdef dict recent, older
-
-    def __cinit__(self):
-        self.recent, self.older = {}, {}
-
-    cpdef get(self, key):
-        found = self.recent.get(key)
-        if found is None and (found := self.older.pop(key, None)) is not None:
-            self.put(key, found)
-        return found
-
-    cpdef put(self, key, value):
-        if len(self.recent) >= CACHE_ENTRIES:
-            self.recent, self.older = {}, self.recent
-        self.recent[key] = value
-        return value
-
-    def clear(self):
-        self.recent, self.older = {}, {}
 
 
 @cython.no_gc_clear
 cdef class WorkspaceBase:
     cdef public ContextBase context
-    cdef public object lock  # Held while work is enqueued or memory is written, but never during a wait.
+    cdef object _lock, acquire, release
     cdef public double memory
     cdef readonly Cache recipes, schedules, counts
     cdef Cache layouts
@@ -51,6 +24,15 @@ cdef class WorkspaceBase:
 
     def __cinit__(self):
         self.recipes, self.schedules, self.counts, self.layouts = Cache(), Cache(), Cache(), Cache()
+
+    @property
+    def lock(self):
+        """Held while work is enqueued or memory is written, but never during a wait."""
+        return self._lock
+
+    @lock.setter
+    def lock(self, lock):
+        self._lock, self.acquire, self.release = lock, lock.acquire, lock.release
 
     cpdef Layout layout(self, dtype, tuple shape, tuple strides=None, int role=ELEMENT):
         """Without `strides`, a contiguous one."""
@@ -83,6 +65,7 @@ cdef class Layout:
     cdef readonly bint contiguous, broadcast
     cdef bint is_record, is_complex
     cdef readonly Bin bin
+    cdef object copy  # The operation that converts to its dtype, once that has been needed.
     cdef public object windows  # Pooled buffers are plain bytes. This maps each to one of this shape and dtype.
     cdef int64_t* lengths
     cdef int64_t* steps
@@ -107,6 +90,11 @@ cdef class Layout:
 
     def __dealloc__(self):
         free(self.lengths)
+
+    cdef inline copier(self):
+        if self.copy is None:
+            self.copy = rules.copy_as(self.dtype)
+        return self.copy
 
 
 cpdef int overlap(Layout one, int64_t offset, Layout other, int64_t other_offset) except -1:

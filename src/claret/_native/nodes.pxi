@@ -5,10 +5,20 @@ cdef enum:
     MOST_PENDING = 160  # Nodes behind one result.
 
 cdef enum:
-    PACK_SINGLE = 1, PACK_DOUBLE
+    FEW_OPERANDS = 7
 
 cdef object rules = None  # Typing, messages and planning, which are written in Python.
 cdef uint64_t node_serials = 0, walks = 0
+
+
+cdef dict NUMBER_SLOTS = {
+    numpy.dtype("f4"): Slot("float", 4, False, numpy.float32, 0, 0),
+    numpy.dtype("f8"): Slot("double", 8, False, numpy.float64, 0, 0),
+    **{
+        info.dtype: Slot("integer", info.dtype.itemsize, False, info.dtype.type, info.min, min(info.max, 2**63 - 1))
+        for info in [numpy.iinfo(numpy.dtype(f"{kind}{size}")) for kind in "iu" for size in "1248"]
+    },
+}
 
 
 def set_array_rules(new):
@@ -23,27 +33,21 @@ cdef class Recipe:
     cdef readonly object step
     cdef readonly Layout layout
     cdef readonly tuple operands  # A Layout for each array, and a function that packs each number.
-    cdef bytes shortcuts  # For each operand, how to pack a Python float without that function.
+    cdef tuple slots  # For each operand, what packs a plain number without that function, or None.
     cdef readonly bint is_fill, gives_scalar
     cdef bint may_run_on_host
 
     def __init__(self, step, Layout layout not None, tuple operands, dtypes=(), bint is_fill=False,
                  bint gives_scalar=False):
         self.step, self.layout, self.operands = step, layout, operands
-        self.shortcuts = bytes([{"f": PACK_SINGLE, "d": PACK_DOUBLE}.get(dtype.char, 0) for dtype in dtypes])
+        self.slots = tuple([NUMBER_SLOTS.get(dtype) for dtype in dtypes])
         self.is_fill, self.gives_scalar, self.may_run_on_host = is_fill, gives_scalar, not (is_fill or layout.ndim)
 
     cdef pack(self, Py_ssize_t position, number):
-        cdef char shortcut = (<char*>self.shortcuts)[position]
-        cdef double full
-        cdef float single
-        if shortcut and (type(number) is float or type(number) is int):
-            full = PyFloat_AsDouble(number)
-            single = <float>full
-            if shortcut == PACK_DOUBLE:
-                return (<char*>&full)[:8]
-            if not isinf(single):
-                return (<char*>&single)[:4]
+        cdef Slot slot = <Slot>self.slots[position]
+        cdef Value value
+        if slot is not None and slot.pack(number, True, &value):
+            return (<char*>&value)[: slot.size]
         if isinstance(number, TracedBase):
             return derive(self._packed, (position, number))
         return self.operands[position](number)
@@ -60,6 +64,7 @@ cdef class Operand:
     cdef Node source
     cdef Layout layout
     cdef int64_t offset
+    cdef Py_ssize_t place  # Of its offset among the values of the last description.
     # These are not counted, so that a node dies with its last user, and takes itself off the lists.
     cdef void* reader
     cdef void* previous
@@ -330,27 +335,38 @@ def allocate(Layout layout not None):
     return storage_of(node)
 
 
+cdef inline kind_of(operand):
+    return (<View>operand).placed() if isinstance(operand, View) else type(untraced(operand))
+
+
 cdef Node make_node(operation, tuple operands, WorkspaceBase workspace):
     """Every error of shape or dtype is raised here. `workspace` is for operands that include no array."""
-    cdef list kinds = [operation]
     cdef View view
-    for each in operands:
-        if isinstance(each, View):
-            kinds.append((<View>each).placed())
-            workspace = (<View>each).layout.workspace
-        else:
-            kinds.append(type(untraced(each)))
-    key = tuple(kinds)
-    cdef Recipe recipe = None if workspace is None else <Recipe>workspace.recipes.get(key)
+    cdef Recipe recipe = None
+    cdef Py_ssize_t position, count = len(operands)
+    cdef int64_t words[1 + FEW_OPERANDS]
+    words[0] = address_of(operation)
+    for position in range(count):
+        kind = kind_of(<object>PyTuple_GetItem(operands, position))
+        words[1 + min(position, FEW_OPERANDS - 1)] = address_of(kind)
+        if type(kind) is Layout:
+            workspace = (<Layout>kind).workspace
+    if workspace is not None and count <= FEW_OPERANDS:
+        recipe = <Recipe>workspace.recipes.recall(words, 1 + count)
     if recipe is None:
-        found = rules.resolve(operation, operands, workspace)
-        if type(found) is tuple:  # Some were on the host.
-            return make_node(operation, found, workspace)
-        recipe = workspace.recipes.put(key, found)
+        key = (operation, *[kind_of(each) for each in operands])
+        if workspace is None or (found := workspace.recipes.get(key)) is None:
+            found = rules.resolve(operation, operands, workspace)
+            if type(found) is tuple:  # Some were on the host.
+                return make_node(operation, found, workspace)
+            workspace.recipes.put(key, found)
+        recipe = found
+        if count <= FEW_OPERANDS:
+            workspace.recipes.remember(words, 1 + count, key, recipe)
     cdef Node node = new_node(recipe.layout, recipe)
     cdef bint on_host = recipe.may_run_on_host
-    for position in range(len(operands)):
-        each = operands[position]
+    for position in range(count):
+        each = <object>PyTuple_GetItem(operands, position)
         if isinstance(each, View):
             view = <View>each
             node.read(view.storage.node, view.layout, view.offset)
@@ -363,7 +379,7 @@ cdef Node make_node(operation, tuple operands, WorkspaceBase workspace):
                 raise
             return make_node(operation, others, workspace)
     if on_host and (number := rules.compute_on_host(operation, recipe, operands)) is not None:
-        return make_node(rules.copy_as(recipe.layout.dtype), (number,), workspace)
+        return make_node(recipe.layout.copier(), (number,), workspace)
     return node
 
 

@@ -1,9 +1,5 @@
 # `cl.record` after the first call: describe the arguments, find their recording, and run its steps.
 
-cdef extern from "Python.h":
-    object PyTuple_New(Py_ssize_t size)
-    int PyTuple_SetItem(object items, Py_ssize_t index, PyObject* stolen) except -1
-
 cdef enum:
     MOST_NESTED = 100
     LONGEST_BURST = 64

@@ -20,6 +20,19 @@ cdef class Enqueue:
         if not parse_range(grid, local, None, &self.extent) or len(sources) + len(sizes) != plan.slot_count:
             raise ValueError(f"{plan.name} cannot run over {grid} with these arguments")
 
+    cdef inline tuple arguments(self, list nodes, list values):
+        cdef Py_ssize_t source, count = len(self.sources)
+        arguments = PyTuple_New(self.plan.slot_count)
+        for index in range(self.plan.slot_count):
+            if index < count:
+                source = <object>PyTuple_GetItem(self.sources, index)
+                each = (<Node>nodes[~source]).buffer if source < 0 else values[source]
+            else:
+                each = <object>PyTuple_GetItem(self.sizes, index - count)
+            Py_INCREF(each)
+            PyTuple_SetItem(arguments, index, <PyObject*>each)
+        return <tuple>arguments
+
 
 @cython.final
 cdef class Stage:
@@ -56,21 +69,21 @@ cdef list gather_related(list roots, uint64_t walk):
     return nodes
 
 
-cdef tuple describe(list nodes, list values, View target, uint64_t walk, list words):
-    """The key of a schedule, which is also all that the planner learns. `_planning._graph.parse` reads it.
+cdef int describe(list nodes, list values, View target, uint64_t walk, Words words) except -1:
+    """Complete the key of a schedule, which is all that the planner learns. `_planning._graph.parse` reads it.
 
     Stored nodes are added to `nodes`. What may differ between two runs of a schedule goes to `values`.
     """
     cdef Node node, source
     cdef Operand operand, earlier
-    cdef list views = [], places = []
+    cdef list views = []
     cdef Py_ssize_t count = len(nodes)
-    words.append(count)
+    words.add_number(count)
     for number in range(count):
         node = <Node>nodes[number]
         node.number = number
-        words.append(node.recipe)
-        words.append(node.flags + COMPUTED * (0 if node.recipe.is_fill else node.times_computed))
+        words.add(address_of(node.recipe))
+        words.add_number(node.flags + COMPUTED * (0 if node.recipe.is_fill else node.times_computed))
         for each in node.operands:
             if type(each) is not Operand:
                 values.append(each)
@@ -78,26 +91,29 @@ cdef tuple describe(list nodes, list values, View target, uint64_t walk, list wo
             operand = <Operand>each
             source = operand.source
             if source.operands is not None:
-                words.append(source.number)
-                words.append(operand.offset)
+                words.add_number(source.number)
+                words.add_number(operand.offset)
                 continue
             if source.walk != walk:
                 source.walk, source.number = walk, len(nodes)
                 nodes.append(source)
-                words += (source.number, source.layout, source.held)
+                words.add_number(source.number)
+                words.add(address_of(source.layout))
+                words.add_number(source.held)
             else:
-                words.append(source.number)
+                words.add_number(source.number)
             for seen in range(len(views)):
                 earlier = <Operand>views[seen]
                 if earlier.source is source and earlier.layout is operand.layout and earlier.offset == operand.offset:
-                    words.append(places[seen])
+                    words.add_number(earlier.place)
                     break
             else:
                 views.append(operand)
-                places.append(len(values))
-                words += (len(values), DISJOINT if target is None else overlap_with(operand, target))
+                operand.place = len(values)
+                words.add_number(operand.place)
+                words.add_number(DISJOINT if target is None else overlap_with(operand, target))
                 values.append(source.traced_offset(operand.layout, operand.offset))
-    return tuple(words)
+    return 0
 
 
 cdef int overlap_with(Operand operand, View target) except -1:
@@ -116,17 +132,19 @@ cdef int run(list roots, View target, Node assigned, bint only_oldest) except -1
     `only_oldest`, the planner picks a part of the root's work instead.
     """
     cdef WorkspaceBase workspace = (<Node>roots[0]).layout.workspace
-    cdef QueueBase queue = workspace.queue()
+    cdef QueueBase queue = WorkspaceBase.queue(workspace)
     cdef list nodes, values
     cdef uint64_t walk
-    lock = workspace.lock
-    lock.acquire()
+    cdef Words words = Words.__new__(Words)
+    release = workspace.release
+    workspace.acquire()
     try:
         release_retained(workspace, roots)
         while True:
-            roots = [root for root in roots if (<Node>root).operands is not None]
-            if not roots:
-                return 0
+            if len(roots) > 1 or (<Node>roots[0]).operands is None:
+                roots = [root for root in roots if (<Node>root).operands is not None]
+                if not roots:
+                    return 0
             walk = next_walk()
             nodes = gather_related(roots, walk)
             if assigned is not None and assigned.operands is not None:
@@ -135,10 +153,17 @@ cdef int run(list roots, View target, Node assigned, bint only_oldest) except -1
                         (<Operand>each).source.flags |= ASSIGNED
                 each = None
             values = [] if target is None else [target.storage.node.buffer, target.traced_offset()]
-            key = describe(nodes, values, target, walk, [queue._target, only_oldest, len(values)])
+            words.count = 0
+            words.add_number(queue._target)
+            words.add_number(only_oldest)
+            words.add_number(len(values))
+            describe(nodes, values, target, walk, words)
+            if (schedule := workspace.schedules.recall(words.items, words.count)) is None:
+                key = words.as_tuple()
+                if (schedule := workspace.schedules.get(key)) is not None:
+                    workspace.schedules.remember(words.items, words.count, key, schedule)
             if walk != walks:  # A finaliser or another thread has walked the graph meanwhile.
                 continue
-            schedule = workspace.schedules.get(key)
             if schedule is not None:
                 return execute(<tuple>schedule, nodes, values, queue)
             # Planning runs Python, so the graph is described again afterwards.
@@ -149,15 +174,14 @@ cdef int run(list roots, View target, Node assigned, bint only_oldest) except -1
                 if only_oldest:
                     return 0
     finally:
-        lock.release()
+        release()
 
 
 cdef int execute(tuple schedule, list nodes, list values, QueueBase queue) except -1:
     cdef Stage stage
     cdef Enqueue launch
     cdef Node node
-    cdef list arguments, unconcluded
-    cdef Py_ssize_t source
+    cdef list unconcluded
     cdef bint has_handle
     for stage in schedule:
         for number in stage.stored:
@@ -169,9 +193,8 @@ cdef int execute(tuple schedule, list nodes, list values, QueueBase queue) excep
         # Concluding a launch can raise KeyboardInterrupt, so it waits until the graph agrees with the device.
         unconcluded = None
         for launch in stage.launches:
-            arguments = [(<Node>nodes[~source]).buffer if source < 0 else values[source] for source in launch.sources]
-            arguments += launch.sizes
-            event = launch.plan.submit(queue, &launch.extent, tuple(arguments), NO_EVENTS, False, False, &has_handle)
+            arguments = launch.arguments(nodes, values)
+            event = launch.plan.submit(queue, &launch.extent, arguments, NO_EVENTS, False, False, &has_handle)
             if event is None:
                 raise TypeError(f"{launch.plan.name} cannot take {arguments!r} unconverted")
             if has_handle:

@@ -119,41 +119,55 @@ cdef class View(Lender):
     cpdef View _view(self, tuple shape, tuple strides, offset, dtype=None):
         cdef Layout layout = self.placed()
         layout = layout.workspace.layout(layout.dtype if dtype is None else dtype, shape, strides, layout.role)
-        cdef View view = self.sibling(self.storage, layout, untraced(offset) if dtype is None else offset)
+        return self.within(layout, untraced(offset) if dtype is None else offset)
+
+    cdef inline View within(self, Layout layout, int64_t offset):
+        cdef View view = self.sibling(self.storage, layout, offset)
         view._base, view._is_locked = self if self._base is None else self._base, self._is_locked
         return view
 
     cpdef View _select(self, key):
         """The view that integers, slices, None and an ellipsis pick. None for any other key, or a wrong one."""
         cdef Layout layout = self.placed()
-        cdef tuple items = key if type(key) is tuple else (key,)
-        cdef list shape = [], strides = []
+        cdef bint is_tuple = type(key) is tuple
+        cdef Py_ssize_t count = len(<tuple>key) if is_tuple else 1
+        cdef Py_ssize_t start, stop, step, axis = 0, ndim = layout.ndim, untaken = layout.ndim, ellipses = 0
         cdef int64_t offset = self.offset, place
-        cdef Py_ssize_t start, stop, step, axis = 0, untaken = layout.ndim, ellipses = 0
         cdef int overflow = 0
-        for item in items:
+        for index in range(count):
+            item = <object>PyTuple_GetItem(key, index) if is_tuple else key
             if item is Ellipsis:
                 ellipses += 1
-            elif type(item) is slice or type(item) is int or isinstance(item, numpy_integer):
+            elif item is None:
+                ndim += 1
+            elif type(item) is slice:
                 untaken -= 1
-            elif item is not None:
+            elif type(item) is int or isinstance(item, numpy_integer):
+                untaken -= 1
+                ndim -= 1
+            else:
                 return None
-        if untaken < 0 or ellipses > 1:
+        if untaken < 0 or ellipses > 1 or ndim > MOST_AXES:
             return None
-        for item in items if ellipses else (*items, Ellipsis):
+
+        cdef int64_t words[2 + 2 * MOST_AXES]  # The dtype and the role, and then each axis's length and stride.
+        cdef int64_t* pair = &words[2]
+        words[0], words[1] = address_of(layout.dtype), layout.role
+        for index in range(count + (not ellipses)):
+            item = Ellipsis if index == count else <object>PyTuple_GetItem(key, index) if is_tuple else key
             if item is None:
-                shape.append(1)
-                strides.append(0)
+                pair[0], pair[1] = 1, 0
+                pair += 2
             elif item is Ellipsis:
                 for _ in range(untaken):
-                    shape.append(layout.lengths[axis])
-                    strides.append(layout.steps[axis])
+                    pair[0], pair[1] = layout.lengths[axis], layout.steps[axis]
+                    pair += 2
                     axis += 1
             elif type(item) is slice:
                 PySlice_Unpack(item, &start, &stop, &step)
                 stop = PySlice_AdjustIndices(layout.lengths[axis], &start, &stop, step)
-                shape.append(stop)
-                strides.append(step * layout.steps[axis] if stop > 1 else 0)
+                pair[0], pair[1] = stop, step * layout.steps[axis] if stop > 1 else 0
+                pair += 2
                 offset += start * layout.steps[axis]
                 axis += 1
             else:
@@ -162,22 +176,27 @@ cdef class View(Lender):
                     return None
                 offset += (place + layout.lengths[axis] if place < 0 else place) * layout.steps[axis]
                 axis += 1
-        cdef View view = self._view(tuple(shape), tuple(strides), offset)
-        view._is_scalar = not (shape or ellipses or layout.is_record)
+        cdef Cache layouts = layout.workspace.layouts
+        if (found := layouts.recall(words, 2 + 2 * ndim)) is None:
+            axes = [word for word in words[2 : 2 + 2 * ndim]]
+            found = layout.workspace.layout(layout.dtype, tuple(axes[::2]), tuple(axes[1::2]), layout.role)
+            layouts.remember(words, 2 + 2 * ndim, layout.dtype, found)
+        cdef View view = self.within(<Layout>found, offset)
+        view._is_scalar = not (ndim or ellipses or layout.is_record)
         return view
 
     def __getitem__(self, key):
-        cdef View view = self._select(key)
+        cdef View view = View._select(self, key)
         if view is None:
             return self._read_elements(key)
         if view._is_scalar:
             # With a view, `a[0], a[1] = a[1], a[0]` would lose an element.
-            view = self.result(defer(rules.copy_as(view.layout.dtype), (view,)))
+            view = self.result(defer(view.layout.copier(), (view,)))
             view._is_scalar = view._is_element = True
         return view
 
     def __setitem__(self, key, value):
-        cdef View target = self._select(key), source
+        cdef View target = View._select(self, key), source
         if target is not None and not (self.layout.is_record or self.is_read_only()):
             if isinstance(value, View):
                 source = <View>value
@@ -186,10 +205,10 @@ cdef class View(Lender):
                 if source.layout.ndim <= target.layout.ndim and not source.layout.is_record and (
                     source.layout.is_complex <= target.layout.is_complex
                 ):
-                    assign(target, rules.copy_as(target.layout.dtype), (value,))
+                    assign(target, target.layout.copier(), (value,))
                     return
             elif type(untraced(value)) is float or type(value) is int:
-                assign(target, rules.copy_as(target.layout.dtype), (value,))
+                assign(target, target.layout.copier(), (value,))
                 return
         self._write_elements(key, value)
 

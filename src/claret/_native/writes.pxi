@@ -44,7 +44,7 @@ cdef bint is_cheaper_to_copy(Node node, list readers) except -1:
 
 cdef int move_to_copy(Storage storage) except -1:
     """Leave the storage's memory to its pending readers."""
-    cdef Node copy = make_node(rules.copy_as(storage.layout.dtype), (View(storage),), None)
+    cdef Node copy = make_node(storage.layout.copier(), (View(storage),), None)
     run([copy], None, None, False)
     copy.announce_write()
     storage.hold(copy)
@@ -71,16 +71,20 @@ cpdef assign(View target, operation, tuple operands):
     cdef WorkspaceBase workspace = layout.workspace
     if target.is_read_only():
         rules.refuse_write(target)
-    lock = workspace.lock
-    lock.acquire()
+    cdef int64_t words[2]
+    release = workspace.release
+    workspace.acquire()
     try:
         value = make_node(operation, operands, workspace)
-        key = (layout, value.layout)
-        recipe = workspace.recipes.get(key) or workspace.recipes.put(key, rules.resolve_write(operation, *key))
+        words[0], words[1] = address_of(layout), address_of(value.layout)
+        if (recipe := workspace.recipes.recall(words, 2)) is None:
+            key = (layout, value.layout)
+            recipe = workspace.recipes.get(key) or workspace.recipes.put(key, rules.resolve_write(operation, *key))
+            workspace.recipes.remember(words, 2, key, recipe)
         if layout.size and not replace(target, value):
             write_in_place(target, value, recipe)
     finally:
-        lock.release()
+        release()
 
 
 cdef bint replace(View target, Node value) except -1:

@@ -11,10 +11,20 @@ import numpy as np
 
 from claret.array._array import Array
 
+_OPERATORS: dict[np.ufunc, Callable[..., Any]] = {
+    np.add: Array.__radd__,
+    np.subtract: Array.__rsub__,
+    np.multiply: Array.__rmul__,
+    np.true_divide: Array.__rtruediv__,
+}
+"""A NumPy scalar to the left of an operator calls the ufunc, where a Python number leaves it to the array."""
+
 
 def call_ufunc(
     namespace: ModuleType, ufunc: np.ufunc, method: str, inputs: tuple[Any, ...], options: dict[str, Any]
 ) -> Any:
+    if isinstance(inputs[0], np.generic) and not options and method == "__call__" and ufunc in _OPERATORS:
+        return _OPERATORS[ufunc](inputs[1], inputs[0])
     outputs = options.get("out", ())
     for operand in (*inputs, *outputs):
         if hasattr(operand, "__array_ufunc__") and not isinstance(operand, Array | np.ndarray):

@@ -209,7 +209,7 @@ class Methods(Attributes):
         return bool(_utilities.any(self == value))
 
     def __matmul__(self: Any, other: Any, /) -> Any:
-        is_known = isinstance(other, Array | np.ndarray | list | tuple)
+        is_known = isinstance(other, (Array, np.ndarray, list, tuple))
         return _products.matmul(self, other) if is_known else NotImplemented
 
     def __rmatmul__(self: Any, other: Any, /) -> Any:

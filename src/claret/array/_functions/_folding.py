@@ -38,12 +38,22 @@ def reduce_by(
     where: Any = True,
 ) -> Array:
     # A loop over rows spends most of its time here, so the plain call remembers its step.
-    is_plain = out is None and initial is None and where is True and (axis is None or type(axis) is int)
     key = None
-    if is_plain and a.__class__ is Array and a.size and (dtype is None or dtype is a.dtype):
-        key = ufunc, a.dtype, a.ndim, a._layout.workspace.has_fp64, axis, dtype is None, bool(keepdims)
-        if (step := _plain_steps.get(key)) is not None:
-            return Array(defer(step, (a,)))
+    if out is None and initial is None and where is True and a.__class__ is Array:
+        layout, kind = a._layout, type(axis)
+        is_plain = axis is None or kind is int or (kind is tuple and {*map(type, axis)} == {int})  # type: ignore[arg-type]
+        if is_plain and layout.size and (dtype is None or dtype is layout.dtype):
+            key = (
+                ufunc,
+                layout.dtype,
+                layout.ndim,
+                layout.workspace.has_fp64,
+                axis,
+                dtype is None,
+                not keepdims,
+            )
+            if (step := _plain_steps.get(key)) is not None:
+                return Array(defer(step, (a,)))
     x, operation = as_array(a), BY_UFUNC[ufunc]
     dtype = accumulator(ufunc, x, dtype, out)
     axes = reduced_axes(axis, x)

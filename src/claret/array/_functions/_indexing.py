@@ -64,7 +64,7 @@ def pick_along(x: Array, indices: Array, axis: int) -> Array:
     """`take_along_axis`, for indices that are known to be valid."""
     shape, strides = _views.replaced(x.shape, axis, 1), x._layout.strides
     lines = positions(x._layout.workspace, shape, strides, x._offset)
-    where = _gathering.advance(lines, _gathering.Pick(indices, x.shape[axis], strides[axis]))
+    where = _gathering.advance(lines, indices, x.shape[axis], strides[axis])
     return Array(_gathering.gather(x, where))
 
 

@@ -90,9 +90,9 @@ def _scan_preamble(by: Reducer, dtype: DType) -> str:
     return program_source([by.preamble], [accumulator(by, dtype).definitions], "")
 
 
-def running_total(view: AnyView, dtype: DType = INT64) -> AnyView:
+def running_total(view: AnyView) -> AnyView:
     """The cumulative sum of a one-dimensional view."""
-    return view.__class__(scan(view, reducer(ADD, dtype, 0), dtype, 0))
+    return view.__class__(scan(view, reducer(ADD, INT64, 0), INT64, 0))
 
 
 def sort(view: AnyView, axis: int, *, descending: bool = False, values: bool, indices: bool) -> list[AnyView]:

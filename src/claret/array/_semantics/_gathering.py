@@ -8,19 +8,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from claret.array._algorithms.counting._compact import Compaction
 from claret.array._engine._deferring import broadcast_shapes, defer
 from claret.array._engine._evaluation import evaluate
 from claret.array._engine._host import upload
-from claret.array._engine._memory import download
+from claret.array._engine._memory import download, packed
 from claret.array._engine._routines import host_can_work_in_place
 from claret.array._engine._storage import Storage, View, allocate, positions, table
 from claret.array._engine._workspace import Layout, Shape, dense_strides
 from claret.array._engine._writing import scatter
 from claret.array._semantics import _folds
-from claret.array._semantics._views import AnyView, flat, part, replaced, reshape, with_trailing_axes
+from claret.array._semantics._views import AnyView, flat, replaced, reshape, with_trailing_axes
 from claret.programs.scalars._operation import fixed
-from claret.programs.scalars._operations import EQUAL, SUBTRACT
-from claret.programs.types._dtypes import BOOL, INT32, INT64, UINT32
+from claret.programs.scalars._operations import EQUAL
+from claret.programs.types._dtypes import BOOL, INT64, UINT32
 
 _ADVANCE = fixed("index", "{0} + ({1} < 0 ? {1} + {2} : {1}) * {3}", (INT64,) * 4, INT64)
 _COORDINATE = fixed("unravel", "{0} / {1} % {2}", (INT64,) * 3, INT64)
@@ -50,6 +51,8 @@ class Selection(NamedTuple):
 
     @property
     def picked_shape(self) -> Shape:
+        if len(self.picks) == 1:
+            return self.picks[0].indices.shape
         shapes = [pick.indices.shape for pick in self.picks]
         try:
             return broadcast_shapes(*shapes)
@@ -68,20 +71,21 @@ class Selection(NamedTuple):
 
     def lined_up(self, picked: View) -> View:
         """An array in the shape of the picks, made to broadcast against the selection."""
-        return with_trailing_axes(picked, self.rest.ndim - self.place)
+        count = self.rest.ndim - self.place
+        return with_trailing_axes(picked, count) if count else picked
 
     def locations(self) -> View:
         """Where in the storage each selected element is."""
-        strides = self.rest._layout.strides
-        strides = strides[: self.place] + (0,) * len(self.picked_shape) + strides[self.place :]
-        where = positions(self.rest._layout.workspace, self.shape, strides, self.offset)
-        for pick in self.picks:
-            where = advance(where, pick._replace(indices=self.lined_up(pick.indices)))
+        layout, shape, place = self.rest._layout, self.shape, self.place
+        strides = layout.strides[:place] + (0,) * (len(shape) - layout.ndim) + layout.strides[place:]
+        where = positions(layout.workspace, shape, strides, self.offset)
+        for indices, length, stride, _ in self.picks:
+            where = advance(where, self.lined_up(indices), length, stride)
         return where
 
 
-def advance(where: View, pick: Pick) -> View:
-    return View(defer(_ADVANCE, (where, pick.indices, pick.length, pick.stride)))
+def advance(where: View, indices: View, length: int, stride: int) -> View:
+    return View(defer(_ADVANCE, (where, indices, length, stride)))
 
 
 def gather(view: View, where: View) -> Storage:
@@ -109,12 +113,17 @@ def true_positions(mask: View) -> View:
     mask = flat(mask)
     if host_can_work_in_place(mask):  # NumPy skips runs of false elements, which a scan cannot.
         return View(upload(np.flatnonzero(download(mask)), workspace, INT64))
-    ranks = _folds.running_total(mask, INT32 if mask.size < 1 << 31 else INT64)
-    count = int(download(part(ranks, 0, -1, None)).sum())
-    found = View(allocate(workspace.layout(INT64, (count,))))
+    if not mask.size:
+        return View(allocate(workspace.layout(INT64, (0,))))
+    source = packed(mask)
+    compaction = Compaction(workspace.queue(), source.buffer, mask.size)
+    counts = allocate(workspace.layout(UINT32, (compaction.groups,)))
+    compaction.count(counts.buffer)
+    count = sum(download(View(counts)).tolist())
+    found = allocate(workspace.layout(INT64, (count,)))
     if count:
-        put(found, View(defer(SUBTRACT, (ranks, 1))), positions(workspace, mask.shape), mask)
-    return found
+        compaction.list(counts.buffer, found.buffer)
+    return View(found)
 
 
 def picked_positions(mask: View) -> View:
@@ -145,7 +154,7 @@ def last_writers(selection: Selection) -> View:
     lengths = tuple(pick.length for pick in selection.picks)
     slots = positions(workspace, shape, (0,) * len(shape))
     for pick, stride in zip(selection.picks, dense_strides(lengths), strict=True):
-        slots = advance(slots, pick._replace(stride=stride))
+        slots = advance(slots, pick.indices, pick.length, stride)
     evaluate(slots._storage)
 
     count, extent = slots.size, math.prod(lengths)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import operator
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -22,6 +22,7 @@ from claret.errors._base import warn
 from claret.programs.scalars._operation import copy_as, fixed
 from claret.programs.types._dtypes import BOOL, INT64, UINT8, DType, as_dtype
 
+_ARRAYS = View | np.ndarray
 _FEW_INDICES = 64
 """The host sees at once whether so many repeat, which spares a write the kernels that sort that out."""
 
@@ -30,15 +31,9 @@ def read(view: AnyView, key: Any) -> AnyView:
     if isinstance(key, str):
         return _views.member(view, *_field(view, key))
     items = _items(key)
-    selection = _select(view, items)
-    if selection.picks:
-        return view.__class__(_gathering.gather(view, selection.locations()))
-    result = cast(AnyView, selection.rest)
-    if not result.ndim and view.dtype.kind != "V" and not any(item is ... for item in items):
-        # NumPy gives a scalar here. With a view, `a[0], a[1] = a[1], a[0]` would lose an element.
-        result = _views.copy(result)
-        result._is_scalar = result._is_element = True
-    return result
+    if View._select(view, items) is not None:  # Its integers were of other types.
+        return View.__getitem__(view, items)
+    return view.__class__(_gathering.gather(view, _select(view, items).locations()))
 
 
 def write(view: View, key: Any, value: Any) -> None:
@@ -79,9 +74,9 @@ def converted(view: AnyView, dtype: DType) -> AnyView:
     return result
 
 
-def _items(key: Any) -> list[Any]:
+def _items(key: Any) -> tuple[Any, ...]:
     """Each is None, an ellipsis, a slice, an int, or an array of the host or the device."""
-    return [_item(item) for item in (key if isinstance(key, tuple) else (key,))]
+    return tuple(map(_item, key)) if isinstance(key, tuple) else (_item(key),)
 
 
 def _item(item: Any) -> Any:
@@ -107,10 +102,6 @@ def _item(item: Any) -> Any:
         ) from None
 
 
-def _is_array(item: Any) -> bool:
-    return isinstance(item, View | np.ndarray)
-
-
 def _is_device_mask(item: Any) -> bool:
     return isinstance(item, View) and item.dtype == BOOL
 
@@ -118,14 +109,19 @@ def _is_device_mask(item: Any) -> bool:
 def _axes_taken(item: Any) -> int:
     if item is None or item is ...:
         return 0
-    return int(item.ndim) if _is_array(item) and item.dtype == BOOL else 1
+    return int(item.ndim) if isinstance(item, _ARRAYS) and item.dtype == BOOL else 1
 
 
-def _select(view: View, items: list[Any]) -> Selection:
+def _select(view: View, items: tuple[Any, ...]) -> Selection:
     lengths, steps = view.shape, view._layout.strides
     taken = sum(map(_axes_taken, items))
     if taken > len(lengths):
         raise IndexError(f"too many indices: the array has {len(lengths)} axes, but {taken} were indexed")
+    if len(items) == 1 and isinstance(items[0], View):  # The commonest case, `a[indices]`.
+        offset = view._offset
+        return Selection(
+            view._view(lengths[taken:], steps[taken:], offset), _picks(view, items[0], 0), 0, offset
+        )
     if sum(item is ... for item in items) > 1:
         raise IndexError("an index can have only one ellipsis")
 
@@ -155,7 +151,7 @@ def _select(view: View, items: list[Any]) -> Selection:
 
     if picks:
         # The picked axes stay in place only if nothing stands between the arrays and integers.
-        runs = itertools.groupby(items, lambda item: _is_array(item) or isinstance(item, int))
+        runs = itertools.groupby(items, lambda item: isinstance(item, _ARRAYS | int))
         place = place if sum(is_picking for is_picking, _ in runs) == 1 else 0
     rest = view._view(tuple(length for length, _ in axes), tuple(step for _, step in axes), offset)
     return Selection(rest, picks, place or 0, offset)
@@ -163,7 +159,7 @@ def _select(view: View, items: list[Any]) -> Selection:
 
 def _picks(view: View, item: Any, axis: int) -> list[Pick]:
     workspace = view._layout.workspace
-    if isinstance(item, View):
+    if isinstance(item, View) and item._layout.workspace is not workspace:
         common_workspace([view, item])
     if item.dtype == BOOL:
         # A single boolean picks from a new axis of length 1.

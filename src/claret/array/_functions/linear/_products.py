@@ -18,6 +18,7 @@ from claret.array._engine._memory import scratch
 from claret.array._engine._routines import run_on_host
 from claret.array._functions._arguments import Order, check_cast, deliver, in_order, scalar_if_0d
 from claret.array._functions._conversion import Operand, as_array, as_arrays, common_dtype
+from claret.array._functions._folding import reduce_by
 from claret.array._functions._manipulation import stack
 from claret.array._functions._shapes import moveaxis
 from claret.array._functions._statistics import sum
@@ -48,15 +49,16 @@ def matmul(
 ) -> Array:
     """The matrix product. Further axes are a batch, and broadcast."""
     a, b = _of_one_dtype(x1, x2, dtype, casting)
-    if not (a.ndim and b.ndim) or a.shape[-1] != b.shape[-min(b.ndim, 2)]:
-        raise ValueError(f"there is no matrix product of shapes {a.shape} and {b.shape}")
-    if a.ndim + b.ndim == 3 and _suits_blas(a if a.ndim == 2 else b):
-        product = new_like(a, a.shape[:-1] + b.shape[1:])
+    left, right = a.shape, b.shape
+    if not (left and right) or left[-1] != right[-2 if len(right) > 1 else 0]:
+        raise ValueError(f"there is no matrix product of shapes {left} and {right}")
+    if len(left) + len(right) == 3 and _suits_blas(a if len(left) == 2 else b):
+        product = new_like(a, left[:-1] + right[1:])
         run_on_host(np.matmul, [a, b], [product])
     # With a vector, memory sets the pace, and a reduction reads it best.
-    elif b.ndim == 1:
+    elif len(right) == 1:
         product = _dots(a, b, -1)
-    elif a.ndim == 1:
+    elif len(left) == 1:
         product = _dots(a[:, None], b, -2)
     else:
         product = _multiply_matrices(a, b)
@@ -105,9 +107,9 @@ def _with_a_contiguous_axis(x: Array) -> Array:
 
 
 def _dots(a: Array, b: Array, axis: int) -> Array:
-    if a.dtype == FLOAT16:
+    if (dtype := a.dtype) == FLOAT16:
         return _dots(a.astype(FLOAT32), b.astype(FLOAT32), axis).astype(FLOAT16)
-    return summed(a * b, axis)
+    return reduce_by(np.add, a * b, axis, dtype)
 
 
 def summed(products: Array, axis: _views.Axes) -> Array:
