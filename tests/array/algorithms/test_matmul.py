@@ -47,6 +47,12 @@ def test_a_result_large_enough_for_the_largest_tiles(each_shape):
     check_matmul(np.float32, 1501, 19, 1503)
 
 
+@pytest.mark.parametrize("shape", [(8, 44, 17_000), (13, 37, 17_001)], ids=str)
+def test_a_few_long_rows(each_shape, shape):
+    for transposed in (False, True):
+        check_matmul(np.float32, *shape, a_transposed=transposed, b_transposed=transposed)
+
+
 def test_padding_does_not_spread_an_infinity(each_shape):
     a, b = np.ones((1, 37, 21), np.float32), np.ones((1, 21, 45), np.float32)
     a[0, -1, -1] = b[0, -1, -1] = np.inf

@@ -158,21 +158,18 @@ def _prefetches(body: Body, names: Names, header: str, ahead: int) -> str:
 
     Most loads of a stencil are of the same memory, so they alone keep too few bytes under way to fill the bus.
     """
-    symbols, reads = body.symbols, dict[Value, list[tuple[str, int]]]()
+    symbols, reads, lines = body.symbols, dict[Value, list[tuple[str, int]]](), []
     for source, start, number in filter(None, (statement.place for statement in body.statements)):
         mark = symbols.marks[number]
-        if (
-            mark.position.slope(names.x.loops[-1]) == 1
-            and not mark.names
-            and mark.extent >= _FEWEST_WAVES * ahead
-        ):
+        is_dense = mark.position.slope(names.x.loops[-1]) == 1 and not mark.names
+        # With narrower elements it is the instructions that take the time.
+        if is_dense and mark.itemsize >= 4 and mark.extent >= _FEWEST_WAVES * ahead:
             reads.setdefault(source, []).append((start, number))
-    lines = [
-        f"prefetch((global const uchar *)({start} + min((index_t)(#{number}# + {symbols.size(ahead, 'ahead')}), "
-        f"{symbols.size(symbols.marks[number].position.high)})), 1);"
-        for (start, number), *others in reads.values()
-        if others
-    ]
+    for (start, number), *others in reads.values():
+        if others:
+            last = symbols.size(symbols.marks[number].position.high - ahead)
+            place = f"{start} + {symbols.size(ahead, 'ahead')} + (#{number}#)"
+            lines.append(f"if (#{number}# <= {last}) prefetch((global const uchar *)({place}), 1);")
     return names.text("\n".join([header, *lines, "}"])) if lines else ""
 
 

@@ -24,6 +24,7 @@ _SIMPLE_STATEMENTS = 6
 _CACHE_LINE = 64
 _GPU_GROUP = 256
 _GPU_GROUPS_PER_UNIT = 8
+_GPU_WAVES = 4
 _GPU_COLUMNS = 128
 _GPU_FEWEST_ROUNDS = 32
 _GPU_ROUNDS_PER_LANE = 4
@@ -244,10 +245,13 @@ def _form(rows: _Rows, target: Target, may_split: bool) -> _Form:
             lanes = max(
                 lanes, min(power_of_two(length // 2), 32, group) if rounds > _GPU_ROUNDS_PER_LANE else 1
             )
-        wanted = target.compute_units * _GPU_GROUPS_PER_UNIT * (group // lanes) // rows.total
+        # With many short groups, few units stand idle at the end. But columns then have many parts to fold.
+        groups = target.compute_units * _GPU_GROUPS_PER_UNIT * (_GPU_WAVES if rows.lie_along else 1)
+        wanted = groups * (group // lanes) // rows.total
         rounds = min(max(ceil_div(length, lanes * max(wanted, 1)), _GPU_FEWEST_ROUNDS), _GPU_MOST_ROUNDS)
-        is_long = rows.is_simple and length >= _GPU_UNROLL * lanes
-        unroll = _GPU_UNROLL if is_long else _GPU_ROUNDS_PER_LANE if rows.work <= 100 else 1
+        unroll = _GPU_ROUNDS_PER_LANE if rows.work <= 100 else 1
+        if rows.is_simple and length >= _GPU_UNROLL // 2 * lanes:
+            unroll = _GPU_UNROLL if length >= _GPU_UNROLL * lanes else _GPU_UNROLL // 2
         chunk = power_of_two(rounds) * lanes if may_split else length
         return _Form("row_groups.cl", chunk, lanes, {"group": group, "unroll": unroll})
 

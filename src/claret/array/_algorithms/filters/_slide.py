@@ -18,6 +18,8 @@ GROUP = 128
 FEWEST_RESULTS = 1 << 15
 """Fewer would leave most of a GPU idle."""
 _RUN = 9
+_LONG_RUN = 19
+_RESULTS_FOR_LONG_RUN = 1 << 20
 _CPU_RUN = 1024
 
 
@@ -30,7 +32,8 @@ def slide(queue: Queue, signal: Buffer, taps: Buffer, target: Buffer, dtype: DTy
     """`sizes` are the lengths of the signal and the taps, the padding before the signal, and the number of results."""
     _, tap_count, _, count = sizes
     is_gpu = _shapes.is_gpu_shaped(queue.device)
-    file, group, run = ("slide_gpu.cl", GROUP, _RUN) if is_gpu else ("slide_cpu.cl", 1, _CPU_RUN)
+    run = _LONG_RUN if dtype.itemsize == 4 and count >= _RESULTS_FOR_LONG_RUN else _RUN
+    file, group, run = ("slide_gpu.cl", GROUP, run) if is_gpu else ("slide_cpu.cl", 1, _CPU_RUN)
     # Signed overflow is undefined in C.
     defines = (("T", "u" * (dtype.kind == "i") + c_type(dtype)), ("RUN", run))
     variant = any_group(queue, Variant((f"filters/{file}",), defines, group), "slide")

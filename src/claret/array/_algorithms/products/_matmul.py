@@ -54,6 +54,7 @@ class _Tile(NamedTuple):
 
 # Largest first. The last needs the least of a device.
 _TILES_OF_WORDS = [_Tile(128, 128, 16, 8, 8), _Tile(64, 64, 16, 8, 4), _Tile(32, 32, 16, 4, 4)]
+_TILE_OF_FEW_ROWS = _Tile(16, 128, 32, 4, 4)
 _TILES_OF_WIDER = [_Tile(64, 64, 8, 4, 4), _Tile(32, 32, 8, 4, 4)]
 _TILES_FOR_MMA = [_Tile(128, 64, 8, 8, 8), _Tile(64, 64, 16, 4, 8), _Tile(32, 32, 16, 2, 4)]
 
@@ -188,12 +189,15 @@ def _plan_tiles(queue: Queue, product: _Product) -> _Launch | None:
     units, size = queue.device.max_compute_units, max(dtype.itemsize, 4)
     mma_rows = _mma_rows(queue.device) if dtype == FLOAT64 else 0
     choices = _TILES_FOR_MMA if mma_rows else _TILES_OF_WORDS if size == 4 else _TILES_OF_WIDER
+    if size == 4 and m <= _TILE_OF_FEW_ROWS.rows:
+        choices = [_TILE_OF_FEW_ROWS, choices[-1]]
     width = 16 // size if is_aligned else 1
     for tile in choices:
         tiles = batch * ceil_div(m, tile.rows) * ceil_div(n, tile.columns)
         # Long sums occupy the device by being cut.
         tasks = tiles * (1 if is_update else max(1, k // 2048))
-        if tile is not choices[-1] and (tasks < units or 2 * m <= tile.rows or 2 * n <= tile.columns):
+        is_half_empty = 2 * n <= tile.columns or (2 * m <= tile.rows and tile is not _TILE_OF_FEW_ROWS)
+        if tile is not choices[-1] and (tasks < units or is_half_empty):
             continue
         stored = _stored_type(dtype)
         defines = {

@@ -68,7 +68,11 @@ def sort(
     if rows == 0 or length == 0:
         return
     dtype = np.dtype(dtype)
-    layout = _gpu_layout(queue, dtype, length) if _shapes.is_gpu_shaped(queue.device) else None
+    layout = (
+        _gpu_layout(queue, dtype, length, indices is not None)
+        if _shapes.is_gpu_shaped(queue.device)
+        else None
+    )
     variant, rows_per_group, chunk, looks_back = layout or _cpu_layout(queue.device, dtype, rows, length)
     flip = _flipped_bits(dtype, descending)
     if rows_per_group:
@@ -83,7 +87,7 @@ def sort(
     if looks_back:
         words = (rows * passes + groups) * _DIGITS + passes
         counts = allocate(words * 4)
-        variant.run(queue, "clear", ceil_div(words, variant.group), counts, words)
+        variant.run(queue, "clear", ceil_div(words, variant.group * 8), counts, words)
         parts = ceil_div(min(queue.device.max_compute_units * _GROUPS_PER_UNIT, groups), rows)
         part = ceil_div(length, parts * variant.group) * variant.group
         parts = ceil_div(length, part)
@@ -136,13 +140,14 @@ def _cpu_layout(device: Device, dtype: np.dtype[Any], rows: int, length: int) ->
     return _Layout(variant, chunk=min(max(share, _CPU_ELEMENTS_PER_ITEM), 1 << 30))
 
 
-def _gpu_layout(queue: Queue, dtype: np.dtype[Any], length: int) -> _Layout | None:
+def _gpu_layout(queue: Queue, dtype: np.dtype[Any], length: int, has_indices: bool) -> _Layout | None:
     """The first size that the device can run, if any."""
     looks_back = _may_wait(queue.device) and length <= _LONGEST_ROW_TO_LOOK_BACK
+    features = _has_warp_votes(queue.device), looks_back, has_indices
     for group, item_bytes in _GPU_SIZES:
         items = item_bytes // max(dtype.itemsize, 4)
         row_slots = 1 << ceil_log2(group * items // 4)
-        variant = _gpu_variant(dtype, group, items, row_slots, _has_warp_votes(queue.device), looks_back)
+        variant = _gpu_variant(dtype, group, items, row_slots, *features)
         if length <= row_slots:
             if variant.fits(queue, ["sort_rows"]):
                 return _Layout(variant, rows_per_group=row_slots >> ceil_log2(length))
@@ -164,13 +169,12 @@ def _has_warp_votes(device: Device) -> bool:
 
 
 @functools.cache
-def _gpu_variant(
-    dtype: np.dtype[Any], group: int, items: int, row_slots: int, warp_votes: bool, looks_back: bool
-) -> Variant:
+def _gpu_variant(dtype: np.dtype[Any], group: int, items: int, row_slots: int, *features: bool) -> Variant:
     sizes = ("ITEMS", items), ("ROW_SLOTS", row_slots), ("TEAM", _TEAM)
-    defines = (*_key_defines(dtype), *sizes, ("WARP_VOTES", int(warp_votes)), ("LOOKS_BACK", int(looks_back)))
+    flags = zip(("WARP_VOTES", "LOOKS_BACK", "HAS_INDICES"), map(int, features), strict=True)
+    defines = (*_key_defines(dtype), *sizes, *flags)
     teams = group // _TEAM
-    staging = max(group * items * (dtype.itemsize + 2), teams * _DIGITS * 4)
+    staging = max(group * items * (dtype.itemsize + 2 * features[-1]), teams * _DIGITS * 4)
     tables = _DIGITS * (teams * 2 + 8 + 6)
     return Variant(("sorts/sort_keys.cl", "sorts/sort_gpu.cl"), defines, group, staging + tables)
 

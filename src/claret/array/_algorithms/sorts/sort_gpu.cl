@@ -58,8 +58,8 @@ KERNEL sort_rows(ROW_PARAMETERS)
 
 KERNEL clear(global uint *words, ulong count)
 {
-    if (GLOBAL_ID < count)
-        words[GLOBAL_ID] = 0;
+    for (ulong i = GLOBAL_ID; i < count; i += get_global_size(0))
+        words[i] = 0;
 }
 
 // Adds up how often each digit occurs in each row, for all passes at once. Here a chunk is many tiles.
@@ -171,7 +171,7 @@ KERNEL scatter_digits(SCATTER_PARAMETERS)
         uint lanes[TEAMS][DIGITS];  // while ranking: who in a team has each digit, a bit a work-item
         struct {
             ITEM items[TILE];
-            ushort origins[TILE];
+            ushort origins[HAS_INDICES ? TILE : 1];
         } sorted;
     } shared;
     local ushort seen[TEAMS][DIGITS];
@@ -272,7 +272,7 @@ KERNEL scatter_digits(SCATTER_PARAMETERS)
     UNROLLED for (uint i = 0; i < ITEMS; i++) {
         const uint slot = seen[team][ranks[i] >> 16] + (ranks[i] & 0xffff);
         shared.sorted.items[slot] = items[i];
-        if (has_indices)
+        if (HAS_INDICES)
             shared.sorted.origins[slot] = first_slot + i * TEAM;
     }
 #if LOOKS_BACK
@@ -286,12 +286,13 @@ KERNEL scatter_digits(SCATTER_PARAMETERS)
 #endif
     LOCAL_BARRIER();
 
-    for (uint slot = me; slot < chunk.size; slot += GROUP) {
+    UNROLLED for (uint i = 0; i < ITEMS; i++) {
+        const uint slot = me + i * GROUP;
         const ITEM item = shared.sorted.items[slot];
         const ulong destination = shift[digit_of(item, flip, place)] + slot;
-        if (has_target)
+        if (slot < chunk.size && (has_target || !HAS_INDICES))
             target[destination] = item;
-        if (has_indices) {
+        if (slot < chunk.size && HAS_INDICES) {
             const uint origin = shared.sorted.origins[slot];
             indices[destination] = place ? origins[chunk.start + origin] : chunk.start_in_row + origin;
         }
