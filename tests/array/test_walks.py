@@ -9,6 +9,7 @@ import claret as cl
 import claret.array as xp
 from claret.array._codegen import _loops, _map_kernels, _programs, _shapes
 from claret.array._engine._workspace import _forget_schedules
+from claret.loader._quirks.running import RunningQuirks
 from tests.array.comparing import agree, random, same, sampled, strided
 from tests.support import need
 
@@ -150,3 +151,44 @@ def test_a_stencil_prefetches_only_its_own_arrays(simulator, monkeypatch):
     )
     agree(stencils, random((6, 11, 40)))
     assert any("prefetch((global" in source for source in sources)
+
+
+@pytest.fixture
+def one_launch(fast_device, context, monkeypatch):
+    """Reductions that their last work-group finishes. On a CPU an atomic function is a fence for all cores."""
+    if fast_device.platform._driver not in ("nvidia", "intel-cpu", "pocl"):
+        pytest.skip("no fence is known for this driver")
+    if fast_device.platform._driver != "nvidia":
+        monkeypatch.setattr(_shapes, "running_quirks", lambda driver: RunningQuirks(takes_inline_ptx=True))
+        monkeypatch.setattr(_programs, "_replacements", lambda device: ["#define CLARET_DEVICE_FENCE"])
+        monkeypatch.setattr(_shapes, "forced", True)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda m, x: x.sum(),
+        lambda m, x: x.argmax(),
+        lambda m, x: (x * 1j + x[::-1]).mean(),
+        lambda m, x: (x * m.roll(x, 1, 0)).sum() / m.sqrt((x * x).sum()) + x.min(),
+        lambda m, x: (x[:, 1:] > 0).sum(),
+    ],
+)
+def test_a_whole_reduction_in_one_launch(one_launch, function):
+    for rows in (40, 900, 333):
+        agree(function, random((rows, 1203)), tolerance=40)
+    x = xp.asarray(random((333, 1203)))
+    with cl.profile() as profile:
+        xp.evaluate(function(xp, x))
+    assert sum(record.kind == "kernel" for record in profile.records) == 1
+
+
+def test_one_launch_on_two_queues_and_replayed(one_launch, context):
+    x, queues, totals = xp.ones(100_000), [cl.Queue(), context.queue], []
+    for n in range(20):
+        with queues[n % 2]:
+            totals.append((x * n).sum())
+            xp.evaluate(totals[-1])
+    total = cl.record(lambda x: x.sum())
+    totals += [total(x * n) for n in range(20, 24)]
+    assert [float(each) for each in totals] == [n * 1e5 for n in range(24)]

@@ -85,6 +85,7 @@ cdef class QueueBase:
     # held when the next command comes, it gets a marker's, which ends at the same moment.
     cdef EventBase promised
     cdef int ignored_events
+    cdef object counter  # A buffer of one word for array kernels, which is 0 between them.
 
     def _bind(self, ContextBase context not None, device, int64_t target, *, bint out_of_order,
               bint synchronous, bint shares_cores, bint flush_runs_commands, bint needs_flushing,

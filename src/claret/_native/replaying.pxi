@@ -236,6 +236,8 @@ cdef class BurstStep(Step):
 
     cdef tuple launches, writes  # Its own arguments are the launches' memory and changing values, each once.
     cdef QueueBase queue
+    cdef Py_ssize_t length
+    cdef void* steps[LONGEST_BURST]  # The launches again, since every look into a tuple is a call.
     cdef list last  # For each of those, what the kernels were given: a handle's serial, or the value.
     cdef uint64_t changes
 
@@ -251,12 +253,14 @@ cdef class BurstStep(Step):
                     entry[2] |= (<Slot>launch.plan.slot_array[index]).writes
         constants, sources, self.writes = [tuple([entry[n] for entry in found.values()]) for n in range(3)]
         self.bind(constants, sources)
-        self.launches, self.queue = launches, launch.queue
+        self.launches, self.length, self.queue = launches, len(launches), launch.queue
+        for index in range(self.length):
+            self.steps[index] = <void*>launches[index]
 
     cdef uint64_t count_changes(self) noexcept:
         cdef uint64_t total = 0
-        for launch in self.launches:
-            total += (<LaunchStep>launch).plan.changes
+        for index in range(self.length):
+            total += (<LaunchStep>self.steps[index]).plan.changes
         return total
 
     cdef int run(self, list values, list unconcluded) except -1:
@@ -266,7 +270,7 @@ cdef class BurstStep(Step):
         try:
             if self.is_ready(arguments):
                 done = self.enqueue(arguments)
-            if done < len(self.launches):
+            if done < self.length:
                 self.last, before = None, self.count_changes()
                 for launch in self.launches[done:]:
                     (<LaunchStep>launch).run(values, unconcluded)
@@ -284,10 +288,10 @@ cdef class BurstStep(Step):
         cdef Usage usage
         if self.last is None or self.changes != self.count_changes() or not queue.may_skip_event():
             return False
-        if queue.submitted + len(self.launches) - queue.checkpoint >= COMMANDS_PER_CHECKPOINT or queue.gates:
+        if queue.submitted + self.length - queue.checkpoint >= COMMANDS_PER_CHECKPOINT or queue.gates:
             return False
         for index in range(self.count):
-            each = arguments[index]
+            each = <object>PyTuple_GetItem(arguments, index)
             if not isinstance(each, ArgumentBase):
                 if each is not self.last[index]:
                     return False
@@ -307,23 +311,25 @@ cdef class BurstStep(Step):
         cdef EventBase event = queue.begin(False) if queue.unmarked is None else queue.unmarked
         cdef void* kernels[LONGEST_BURST]
         cdef Range* extents[LONGEST_BURST]
-        cdef Py_ssize_t done = 0, count = len(self.launches)
+        cdef Py_ssize_t done = 0, count = self.length
         # Another thread may release any of these meanwhile.
-        cdef list held = [(<ArgumentBase>each)._live for each in arguments if isinstance(each, ArgumentBase)]
+        held_memory = [(<ArgumentBase>each)._live for each in arguments if isinstance(each, ArgumentBase)]
+        held_kernels = PyTuple_New(count)
         for index in range(count):
-            launch = <LaunchStep>self.launches[index]
+            launch = <LaunchStep>self.steps[index]
             if launch.plan._live is None or launch.plan.shared:
                 return 0
-            held.append(launch.plan._live)
+            Py_INCREF(launch.plan._live)
+            PyTuple_SetItem(held_kernels, index, <PyObject*>launch.plan._live)
             kernels[index], extents[index] = launch.plan._live.pointer, &launch.extent
         with nogil:
             while done < count and not enqueue_kernel(handle, kernels[done], extents[done], 0, NULL, NULL):
                 done += 1
         for index in range(done):
-            (<LaunchStep>self.launches[index]).plan.note_launch(queue._context)
+            (<LaunchStep>self.steps[index]).plan.note_launch(queue._context)
             event = queue.account(event, NO_WAITS, False)
         for index in range(self.count if done else 0):
-            each = arguments[index]
+            each = <object>PyTuple_GetItem(arguments, index)
             if isinstance(each, ArgumentBase) and (<ArgumentBase>each)._usage is not None:
                 (<ArgumentBase>each)._usage.record(event, self.writes[index])
         return done

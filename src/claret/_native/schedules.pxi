@@ -9,7 +9,10 @@ cdef enum:
 
 @cython.final
 cdef class Enqueue:
-    """One launch. Its kernel takes the buffers and values that `sources` name, and then `sizes`."""
+    """One launch. Its kernel takes the buffers and values that `sources` name, and then `sizes`.
+
+    None among those stands for the queue's counter.
+    """
 
     cdef PlanBase plan
     cdef Range extent
@@ -20,7 +23,7 @@ cdef class Enqueue:
         if not parse_range(grid, local, None, &self.extent) or len(sources) + len(sizes) != plan.slot_count:
             raise ValueError(f"{plan.name} cannot run over {grid} with these arguments")
 
-    cdef inline tuple arguments(self, list nodes, list values):
+    cdef inline tuple arguments(self, list nodes, list values, QueueBase queue):
         cdef Py_ssize_t source, count = len(self.sources)
         arguments = PyTuple_New(self.plan.slot_count)
         for index in range(self.plan.slot_count):
@@ -29,6 +32,10 @@ cdef class Enqueue:
                 each = (<Node>nodes[~source]).buffer if source < 0 else values[source]
             else:
                 each = <object>PyTuple_GetItem(self.sizes, index - count)
+                if each is None:
+                    if queue.counter is None:
+                        queue.counter = rules.new_counter(queue)
+                    each = queue.counter
             Py_INCREF(each)
             PyTuple_SetItem(arguments, index, <PyObject*>each)
         return <tuple>arguments
@@ -193,7 +200,7 @@ cdef int execute(tuple schedule, list nodes, list values, QueueBase queue) excep
         # Concluding a launch can raise KeyboardInterrupt, so it waits until the graph agrees with the device.
         unconcluded = None
         for launch in stage.launches:
-            arguments = launch.arguments(nodes, values)
+            arguments = launch.arguments(nodes, values, queue)
             event = launch.plan.submit(queue, &launch.extent, arguments, NO_EVENTS, False, False, &has_handle)
             if event is None:
                 raise TypeError(f"{launch.plan.name} cannot take {arguments!r} unconverted")

@@ -79,7 +79,7 @@ def check_sort(dtype, rows, length, *, descending=False, values=True, indices=Tr
     source = upload(host)
     target, origins = Output(host.shape, dtype), Output(host.shape, np.int64)
     sort(
-        cl.device().queue,
+        source.context.queue,
         source,
         target.buffer if values else None,
         dtype,

@@ -1,9 +1,14 @@
 import numpy as np
 import pytest
 
+import claret as cl
+import claret.array as xp
 from claret.array._algorithms.sorts import _sort
 from claret.array._codegen import _shapes
 from tests.array.algorithms.checks import DTYPES, Output, allocate, check_sort, skip_unless_supported, upload
+
+# The CPU drivers run each work-group on a thread until it ends, so there it is safe to wait too.
+MAY_WAIT = ("nvidia", "intel-cpu", "pocl")
 
 
 @pytest.mark.sample(8)
@@ -42,22 +47,35 @@ def test_the_portable_ranking_works_where_there_is_a_vendor_path(device, monkeyp
     if not _sort._has_warp_votes(device):
         pytest.skip("the other tests take the portable path on this device")
     monkeypatch.setattr(_sort, "_has_warp_votes", lambda device: False)
-    check_sort(np.float32, 2, 1_000_003)
+    with cl.Context(device):
+        check_sort(np.float32, 2, 1_000_003)
 
 
 @pytest.mark.parametrize(
     ("dtype", "rows", "length"),
     [(np.float32, 1, 300_007), (np.uint8, 3, 20_000), (np.complex64, 2, 7000), (np.int16, 40, 2100)],
 )
-def test_the_way_to_count_digits_that_the_driver_does_not_take(fast_device, monkeypatch, dtype, rows, length):
-    # These two run each work-group on a thread until it ends, so there it is safe to wait too.
-    if fast_device.platform._driver not in ("nvidia", "intel-cpu", "pocl"):
+def test_the_way_to_count_digits_that_the_driver_does_not_take(
+    fast_device, context, monkeypatch, dtype, rows, length
+):
+    if fast_device.platform._driver not in MAY_WAIT:
         pytest.skip("a work-group that waits might never end")
     usual = _sort._may_wait(fast_device)
     monkeypatch.setattr(_sort, "_may_wait", lambda device: not usual)
     monkeypatch.setattr(_shapes, "forced", True)
     check_sort(dtype, rows, length)
     check_sort(dtype, rows, length, descending=True, values=False)
+
+
+@pytest.mark.parametrize("scale", [0, 1, 1 << 16, 1 << 40])
+def test_bytes_that_all_keys_share(fast_device, context, monkeypatch, scale):
+    if fast_device.platform._driver in MAY_WAIT:
+        monkeypatch.setattr(_sort, "_may_wait", lambda device: True)
+    monkeypatch.setattr(_shapes, "forced", True)
+    host = np.random.default_rng(0).integers(0, 200, (2, 9001)) * scale
+    host[1] += np.arange(9001) * 256
+    np.testing.assert_array_equal(xp.sort(xp.asarray(host)).get(), np.sort(host))
+    np.testing.assert_array_equal(xp.argsort(xp.asarray(host)).get(), np.argsort(host, stable=True))
 
 
 def test_any_byte_but_zero_is_true(each_shape):

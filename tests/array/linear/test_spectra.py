@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import claret.array as xp
+from claret.array._functions.linear import _spectra
 from tests.array.linear.matrices import close, like_numpy, normal
 
 LONG = [(dtype, n) for dtype in ("f4", "f8", "c8", "c16") for n in (1, 2, 4, 5, 8, 9, 16, 31, 32)]
@@ -63,6 +64,19 @@ def test_svd_of_squares(kernels, dtype, n):
 def test_svd_of_other_shapes(kernels, shape, full_matrices):
     check_svd(normal(shape), full_matrices=full_matrices)
     like_numpy(np.linalg.svdvals, normal(shape))
+
+
+@pytest.mark.parametrize("rows", [96, 1000])
+@pytest.mark.parametrize("dtype", ["f4", "c8"])
+def test_svd_of_a_tall_matrix_by_blocks(kernels, monkeypatch, rows, dtype):
+    monkeypatch.setattr(_spectra, "_BLOCK_ROWS", 24)
+    a = normal((rows, 3), dtype)
+    like_numpy(np.linalg.lstsq, a, normal((rows,), dtype, seed=1), epsilons=200)
+    a[:, 1] = a[:, 0]
+    u, values, vh = (each.get() for each in xp.linalg.svd(a, full_matrices=False))
+    np.testing.assert_allclose(u * values @ vh, a, atol=1e-5)
+    np.testing.assert_allclose(u.conj().T @ u, np.eye(3), atol=1e-5)
+    np.testing.assert_allclose(xp.linalg.svdvals(a).get(), values, atol=1e-4)
 
 
 def test_every_driver_finds_spectra(device):

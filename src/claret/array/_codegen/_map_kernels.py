@@ -154,7 +154,7 @@ def _gpu_tiles(
 
 
 def _prefetches(body: Body, names: Names, header: str, ahead: int) -> str:
-    """Asks for what the work-groups that start next will read of each large array, `ahead` elements further on.
+    """Asks for what the work-groups that start next will read of the large arrays: `ahead` elements in all.
 
     Most loads of a stencil are of the same memory, so they alone keep too few bytes under way to fill the bus.
     """
@@ -165,11 +165,12 @@ def _prefetches(body: Body, names: Names, header: str, ahead: int) -> str:
         # With narrower elements it is the instructions that take the time.
         if is_dense and mark.itemsize >= 4 and mark.extent >= _FEWEST_WAVES * ahead:
             reads.setdefault(source, []).append((start, number))
-    for (start, number), *others in reads.values():
-        if others:
-            last = symbols.size(symbols.marks[number].position.high - ahead)
-            place = f"{start} + {symbols.size(ahead, 'ahead')} + (#{number}#)"
-            lines.append(f"if (#{number}# <= {last}) prefetch((global const uchar *)({place}), 1);")
+    firsts = [first for first, *others in reads.values() if others]
+    for start, number in firsts:
+        distance = ahead // len(firsts)  # The arrays share the cache.
+        last = symbols.size(symbols.marks[number].position.high - distance)
+        place = f"{start} + {symbols.size(distance, 'ahead')} + (#{number}#)"
+        lines.append(f"if (#{number}# <= {last}) prefetch((global const uchar *)({place}), 1);")
     return names.text("\n".join([header, *lines, "}"])) if lines else ""
 
 

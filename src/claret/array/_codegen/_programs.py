@@ -82,6 +82,7 @@ def generated(texts: Iterable[Text], device: Device) -> dict[Text, Kernel]:
 
 def _replacements(device: Device) -> Iterable[str]:
     if running_quirks(device.platform._driver).takes_inline_ptx:
+        yield '#define CLARET_DEVICE_FENCE __asm__ volatile("membar.gl;" ::: "memory")'
         yield "#undef prefetch"
         yield '#define prefetch(place, count) __asm__ volatile("prefetch.global.L2 [%0];" :: "l"(place))'
     for name, own in build_quirks(device.platform._driver).unvectorised_functions:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
+from claret.loader._quirks.running import running_quirks
+
 if TYPE_CHECKING:
     from claret.runtime.devices._device import Device
 
@@ -30,6 +32,8 @@ class Target(NamedTuple):
     """Its compiler vectorises calls of mathematical functions across work-items, and only there."""
     one_group: int
     """As in the planner's `Limits`."""
+    has_device_fence: bool = False
+    """One work-group can see what another has written, which OpenCL 1.2 has no way to ensure."""
     unrolls: bool = True
     """Short axes may be unrolled. Each copy of the statements can need sizes of its own as arguments."""
 
@@ -43,6 +47,7 @@ def target_of(device: Device) -> Target:
         device.local_mem_size,
         device.preferred_vector_width_float == 1,
         _ONE_GROUP[is_gpu],
+        running_quirks(device.platform._driver).takes_inline_ptx,
     )
 
 

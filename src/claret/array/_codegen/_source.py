@@ -47,7 +47,7 @@ class Launch(NamedTuple):
     arguments: tuple[int, ...]
     """As in `Symbols.parameters`."""
     sizes: tuple[object, ...]
-    """The arguments after those, which never change."""
+    """The arguments after those, which never change. None stands for the queue's counter."""
     length_at: int | None = None
     """In a kernel with a single loop, which of the sizes ends it. Work-items past that end do nothing."""
 
@@ -124,10 +124,11 @@ def launches(
     sizes: dict[str, int],
     parts: Iterable[tuple[Grid, Grid, dict[str, int]]],
     narrow: bool,
+    has_counter: bool = False,
 ) -> list[Launch]:
     """Complete a kernel. Each part is a grid, a local size and the sizes that are its own.
 
-    With `narrow`, indices have 32 bits if they fit.
+    With `narrow`, indices have 32 bits if they fit. `counter` is a word that belongs to the queue.
     """
     parts = list(parts)
     kernel, final, words = _renumbered(kernel)
@@ -140,6 +141,7 @@ def launches(
     index = "int" if narrow and max(reach, default=0) < 1 << 30 else "long"
     declarations = [symbols.parameters[name][0].replace(name, final[name]) for name in parameters]
     declarations += [f"long8 sizes{number}" for number in range(-(-len(values) // 8))]
+    declarations += ["global uint *counter"] * has_counter
     lines = [f"typedef {index} index_t;", f"typedef u{index} unsigned_index_t;"]
     lines += [
         f"const index_t {name} = sizes{number // 8}.s{number % 8};" for number, name in enumerate(values)
@@ -156,7 +158,7 @@ def launches(
     for grid, local, own in parts:
         numbers = [own.get(name, size) for name, size in values.items()] + [0] * (-len(values) % 8)
         packed = tuple(_SIZES.pack(*numbers[start : start + 8]) for start in range(0, len(numbers), 8))
-        found.append(Launch(text, grid, local, arguments, packed, length_at))
+        found.append(Launch(text, grid, local, arguments, packed + (None,) * has_counter, length_at))
     return found
 
 

@@ -7,6 +7,8 @@ import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
+
 from claret._native import core
 from claret._native.core import evaluate as evaluate
 from claret.array._codegen import _loops, _programs
@@ -22,6 +24,8 @@ from claret.array._planning._graph import Graph, parse
 from claret.array._planning._grouping import Kernel
 from claret.array._planning._storing import Limits
 from claret.programs.types._dtypes import DType
+from claret.runtime.base._capturing import unrecorded
+from claret.runtime.memory._buffer import Buffer
 
 if TYPE_CHECKING:
     from claret.array._engine._workspace import Workspace
@@ -56,6 +60,11 @@ def plan(workspace: Workspace, key: tuple[Any, ...], queue: Queue) -> list[list[
         schedule = _schedule(_build(workspace, graph, queue, steps if is_loop else None), 0)
     workspace.schedules.put(key, schedule)
     return None
+
+
+def new_counter(queue: Queue) -> Buffer:
+    with unrecorded(), queue:
+        return Buffer(np.zeros(1, np.uint32))
 
 
 def _from_longer_vectors(workspace: Workspace, key: tuple[Any, ...], queue: Queue) -> _Schedule | None:

@@ -13,6 +13,7 @@ core.set_array_rules(
         copy_as=copy_as,
         gives_scalar=_deferring.gives_scalar,
         may_rebind=_writing.may_rebind,
+        new_counter=_evaluation.new_counter,
         plan=_evaluation.plan,
         refuse_write=_writing.check_writable,
         resolve=_deferring.resolve,

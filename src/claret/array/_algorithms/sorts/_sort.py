@@ -12,9 +12,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from claret.array._algorithms._launching import planned
 from claret.array._algorithms.scans._scan import scan
 from claret.array._codegen import _shapes
 from claret.array._codegen._building import Allocate, Variant, ceil_div, ceil_log2
+from claret.array._codegen._shapes import power_of_two
 from claret.loader._quirks.running import running_quirks
 from claret.programs.types._dtypes import c_type
 
@@ -29,6 +31,8 @@ _DIGITS = 256
 _TEAM = 32
 _GPU_SIZES = ((256, 96), (256, 64), (128, 32), (32, 32))
 """The sizes to try, best first: work-items in a group, and bytes that each holds."""
+_GPU_SIZES_WITHOUT_INDICES = {4: (256, 128), 8: (256, 80)}
+"""Better still, by the size of an element."""
 _GROUPS_PER_UNIT = 4
 _LONGEST_ROW_TO_LOOK_BACK = 1 << 29
 """A place in the row has to fit the 30 bits of a status word."""
@@ -68,11 +72,8 @@ def sort(
     if rows == 0 or length == 0:
         return
     dtype = np.dtype(dtype)
-    layout = (
-        _gpu_layout(queue, dtype, length, indices is not None)
-        if _shapes.is_gpu_shaped(queue.device)
-        else None
-    )
+    is_gpu = _shapes.is_gpu_shaped(queue.device)
+    layout = planned(queue, _gpu_layout, dtype, power_of_two(length), indices is not None) if is_gpu else None
     variant, rows_per_group, chunk, looks_back = layout or _cpu_layout(queue.device, dtype, rows, length)
     flip = _flipped_bits(dtype, descending)
     if rows_per_group:
@@ -144,7 +145,8 @@ def _gpu_layout(queue: Queue, dtype: np.dtype[Any], length: int, has_indices: bo
     """The first size that the device can run, if any."""
     looks_back = _may_wait(queue.device) and length <= _LONGEST_ROW_TO_LOOK_BACK
     features = _has_warp_votes(queue.device), looks_back, has_indices
-    for group, item_bytes in _GPU_SIZES:
+    best = None if has_indices else _GPU_SIZES_WITHOUT_INDICES.get(dtype.itemsize)
+    for group, item_bytes in (best, *_GPU_SIZES) if best else _GPU_SIZES:
         items = item_bytes // max(dtype.itemsize, 4)
         row_slots = 1 << ceil_log2(group * items // 4)
         variant = _gpu_variant(dtype, group, items, row_slots, *features)

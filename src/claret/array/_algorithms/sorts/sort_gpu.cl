@@ -202,6 +202,24 @@ KERNEL scatter_digits(SCATTER_PARAMETERS)
     UNROLLED for (uint i = 0; i < ITEMS; i++)
         items[i] = first_slot + i * TEAM < chunk.size ? own[i * TEAM] : (ITEM)0;
 
+#if LOOKS_BACK
+    // Where a whole row has one digit, as small integers have in their high bytes, the pass only copies.
+    const uint some_digit = digit_of(source[chunk.start], flip, place);
+    global const uint *ends = totals + (chunk.row * PASSES + place) * DIGITS;
+    if (ends[some_digit] - (some_digit ? ends[some_digit - 1] : 0) == count) {
+        for (uint digit = me; digit < DIGITS; digit += GROUP)
+            status[digit] = HAS_END;
+        UNROLLED for (uint i = 0; i < ITEMS; i++) {
+            const uint slot = first_slot + i * TEAM;
+            if (slot < chunk.size && (has_target || !HAS_INDICES))
+                target[chunk.start + slot] = items[i];
+            if (slot < chunk.size && HAS_INDICES)
+                indices[chunk.start + slot] = place ? origins[chunk.start + slot] : chunk.start_in_row + slot;
+        }
+        return;
+    }
+#endif
+
     UNROLLED for (uint digit = 0; digit < DIGITS; digit += TEAM) {
         seen[team][digit + lane] = 0;
         if (!WARP_VOTES)
@@ -277,9 +295,7 @@ KERNEL scatter_digits(SCATTER_PARAMETERS)
     }
 #if LOOKS_BACK
     for (uint digit = me; digit < DIGITS; digit += GROUP) {
-        const uint start = chunk.start_in_row ? look_back(status + digit, place)
-                           : digit            ? totals[(chunk.row * PASSES + place) * DIGITS + digit - 1]
-                                              : 0;
+        const uint start = chunk.start_in_row ? look_back(status + digit, place) : digit ? ends[digit - 1] : 0;
         status[digit] = HAS_END | (start + sizes[digit]);
         shift[digit] += start;
     }

@@ -169,7 +169,7 @@ def _plain(x: Array, labels: Labels) -> _Term:
 
 def _keeping(term: _Term, kept: set[int]) -> _Term:
     """Summed over its other labels."""
-    axes = [axis for axis, label in enumerate(term.labels) if label not in kept]
+    axes = tuple(axis for axis, label in enumerate(term.labels) if label not in kept)
     return (
         _Term(summed(term.array, axes), tuple(label for label in term.labels if label in kept))
         if axes

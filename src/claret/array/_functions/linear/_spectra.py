@@ -11,6 +11,7 @@ from claret.array._algorithms.factors._teams import LARGEST_SIDE
 from claret.array._array import Array
 from claret.array._functions._conversion import Operand, as_array
 from claret.array._functions._creation import tril, triu
+from claret.array._functions._manipulation import concatenate
 from claret.array._functions._searching import where
 from claret.array._functions._shapes import diagonal
 from claret.array._functions.linear import _host
@@ -20,6 +21,7 @@ from claret.array._semantics import _views
 from claret.programs.types._dtypes import real_part
 
 _LARGEST_FOR_CPU_KERNELS = 4
+_BLOCK_ROWS = 1024
 _TALL = 4
 """A matrix with so many times more rows than columns is made square on the device before LAPACK gets it."""
 
@@ -92,6 +94,8 @@ def svd(a: Operand, full_matrices: bool = True, compute_uv: bool = True, hermiti
     if m < n:
         found = svd(a.mT, full_matrices, compute_uv)
         return SVDResult(_views.copy(found.Vh.mT), found.S, _views.copy(found.U.mT)) if compute_uv else found
+    if not batch and m >= 4 * _BLOCK_ROWS and 0 < 8 * n <= _BLOCK_ROWS and not (full_matrices and compute_uv):
+        return _by_blocks(a, compute_uv)
     if m > n:
         reflections, columns = Reflections(a), m if full_matrices else n
         found = svd(_views.reshape(reflections.r(n), (*batch, n, n)), compute_uv=compute_uv)
@@ -109,6 +113,20 @@ def svd(a: Operand, full_matrices: bool = True, compute_uv: bool = True, hermiti
     signs = where(diagonal(reflections.vectors, 0, 1, 2).real < 0, -1, 1).astype(a.dtype)
     u = _views.reshape(reflections.q(n) * signs[:, None, :], a.shape)
     return SVDResult(u, values, _views.copy(adjoint(right)))
+
+
+def _by_blocks(a: Array, compute_uv: bool) -> Any:
+    """The reduced SVD of a tall matrix. Blocks of its rows are factored side by side, and their R take their place."""
+    n, count = a.shape[1], len(a) // _BLOCK_ROWS
+    reflections = Reflections(_views.reshape(a[: count * _BLOCK_ROWS], (count, _BLOCK_ROWS, n)))
+    shorter = concatenate([_views.reshape(reflections.r(n), (count * n, n)), a[count * _BLOCK_ROWS :]])
+    found = svd(shorter, False, compute_uv)
+    if not compute_uv:
+        return found
+    blocks = reflections.q(n, _views.reshape(found.U[: count * n], (count, n, n)))
+    return found._replace(
+        U=concatenate([_views.reshape(blocks, (count * _BLOCK_ROWS, n)), found.U[count * n :]])
+    )
 
 
 def svdvals(x: Operand, /) -> Array:
