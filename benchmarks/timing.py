@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 ROUNDS = 9
 SAMPLE_SECONDS = 0.02
+_PAUSE_SECONDS = 0.01
+_MOST_PAUSES = 30
 
 
 class Contender(NamedTuple):
@@ -36,8 +38,18 @@ def medians(
     samples: dict[str, list[float]] = {name: [] for name in contenders}
     for _ in range(rounds):
         for name, contender in contenders.items():
+            _let_threads_rest()
             samples[name].append(_sample(contender, calls[name], enqueue_only))
     return {name: statistics.median(seconds) for name, seconds in samples.items()}
+
+
+def _let_threads_rest() -> None:
+    """After their work, the threads of a BLAS or a CPU driver spin for a while, on cores that the next rival needs."""
+    for _ in range(_MOST_PAUSES):
+        before = time.process_time()
+        time.sleep(_PAUSE_SECONDS)
+        if time.process_time() - before < _PAUSE_SECONDS / 4:
+            return
 
 
 def _sample(contender: Contender, calls: int, enqueue_only: bool) -> float:

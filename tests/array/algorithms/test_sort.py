@@ -7,8 +7,8 @@ from claret.array._algorithms.sorts import _sort
 from claret.array._codegen import _shapes
 from tests.array.algorithms.checks import DTYPES, Output, allocate, check_sort, skip_unless_supported, upload
 
-# The CPU drivers run each work-group on a thread until it ends, so there it is safe to wait too.
-MAY_WAIT = ("nvidia", "intel-cpu", "pocl")
+# Intel's CPU driver runs each work-group on a thread until it ends, so there it is safe to wait too.
+MAY_WAIT = ("nvidia", "intel-cpu")
 
 
 @pytest.mark.sample(8)

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import enum
 import functools
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -85,6 +85,19 @@ class _Launch(NamedTuple):
     """Whether it computes the transposed product."""
 
 
+class _Call(NamedTuple):
+    """A launch, with all its arguments but the buffers and offsets."""
+
+    variant: Variant
+    run: Launcher
+    is_swapped: bool
+    a_strides: tuple[int, ...]
+    b_strides: tuple[int, ...]
+    rest: tuple[int, ...]
+    results: int
+    parts: int
+
+
 def matmul(
     queue: Queue, a: Matrices, b: Matrices, out: Matrices, allocate: Allocate, action: Action = Action.STORE
 ) -> None:
@@ -92,58 +105,61 @@ def matmul(
 
     The rows or the columns of `out` are contiguous. To store a product, all of it is, from the buffer's start.
     """
-    _, _, _, _, _, dtype, batch, m, n = out
-    k = a.columns
-    if not (batch and m and n):
+    if 0 in out[6:]:
         return
-    if out.column_stride != 1 and n > 1:
-        a, b, out, m, n = b.transposed(), a.transposed(), out.transposed(), n, m
-    if batch > 1 and not (b.batch_stride or action) and (m == 1 or a.batch_stride == m * a.row_stride):
-        # One matrix on the right serves all the rows on the left.
-        a, out = (x._replace(row_stride=x.batch_stride // m) for x in (a, out))
-        batch, m = 1, batch * m
-    a_along_k, b_along_k = (
-        _is_along_k(a.column_stride, a.row_stride),
-        _is_along_k(b.row_stride, b.column_stride),
-    )
-    # Runs must not straddle the end of a row, so every count that can take one there has to be a multiple.
-    counts = a.offset | b.offset | out.offset | out.row_stride | n
-    counts |= (
-        (a.row_stride | k) if a.column_stride == 1 else (a.column_stride | m) if a.row_stride == 1 else 1
-    )
-    counts |= (b.column_stride | k) if b.row_stride == 1 else b.row_stride if b.column_stride == 1 else 1
-    if batch > 1:
-        counts |= a.batch_stride | b.batch_stride | out.batch_stride
-    is_aligned = dtype.itemsize in (4, 8) and not counts * dtype.itemsize % 16
-    launch = planned(queue, _plan, dtype, batch, m, k, n, a_along_k, b_along_k, is_aligned, bool(action))
-
-    variant, run, part_size, arguments, is_swapped = launch
+    itemsize = out.dtype.itemsize
+    starts_aligned = not (a.offset | b.offset | out.offset) * itemsize % 16
+    call = planned(queue, _prepare, a[2:], b[2:], out[2:], starts_aligned, action)
+    variant, run, is_swapped, a_strides, b_strides, rest, count, parts = call
     if is_swapped:
-        a, b, out, m, n = b.transposed(), a.transposed(), out.transposed(), n, m
-        action = min(action, Action.SUBTRACT)
-    count, parts = batch * m * n, _parts(k, part_size)
-    written = (
-        out
-        if parts == 1
-        else out._replace(buffer=allocate(parts * count * dtype.itemsize), batch_stride=m * n)
-    )
-    run(queue, *a[:5], *b[:5], *written[:5], int(action), batch, m, k, n, parts, part_size, *arguments)
-    source = written.buffer
+        a, b = b, a
+    source = out.buffer if parts == 1 else allocate(parts * count * itemsize)
+    run(queue, a.buffer, a.offset, *a_strides, b.buffer, b.offset, *b_strides, source, out.offset, *rest)
     while parts > 1:
         sums = ceil_div(parts, _PARTS_PER_SUM)
-        summed = out.buffer if sums == 1 else allocate(sums * count * dtype.itemsize)
+        summed = out.buffer if sums == 1 else allocate(sums * count * itemsize)
         per_item = _CPU_STRIP if variant.group == 1 else 1
         groups = ceil_div(sums * count, variant.group * per_item)
         variant.run(queue, "add_parts", groups, source, summed, count, parts, per_item)
         source, parts = summed, sums
 
 
+def _prepare(queue: Queue, left: Any, right: Any, result: Any, starts_aligned: bool, action: Action) -> _Call:
+    """For the fields of three `Matrices` that follow the buffer and the offset."""
+    a, b, out = (Matrices._make((None, 0, *fields)) for fields in (left, right, result))
+    (dtype, batch, m, n), k = out[5:], a.columns
+    if is_swapped := out.column_stride != 1 and n > 1:
+        a, b, out, m, n = b.transposed(), a.transposed(), out.transposed(), n, m
+    if batch > 1 and not (b.batch_stride or action) and (m == 1 or a.batch_stride == m * a.row_stride):
+        # One matrix on the right serves all the rows on the left.
+        a, out = (x._replace(row_stride=x.batch_stride // m) for x in (a, out))
+        batch, m = 1, batch * m
+    # Runs must not straddle the end of a row, so every count that can take one there has to be a multiple.
+    counts = out.row_stride | n
+    counts |= (
+        (a.row_stride | k) if a.column_stride == 1 else (a.column_stride | m) if a.row_stride == 1 else 1
+    )
+    counts |= (b.column_stride | k) if b.row_stride == 1 else b.row_stride if b.column_stride == 1 else 1
+    if batch > 1:
+        counts |= a.batch_stride | b.batch_stride | out.batch_stride
+    is_aligned = starts_aligned and dtype.itemsize in (4, 8) and not counts * dtype.itemsize % 16
+    along_k = _is_along_k(a.column_stride, a.row_stride), _is_along_k(b.row_stride, b.column_stride)
+    launch = _plan(queue, _Product(dtype, batch, m, k, n, *along_k, is_aligned, bool(action)))
+
+    if launch.is_swapped:
+        a, b, out, m, n = b.transposed(), a.transposed(), out.transposed(), n, m
+        action = min(action, Action.SUBTRACT)
+    parts = _parts(k, launch.part_size)
+    written = out if parts == 1 else out._replace(batch_stride=m * n)
+    rest = (*written[2:5], int(action), batch, m, k, n, parts, launch.part_size, *launch.arguments)
+    return _Call(*launch[:2], is_swapped != launch.is_swapped, a[2:5], b[2:5], rest, batch * m * n, parts)
+
+
 def _is_along_k(k_stride: int, other_stride: int) -> bool:
     return k_stride == 1 or (other_stride != 1 and 0 < abs(k_stride) < abs(other_stride))
 
 
-def _plan(queue: Queue, *fields: object) -> _Launch:
-    product = _Product._make(fields)
+def _plan(queue: Queue, product: _Product) -> _Launch:
     gpu_shaped = _shapes.is_gpu_shaped(queue.device)
     if launch := _plan_tiles(queue, product) if gpu_shaped else _plan_blocks(queue, product):
         return launch

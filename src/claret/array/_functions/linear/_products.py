@@ -77,33 +77,29 @@ def _suits_blas(matrix: Array) -> bool:
 
 
 def _multiply_matrices(a: Array, b: Array) -> Array:
-    (m, k), n = a.shape[-2:], b.shape[-1]
-    if (
-        m == 1 and a.ndim > 2 == b.ndim and max(k, n) > TINY
-    ):  # Rows that share a matrix are one large product.
+    left, right = a._layout, b._layout
+    (m, k), n = left.shape[-2:], right.shape[-1]
+    # Rows that share a matrix are one large product.
+    if m == 1 and a.ndim > 2 == b.ndim and max(k, n) > TINY:
         rows = _views.reshape(a, (math.prod(a.shape[:-1]), k))
         return _views.reshape(_multiply_matrices(rows, b), (*a.shape[:-1], n))
-    batch = () if a.ndim == b.ndim == 2 else broadcast_shapes(a.shape[:-2], b.shape[:-2])
-    is_small = math.prod(batch) * m * k * n <= _FUSED_ON_GPU and is_gpu_shaped(a._layout.workspace.device)
-    if max(m, k, n) <= TINY or 1 in (m, n) or is_small:
+    batch = () if left.ndim == right.ndim == 2 else broadcast_shapes(a.shape[:-2], b.shape[:-2])
+    terms, workspace = math.prod(batch) * m * k * n, left.workspace
+    if max(m, k, n) <= TINY or 1 in (m, n) or (terms <= _FUSED_ON_GPU and is_gpu_shaped(workspace.device)):
         return _dots(a[..., None], b[..., None, :, :], -2)
-    if a.dtype == FLOAT16:
+    if left.dtype == FLOAT16:
         return _multiply_matrices(a.astype(FLOAT32), b.astype(FLOAT32)).astype(FLOAT16)
     result = new_like(a, (*batch, m, n))
-    a, b = _with_a_contiguous_axis(a), _with_a_contiguous_axis(b)
-    is_large = result.size * k >= _WORTH_BLAS and m * k * n > _LARGEST_FOR_KERNEL
+    # Each element is read many times, so a copy costs less than reading scattered memory.
+    a = a if 1 in left.strides[-2:] else _views.copy(a)
+    b = b if 1 in right.strides[-2:] else _views.copy(b)
+    is_large = terms >= _WORTH_BLAS and m * k * n > _LARGEST_FOR_KERNEL
     if is_large and a.dtype.kind in "fc" and _host.host_can_work_in_place(a):
         run_on_host(np.matmul, [a, b], [result])
     elif result.size:
         a, b, out3 = (stacked(a, batch), stacked(b, batch), stacked(result)) if batch else (a, b, result)
-        workspace = a._layout.workspace
         _matmul.matmul(workspace.queue(), stored(a), stored(b), stored(out3), scratch(workspace))
     return result
-
-
-def _with_a_contiguous_axis(x: Array) -> Array:
-    """Each element is read many times, so a copy costs less than reading scattered memory."""
-    return x if 1 in x._layout.strides[-2:] else _views.copy(x)
 
 
 def _dots(a: Array, b: Array, axis: int) -> Array:

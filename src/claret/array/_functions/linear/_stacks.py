@@ -47,10 +47,12 @@ def stacked(x: Array, batch: Shape | None = None) -> Array:
 
 def stored(x: Array) -> Matrices:
     """Where an array of two or three axes lies. The caller keeps the array for as long as it uses this."""
-    evaluate(x._storage)
-    layout = x._layout
-    strides, shape = (0, *layout.strides)[-3:], (1, *layout.shape)[-3:]
-    return Matrices._make((x._storage.buffer, x._offset, *strides, layout.dtype, *shape))
+    storage, layout = x._storage, x._layout
+    evaluate(storage)
+    strides, shape = layout.strides, layout.shape
+    if len(shape) == 2:
+        strides, shape = (0, *strides), (1, *shape)
+    return tuple.__new__(Matrices, (storage.buffer, x._offset, *strides, layout.dtype, *shape))
 
 
 def new_like(x: Array, shape: Shape, dtype: DType | None = None) -> Array:
