@@ -37,6 +37,8 @@ ROWS: dict[str, Callable[..., Any]] = {
     "median of rows of 1024": lambda xp, x: xp.median(x.reshape(-1, 1024), 1),
     "add.at, 1000 places": lambda xp, few, x: add_at(xp, 1000, few, x),
     "add.at, 2^20 places": lambda xp, many, x: add_at(xp, 1 << 20, many, x),
+    # Claret remembers that an array of indices is in range. These have to be checked, and it waits for that.
+    "add.at, 2^20 places, new indices": lambda xp, many, x: add_at(xp, 1 << 20, many ^ 1, x),
     "interp, 1000 points": lambda xp, x, knots: xp.interp(x, knots, knots * knots),
     "convolve, 5 taps": lambda xp, x, knots: xp.convolve(x, knots[:5]),
     "convolve, 101 taps": lambda xp, x, knots: xp.convolve(x, knots[:101]),

@@ -60,7 +60,8 @@ WORKS = (
     Work("transpose", "m + m.T", lambda xp, m: m + m.T, "m", _CUPY),
     Work("columns", "sum over axis 0", lambda xp, m: xp.sum(m, axis=0), "m", _CUPY),
     Work("rows", "sum over axis 1", lambda xp, m: xp.sum(m, axis=1), "m", _CUPY),
-    Work("sum", "sum", lambda xp, a: xp.sum(a), "v", (Target("CuPy", "time", 1.1),)),
+    Work("sum", "sum", lambda xp, a: xp.sum(a), "v", _CUPY),
+    Work("argmax", "argmax", lambda xp, a: xp.argmax(a), "v", _CUPY),
     Work(
         "scan",
         "cumulative sum",

@@ -25,7 +25,7 @@ from claret.programs.types._dtypes import FLOAT32, FLOAT64, INT64, DType, c_type
 TARGET, TARGET_OFFSET = 0, 1
 """The arguments that a write in place gets first."""
 
-_LONGEST_UNROLLED = 16
+LONGEST_UNROLLED = 16
 _INSTRUCTIONS = frozenset({"sqrt", "fabs", "floor", "ceil"})
 """Built-in functions that a processor has itself, and that need no help to be vectorised."""
 _LONG_CASTS = {
@@ -322,7 +322,7 @@ class Body:
         self.symbols.has_costly = True
         if not value.operands:
             return self.define(kind, f"{functions.identity}()")
-        if not lengths or (self._unrolls and math.prod(lengths) <= _LONGEST_UNROLLED):
+        if not lengths or (self._unrolls and math.prod(lengths) <= LONGEST_UNROLLED):
             total = f"{functions.identity}()"
             for point in itertools.product(*map(range, lengths)):
                 inner = _access.reduced_index(value, index, [ZERO + number for number in point])

@@ -13,6 +13,7 @@ from claret._native import core
 from claret._native.core import evaluate as evaluate
 from claret.array._codegen import _loops, _programs
 from claret.array._codegen._algorithm_kernels import algorithm_launches
+from claret.array._codegen._lowering import LONGEST_UNROLLED
 from claret.array._codegen._map_kernels import map_launches
 from claret.array._codegen._row_kernels import row_launches
 from claret.array._codegen._shapes import Target, target_of
@@ -169,7 +170,10 @@ def _is_map(kernel: Kernel) -> bool:
         return True
     is_read_once = not any(map(kernel.is_whole, kernel.outputs))
     return (
-        kernel.is_serial and is_read_once and size >= length * length and (length > 16 or size > _loops.SMALL)
+        kernel.is_serial
+        and is_read_once
+        and size >= length * length
+        and (length > LONGEST_UNROLLED or size > _loops.SMALL)
     )
 
 

@@ -10,13 +10,12 @@ from typing import Any
 
 from claret._native.core import Layout, Recipe
 from claret.array._codegen import _loops
+from claret.array._codegen._lowering import LONGEST_UNROLLED
 from claret.array._codegen._shapes import power_of_two
 from claret.array._planning._graph import Graph, Read
 from claret.array._planning._steps import Reduction, Write
 from claret.programs.scalars._operation import Step
 
-_SHORTEST = 17
-"""Shorter loops are unrolled."""
 _RANGES_PER_DOUBLING = 4
 _STEPS_OF_ANY_LENGTH = (Step, Reduction, Write)
 
@@ -39,7 +38,7 @@ def without_length(key: tuple[Any, ...]) -> tuple[tuple[Any, ...], int] | None:
                     words.append(None)
                 elif layout.size == 1 and layout.ndim <= 1:
                     words.append(layout)
-                elif layout.ndim == 1 and layout.size >= _SHORTEST:
+                elif layout.ndim == 1 and layout.size > LONGEST_UNROLLED:
                     first = first or layout.size
                     words += layout.dtype, layout.strides, layout.role, layout.size - first
                 else:

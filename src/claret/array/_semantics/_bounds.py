@@ -78,10 +78,12 @@ def _is_storage_valid(indices: View, length: int) -> bool:
 
 def _measured(indices: View) -> _Range:
     """A range that reaches as far below zero as above, which takes one reduction and is as good for a check."""
-    evaluate(indices._storage)
     dtype = UINT64 if indices.dtype == UINT64 else INT64
     distances = indices if dtype == UINT64 else View(defer(_FROM_NEARER_END, (indices,)))
-    farthest = int(download(View(_folds.fold(distances, _folds.reducer(ops.MAXIMUM, dtype, 0), dtype))))
+    maximum = _folds.fold(distances, _folds.reducer(ops.MAXIMUM, dtype, 0), dtype)
+    del distances  # Or else it might be stored too.
+    evaluate(indices._storage, maximum)
+    farthest = int(download(View(maximum)))
     return (~farthest if indices.dtype.kind == "i" else 0), farthest
 
 
