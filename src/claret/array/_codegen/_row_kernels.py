@@ -24,6 +24,7 @@ _GPU_COLUMNS = 128
 _GPU_FEWEST_ROUNDS = 32
 _GPU_ROUNDS_PER_LANE = 4
 _GPU_UNROLL = 32
+_GPU_PARTS_AT_ONCE = 8
 _GPU_KEPT_ROUNDS = 16
 _GPU_FEWEST_LANES = 8
 _GPU_MOST_KEPT_WORK = 100
@@ -219,7 +220,7 @@ def _gpu_gaps(
         texts.append(skeleton(form.skeleton, rows.symbols, gaps, folds, part=1))
     if parts:
         write, read = (_blocks.plain(body, names) for body in parts)
-        gaps |= {"element": read, "locate": "", "layered": 0, "unroll": _GPU_UNROLL // 4}
+        gaps |= {"element": read, "locate": "", "layered": 0, "unroll": _GPU_PARTS_AT_ONCE}
         folding = skeleton(form.skeleton, rows.symbols, gaps, folds, part=1)
         texts.append(skeleton("row_parts.cl", rows.symbols, {"write": write, "fold": folding}, folds))
 

@@ -182,12 +182,14 @@ KERNEL scatter_digits(SCATTER_PARAMETERS)
     const uint first_slot = team * TEAM * ITEMS + lane;
 #if LOOKS_BACK
     // `counts` holds the rows' scanned totals, the tiles' status words, and how many tiles each pass has begun.
-    local uint ticket;
+    local uint ticket, only_copies;
     local ushort sizes[DIGITS];
     global uint *totals = (global uint *)counts;
     volatile global uint *status = totals + get_num_groups(0) / chunks * PASSES * DIGITS;
-    if (me == 0)
+    if (me == 0) {
         ticket = atomic_inc(status + get_num_groups(0) * DIGITS + place);
+        only_copies = 0;
+    }
     LOCAL_BARRIER();
     const Chunk chunk = chunk_at(ticket, count, chunk_size, chunks);
     status += (ulong)ticket * DIGITS;
@@ -204,16 +206,18 @@ KERNEL scatter_digits(SCATTER_PARAMETERS)
 
 #if LOOKS_BACK
     // Where a whole row has one digit, as small integers have in their high bytes, the pass only copies.
-    const uint some_digit = digit_of(source[chunk.start], flip, place);
     global const uint *ends = totals + (chunk.row * PASSES + place) * DIGITS;
-    if (ends[some_digit] - (some_digit ? ends[some_digit - 1] : 0) == count) {
+    for (uint digit = me; digit < DIGITS; digit += GROUP)
+        if (ends[digit] - (digit ? ends[digit - 1] : 0) == count)
+            only_copies = 1;
+    LOCAL_BARRIER();
+    if (only_copies) {
         for (uint digit = me; digit < DIGITS; digit += GROUP)
             status[digit] = HAS_END;
-        UNROLLED for (uint i = 0; i < ITEMS; i++) {
-            const uint slot = first_slot + i * TEAM;
-            if (slot < chunk.size && (has_target || !HAS_INDICES))
-                target[chunk.start + slot] = items[i];
-            if (slot < chunk.size && HAS_INDICES)
+        _Pragma("unroll 2") for (uint slot = me; slot < chunk.size; slot += GROUP) {
+            if (has_target || !HAS_INDICES)
+                target[chunk.start + slot] = source[chunk.start + slot];
+            if (HAS_INDICES)
                 indices[chunk.start + slot] = place ? origins[chunk.start + slot] : chunk.start_in_row + slot;
         }
         return;
