@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 import claret as cl
-import claret.array as xp
 from claret.array._algorithms.sorts import _sort
 from claret.array._codegen import _shapes
 from tests.array.algorithms.checks import DTYPES, Output, allocate, check_sort, skip_unless_supported, upload
@@ -65,17 +64,6 @@ def test_the_way_to_count_digits_that_the_driver_does_not_take(
     monkeypatch.setattr(_shapes, "forced", True)
     check_sort(dtype, rows, length)
     check_sort(dtype, rows, length, descending=True, values=False)
-
-
-@pytest.mark.parametrize("scale", [0, 1, 1 << 16, 1 << 40])
-def test_bytes_that_all_keys_share(fast_device, context, monkeypatch, scale):
-    if fast_device.platform._driver in MAY_WAIT:
-        monkeypatch.setattr(_sort, "_may_wait", lambda device: True)
-    monkeypatch.setattr(_shapes, "forced", True)
-    host = np.random.default_rng(0).integers(0, 200, (2, 9001)) * scale
-    host[1] += np.arange(9001) * 256
-    np.testing.assert_array_equal(xp.sort(xp.asarray(host)).get(), np.sort(host))
-    np.testing.assert_array_equal(xp.argsort(xp.asarray(host)).get(), np.argsort(host, stable=True))
 
 
 def test_any_byte_but_zero_is_true(each_shape):

@@ -106,7 +106,7 @@ def _suits_transforms(signal: Array, taps: Array) -> bool:
     """They would spread a NaN or an infinity, and round large integers. Waits for the device."""
     first, second = (abs(as_floats(x)) for x in (signal, taps))
     if signal.dtype.kind in "fc":
-        return float(first.sum()) * float(second.sum()) < float(np.finfo(signal.dtype).max) / (8 * taps.size)
+        return float(first.sum() * second.sum()) < float(np.finfo(signal.dtype).max) / (8 * taps.size)
     return first.dtype == FLOAT64 and bool((first * first).sum() * (second * second).sum() < _EXACT_NORMS**2)
 
 

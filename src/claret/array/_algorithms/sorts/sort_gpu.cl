@@ -182,14 +182,12 @@ KERNEL scatter_digits(SCATTER_PARAMETERS)
     const uint first_slot = team * TEAM * ITEMS + lane;
 #if LOOKS_BACK
     // `counts` holds the rows' scanned totals, the tiles' status words, and how many tiles each pass has begun.
-    local uint ticket, only_copies;
+    local uint ticket;
     local ushort sizes[DIGITS];
     global uint *totals = (global uint *)counts;
     volatile global uint *status = totals + get_num_groups(0) / chunks * PASSES * DIGITS;
-    if (me == 0) {
+    if (me == 0)
         ticket = atomic_inc(status + get_num_groups(0) * DIGITS + place);
-        only_copies = 0;
-    }
     LOCAL_BARRIER();
     const Chunk chunk = chunk_at(ticket, count, chunk_size, chunks);
     status += (ulong)ticket * DIGITS;
@@ -203,26 +201,6 @@ KERNEL scatter_digits(SCATTER_PARAMETERS)
     ITEM items[ITEMS];
     UNROLLED for (uint i = 0; i < ITEMS; i++)
         items[i] = first_slot + i * TEAM < chunk.size ? own[i * TEAM] : (ITEM)0;
-
-#if LOOKS_BACK
-    // Where a whole row has one digit, as small integers have in their high bytes, the pass only copies.
-    global const uint *ends = totals + (chunk.row * PASSES + place) * DIGITS;
-    for (uint digit = me; digit < DIGITS; digit += GROUP)
-        if (ends[digit] - (digit ? ends[digit - 1] : 0) == count)
-            only_copies = 1;
-    LOCAL_BARRIER();
-    if (only_copies) {
-        for (uint digit = me; digit < DIGITS; digit += GROUP)
-            status[digit] = HAS_END;
-        _Pragma("unroll 2") for (uint slot = me; slot < chunk.size; slot += GROUP) {
-            if (has_target || !HAS_INDICES)
-                target[chunk.start + slot] = source[chunk.start + slot];
-            if (HAS_INDICES)
-                indices[chunk.start + slot] = place ? origins[chunk.start + slot] : chunk.start_in_row + slot;
-        }
-        return;
-    }
-#endif
 
     UNROLLED for (uint digit = 0; digit < DIGITS; digit += TEAM) {
         seen[team][digit + lane] = 0;
@@ -299,7 +277,9 @@ KERNEL scatter_digits(SCATTER_PARAMETERS)
     }
 #if LOOKS_BACK
     for (uint digit = me; digit < DIGITS; digit += GROUP) {
-        const uint start = chunk.start_in_row ? look_back(status + digit, place) : digit ? ends[digit - 1] : 0;
+        const uint start = chunk.start_in_row ? look_back(status + digit, place)
+                           : digit            ? totals[(chunk.row * PASSES + place) * DIGITS + digit - 1]
+                                              : 0;
         status[digit] = HAS_END | (start + sizes[digit]);
         shift[digit] += start;
     }
