@@ -1,7 +1,7 @@
 # Caches that the path of one operation can look into without making a key of Python objects.
 
 cdef enum:
-    CACHE_ENTRIES = 8192
+    CACHE_ENTRIES = 32768
     SHORTCUT_BITS = 13
 
 

@@ -84,6 +84,7 @@ cdef int describe(list nodes, list values, View target, uint64_t walk, Words wor
     cdef Node node, source
     cdef Operand operand, earlier
     cdef list views = []
+    cdef bint is_any
     cdef Py_ssize_t count = len(nodes)
     words.add_number(count)
     for number in range(count):
@@ -99,7 +100,10 @@ cdef int describe(list nodes, list values, View target, uint64_t walk, Words wor
             source = operand.source
             if source.operands is not None:
                 words.add_number(source.number)
-                words.add_number(operand.offset)
+                # One part of a fill is as good as another, and a loop over its parts should not need a plan for each.
+                is_any = source.recipe.is_fill and operand.layout.role == ELEMENT
+                is_any = is_any and operand.layout.dtype is source.layout.dtype
+                words.add_number(-operand.layout.first if is_any else operand.offset)
                 continue
             if source.walk != walk:
                 source.walk, source.number = walk, len(nodes)

@@ -150,7 +150,8 @@ def _gpu_tiles(
     }
     text = skeleton("map_tiles.cl", symbols, gaps)
     parts = short_launches(tiles, group, sizes["reach"] * quick.work, target.compute_units)
-    return launches(symbols, text, sizes, parts, narrow=sizes["reach"] < 1 << 30)
+    ends = None if gaps["prefetches"] else {"width": x, "height": y}
+    return launches(symbols, text, sizes, parts, sizes["reach"] < 1 << 30, ends)
 
 
 def _prefetches(body: Body, names: Names, header: str, ahead: int) -> str:
@@ -187,7 +188,8 @@ def _cpu_runs(region: Region, names: Names, is_flat: bool, is_transposed: bool) 
         "block": _CPU_BLOCK if _blocks.has_calls(region) else _CPU_RUN,
         "run": _blocks.run(region, names, names.x, _CPU_BLOCK),
     }
-    return launches(symbols, skeleton("map_runs.cl", symbols, gaps), sizes, [(tiles, 1, {})], narrow=False)
+    text = skeleton("map_runs.cl", symbols, gaps)
+    return launches(symbols, text, sizes, [(tiles, 1, {})], False, {"width": names.x, "height": names.y})
 
 
 def _cpu_items(region: Region, names: Names, group: int) -> list[Launch]:

@@ -171,15 +171,17 @@ def _launches(
     splits = ceil_div(rows.length, form.chunk)
     sizes |= {"width": names.x.length, "height": names.y.length, "length": rows.length, "rows": rows.total}
     sizes |= {"chunk": form.chunk, "splits": splits}
+    ends = {"width": names.x, "rows": names.x} if names.planes == 1 else {}
+    ends |= {"length": names.y} if names.layers == 1 and not rows.is_kept else {}
     if not target.is_gpu:
         columns = ceil_div(names.x.length, form.width)
         sizes |= {"tile_width": form.width, "tile_columns": columns}
-        return launches(symbols, text, sizes, [(columns * splits * names.planes, 1, {})], narrow=False)
+        return launches(symbols, text, sizes, [(columns * splits * names.planes, 1, {})], False, ends)
     group = form.gaps["group"]
     groups = ceil_div(rows.total * splits, group // form.width)
     grids = short_launches(groups, group, rows.total * rows.length * rows.work, target.compute_units)
     narrow = max(rows.total, form.chunk) * (splits + group) < 1 << 30
-    return launches(symbols, text, sizes, grids, narrow, has_counter=parts is not None)
+    return launches(symbols, text, sizes, grids, narrow, ends, has_counter=parts is not None)
 
 
 def _pass_gaps(rows: Rows, form: _Form, number: int) -> dict[str, object]:

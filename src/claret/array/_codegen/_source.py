@@ -13,6 +13,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from string import Template
 from typing import Any, NamedTuple
 
+from claret.array._codegen._loops import Axis
 from claret.array._codegen._lowering import Symbols
 from claret.array._codegen._reducers import Accumulator
 from claret.array._planning._graph import Value
@@ -48,18 +49,16 @@ class Launch(NamedTuple):
     """As in `Symbols.parameters`."""
     sizes: tuple[object, ...]
     """The arguments after those, which never change. None stands for the queue's counter."""
-    length_at: int | None = None
-    """In a kernel with a single loop, which of the sizes ends it. Work-items past that end do nothing."""
+    ends: tuple[tuple[int, int], ...] = ()
+    """Loops that can be cut short, each with the place of a size that ends it. Work-items past an end do nothing."""
 
-    def shortened(self, spare: int) -> tuple[Any, ...]:
-        """The sizes for a loop of so many fewer elements."""
-        if not spare or self.length_at is None:
-            return self.sizes
+    def shortened(self, places: list[int], spare: int) -> tuple[Any, ...]:
+        """The sizes, with those at some places lowered by `spare`."""
         vectors: list[Any] = list(self.sizes)
-        vector, place = divmod(self.length_at, 8)
-        numbers = list(_SIZES.unpack(vectors[vector]))
-        numbers[place] -= spare
-        vectors[vector] = _SIZES.pack(*numbers)
+        for vector, place in (divmod(each, 8) for each in places):
+            numbers = list(_SIZES.unpack(vectors[vector]))
+            numbers[place] -= spare
+            vectors[vector] = _SIZES.pack(*numbers)
         return tuple(vectors)
 
     @property
@@ -124,11 +123,13 @@ def launches(
     sizes: dict[str, int],
     parts: Iterable[tuple[Grid, Grid, dict[str, int]]],
     narrow: bool,
+    ends: Mapping[str, Axis] | None = None,
     has_counter: bool = False,
 ) -> list[Launch]:
     """Complete a kernel. Each part is a grid, a local size and the sizes that are its own.
 
-    With `narrow`, indices have 32 bits if they fit. `counter` is a word that belongs to the queue.
+    With `narrow`, indices have 32 bits if they fit. `ends` names the sizes that may be lowered to cut
+    an axis short. `counter` is a word that belongs to the queue.
     """
     parts = list(parts)
     kernel, final, words = _renumbered(kernel)
@@ -152,13 +153,16 @@ def launches(
     name = "_".join(["xp", *[*(symbols.step_names or ["copy"])][-4:]])
     text = Text(name, kernel, tuple(filter(None, symbols.definitions)), symbols.kernel.footprint.preambles)
     arguments = tuple(symbols.parameters[name][1] for name in parameters)
-    end = "length" if symbols.kernel.reduced else "width"
-    length_at = list(values).index(end) if symbols.kernel.shape == (values.get(end),) else None
+    places = tuple(
+        (axis.loops[0], list(values).index(size))
+        for size, axis in (ends or {}).items()
+        if size in values and len(axis.loops) == 1
+    )
     found = []
     for grid, local, own in parts:
         numbers = [own.get(name, size) for name, size in values.items()] + [0] * (-len(values) % 8)
         packed = tuple(_SIZES.pack(*numbers[start : start + 8]) for start in range(0, len(numbers), 8))
-        found.append(Launch(text, grid, local, arguments, packed + (None,) * has_counter, length_at))
+        found.append(Launch(text, grid, local, arguments, packed + (None,) * has_counter, places))
     return found
 
 

@@ -4,6 +4,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) CLARET_ONE_ITEM void $name
     const index_t task = get_global_id(0), band = task / tile_columns;
     const index_t split = band % splits, z = band / splits;
     const index_t first = task % tile_columns * tile_width, count = min(tile_width, width - first);
+    if (count <= 0) return;
     const index_t start = split * chunk, end = min(start + chunk, length);
     $locate
     type@ total@[$block];

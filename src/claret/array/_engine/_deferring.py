@@ -53,7 +53,9 @@ def resolve(
         steps = [copy_as(dtype).step((kind,), workspace) for kind in kinds]
         step = steps[0] if isinstance(operation, Fill) else operation
     else:
-        step = operation.step(kinds, workspace)
+        # Loops come with ever new shapes, but with the same types.
+        typed = "step", operation, *kinds
+        step = workspace.recipes.get(typed) or workspace.recipes.put(typed, operation.step(kinds, workspace))
         dtype, inputs = step.inputs[0] if step.output is None else step.output, step.inputs
         shape = broadcast_shapes(*(view.shape for view in views))
     described = tuple(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -44,21 +45,32 @@ _Schedule = tuple[core.Stage, ...]
 
 
 class _Stage(NamedTuple):
-    launches: list[tuple[Any, Launch]]
-    """Each after the plan of its kernel."""
+    kernel: Kernel
+    launches: list[Launch]
+    plans: list[Any]
     make: Callable[[tuple[core.Enqueue, ...]], core.Stage]
-    can_shorten: bool
+
+    def ready(self, places: list[list[int]] | None = None, spare: int = 0) -> core.Stage:
+        """`places` says which sizes of each launch to lower."""
+        return self.make(
+            tuple([
+                core.Enqueue(plan, each.grid, each.local, each.arguments, each.shortened(own, spare))
+                for each, plan, own in zip(self.launches, self.plans, places or itertools.repeat([]), strict=False)
+            ])
+        )  # fmt: skip
 
 
 def plan(workspace: Workspace, key: tuple[Any, ...], queue: Queue) -> list[list[int]] | None:
     """Put the graph's schedule in the cache, or else give the groups of nodes to evaluate before trying again."""
-    if (schedule := _from_longer_vectors(workspace, key, queue)) is None:
+    if (schedule := _from_longer_arrays(workspace, key, queue)) is None:
         graph = parse(key)
         steps = frozenset(word for word in key if isinstance(word, core.Recipe))
         is_loop = graph.pending >= _FEWEST_ROUNDS * len(steps)
         if is_loop and not _deserves_build(workspace, steps, key) and (parts := rounds(graph)):
             return [[value.number for value in part] for part in parts]
-        schedule = _schedule(_build(workspace, graph, queue, steps if is_loop else None), 0)
+        schedule = tuple(
+            stage.ready() for stage in _build(workspace, graph, queue, steps if is_loop else None)
+        )
     workspace.schedules.put(key, schedule)
     return None
 
@@ -68,36 +80,28 @@ def new_counter(queue: Queue) -> Buffer:
         return Buffer(np.zeros(1, np.uint32))
 
 
-def _from_longer_vectors(workspace: Workspace, key: tuple[Any, ...], queue: Queue) -> _Schedule | None:
-    """None until the graph has come with several lengths, since a plan for the exact one leaves no work-item idle."""
-    if (found := _lengths.without_length(key)) is None:
+def _from_longer_arrays(workspace: Workspace, key: tuple[Any, ...], queue: Queue) -> _Schedule | None:
+    """None until the graph has come with several lengths, since a plan for the exact ones leaves no work-item idle."""
+    if (found := _lengths.outline(key)) is None:
         return None
-    structure, length = found
-    spare = _lengths.spare_elements(length)
-    stages = workspace.schedules.get((structure, length + spare))
-    if stages is None:
-        seen = workspace.counts.get(structure) or workspace.counts.put(structure, set())
-        if len(seen) < _EXACT_LENGTHS:
-            seen.add(length)
-            return None
+    outline, lengths = found
+    history = workspace.counts.get(outline) or workspace.counts.put(outline, _lengths.History(lengths))
+    history.add(lengths)
+    changing = history.changing
+    if history.changes < _EXACT_LENGTHS or (rounded := _lengths.lengthened(lengths, changing)) is None:
+        return None
+    longer, spare = rounded
+    name = history, longer, *changing
+    if (plans := workspace.schedules.get(name)) is None:
         graph = parse(key)
-        stages = _build(workspace, graph, queue, None) if _lengths.lengthen(graph, spare) else []
-        if not all(stage.can_shorten for stage in stages):
-            stages = []  # Remembered, so that such a graph goes straight to its exact plan.
-        workspace.schedules.put((structure, length + spare), stages)
-    return _schedule(stages, spare) or None
-
-
-def _schedule(stages: list[_Stage], spare: int) -> _Schedule:
-    return tuple(
-        make(
-            tuple(
-                core.Enqueue(plan, launch.grid, launch.local, launch.arguments, launch.shortened(spare))
-                for plan, launch in launches
-            )
-        )
-        for launches, make, _ in stages
-    )
+        stages = _build(workspace, graph, queue, None) if _lengths.lengthen(graph, key, longer) else []
+        own = set(itertools.compress(longer, changing))
+        plans = [
+            (stage, _lengths.places_to_shorten(stage.kernel, stage.launches, graph, own)) for stage in stages
+        ]
+        # Also a failure is remembered, so that such a graph goes straight to its exact plan.
+        plans = workspace.schedules.put(name, plans * all(places is not None for _, places in plans))
+    return tuple([stage.ready(places, spare) for stage, places in plans]) or None
 
 
 def _build(workspace: Workspace, graph: Graph, queue: Queue, loop: frozenset[Any] | None) -> list[_Stage]:
@@ -199,6 +203,5 @@ def _stages(
             computed=tuple(computed),
             finished=(*finished, *range(count, count := count + len(temporaries))),
         )
-        can_shorten = not (kernel.shape and launches) or launches[0].length_at is not None
-        stages.append(_Stage([(plans[each.text], each) for each in launches], make, can_shorten))
+        stages.append(_Stage(kernel, launches, [plans[each.text] for each in launches], make))
     return stages
