@@ -356,3 +356,14 @@ def test_regions_are_copied_row_by_row_on_apples_driver(fast_device):
         expected[:2, :3, :4], expected[2:, 3:, 6:] = -values[:2, :3, :4], values[region]
         np.testing.assert_array_equal(target.read(), expected)
         assert not [call.name for call in driver.calls if call.name.endswith("Rect")]
+
+
+def test_small_reads_behind_a_kernel_where_reads_block(context):
+    context._quirks = context._quirks._replace(reads_block=True)
+    add = cl.Program("kernel void add(global int *x) { x[get_global_id(0)] += get_global_id(0); }").add
+    buffer, reads = cl.Buffer(np.zeros((3, 5), np.int32)), []
+    for _ in range(3):
+        add.over(15)(buffer)
+        reads.append(buffer.read())
+    np.testing.assert_array_equal(reads, np.arange(1, 4)[:, None, None] * np.arange(15).reshape(3, 5))
+    assert len(context._kept("memory for quick reads", list)) == 1

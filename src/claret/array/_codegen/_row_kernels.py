@@ -19,12 +19,11 @@ from claret.programs.types._dtypes import DType
 
 _GPU_GROUP = 256
 _GPU_GROUPS_PER_UNIT = 8
-_GPU_WAVES = 4
+_GPU_WAVES = 8
 _GPU_COLUMNS = 128
 _GPU_FEWEST_ROUNDS = 32
 _GPU_ROUNDS_PER_LANE = 4
 _GPU_UNROLL = 32
-_GPU_PARTS_AT_ONCE = 16
 _GPU_KEPT_ROUNDS = 16
 _GPU_FEWEST_LANES = 8
 _GPU_MOST_KEPT_WORK = 100
@@ -222,7 +221,9 @@ def _gpu_gaps(
         texts.append(skeleton(form.skeleton, rows.symbols, gaps, folds, part=1))
     if parts:
         write, read = (_blocks.plain(body, names) for body in parts)
-        gaps |= {"element": read, "locate": "", "layered": 0, "unroll": _GPU_PARTS_AT_ONCE}
+        is_long = rows.length >= _GPU_UNROLL * form.width * form.chunk and len(folds) == 1
+        unroll = _GPU_UNROLL if is_long else _GPU_ROUNDS_PER_LANE
+        gaps |= {"element": read, "locate": "", "layered": 0, "unroll": unroll}
         folding = skeleton(form.skeleton, rows.symbols, gaps, folds, part=1)
         texts.append(skeleton("row_parts.cl", rows.symbols, {"write": write, "fold": folding}, folds))
 

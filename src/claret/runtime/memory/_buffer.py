@@ -299,6 +299,9 @@ class Buffer(LinearMemory, MemObject):
         large = host.nbytes >= _transfers.SMALLEST and self._host is None
         if large and _transfers.transfer(self, host, offset, write, queue, after):
             return
+        is_quick = not write and host.nbytes <= _transfers.LARGEST_QUICK_READ and self._host is None
+        if is_quick and queue._busy and self._context._quirks.reads_block:
+            return _transfers.read_behind_others(self, host, offset, queue, after)
         self._prepare_to_block(write, queue, after)
         if (event := queue._transfer(self, host, offset, write, after, True)) is not None:
             event._wait_for_transfer(host)

@@ -1,4 +1,7 @@
-"""Large transfers, on several threads. A driver copies ordinary memory on one core, which is slower than a bus."""
+"""Transfers that are faster than the driver's own.
+
+A driver copies ordinary memory on one core, which is slower than a bus, so large ones take several threads.
+"""
 
 from __future__ import annotations
 
@@ -26,6 +29,7 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
 
 SMALLEST = 16 << 20
+LARGEST_QUICK_READ = 1 << 14
 CHUNK = 4 << 20
 THREADS = min(8, os.cpu_count() or 1)
 _CHUNKS_A_THREAD = 2
@@ -47,6 +51,31 @@ def transfer(
     queue._wait_for_dependencies(buffer, write, after)
     (_stage if staged else _copy_mapped)(buffer, _values.raw_bytes(host), offset, write, queue)
     return True
+
+
+def read_behind_others(
+    buffer: Memory, host: HostArray, offset: int, queue: Queue, after: tuple[Event, ...]
+) -> None:
+    """For a driver whose reads into ordinary memory block. Waiting first would add a second trip to the device."""
+    spare: deque[HostArray] = queue._context._kept("memory for quick reads", deque)
+    try:
+        pinned = spare.pop()
+    except IndexError:
+        queue._wait_for_dependencies(
+            buffer, False, after
+        )  # Here Ctrl-C works, which it might not while pinning.
+        pinned = _pinned_if_possible(LARGEST_QUICK_READ, queue)
+    part = pinned[: host.nbytes]
+    queue._transfer(buffer, part, offset, False, after, False)._wait_for_transfer(part)
+    _values.raw_bytes(host)[:] = part
+    spare.append(pinned)
+
+
+def _pinned_if_possible(shape: _values.Shape, queue: Queue) -> HostArray:
+    try:
+        return pinned_empty(shape, np.uint8, context=queue.context)
+    except Error:
+        return np.empty(shape, np.uint8)  # Pinned memory is scarce, and only makes a transfer faster.
 
 
 @functools.cache
@@ -110,10 +139,7 @@ def _stage(buffer: Memory, data: HostArray, offset: int, write: bool, queue: Que
     try:
         chunks = spare.pop()
     except IndexError:
-        try:
-            chunks = pinned_empty(shape, np.uint8, context=queue.context)
-        except Error:
-            chunks = np.empty(shape, np.uint8)  # Pinned memory is scarce, and only makes this faster.
+        chunks = _pinned_if_possible(shape, queue)
 
     def work(thread: int, starts: Iterator[int]) -> None:
         """Copies one of its chunks while the bus moves the other."""

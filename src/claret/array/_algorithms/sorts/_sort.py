@@ -31,7 +31,7 @@ _DIGITS = 256
 _TEAM = 32
 _GPU_SIZES = ((256, 96), (256, 64), (128, 32), (32, 32))
 """The sizes to try, best first: work-items in a group, and bytes that each holds."""
-_GPU_SIZES_WITHOUT_INDICES = {4: (256, 128), 8: (256, 80)}
+_GPU_SIZES_WITHOUT_INDICES = {4: (256, 128), 8: (256, 160)}
 """Better still, by the size of an element."""
 _GROUPS_PER_UNIT = 4
 _LONGEST_ROW_TO_LOOK_BACK = 1 << 29
