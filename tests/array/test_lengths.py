@@ -142,6 +142,13 @@ def test_matrices_of_changing_shapes(fast_device, small_tiles, monkeypatch, prog
     sweep_matrix(program, [16, 17, 19, 20, 29, 30, 33, 40, 41, 65, 79, 97, 3, 66])
 
 
+@pytest.mark.parametrize("rows", [24, None])
+def test_matrices_whose_strides_change_too(each_shape, rows):
+    for n in range(80, 28, -1):
+        host = np.arange((rows or n) * n, dtype=np.float32).reshape(-1, n) % 7
+        agree(lambda m, a: (a.sum(0), a @ a[0], (a * 2).max(1)), host)
+
+
 @pytest.mark.parametrize("program", REUSED_FOR_MATRICES)
 def test_a_shape_near_earlier_ones_is_not_planned(each_shape, monkeypatch, program):
     sweep_matrix(program, [*range(50, 62), 65, 66])

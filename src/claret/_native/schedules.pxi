@@ -169,7 +169,8 @@ cdef int run(list roots, View target, Node assigned, bint only_oldest) except -1
             words.add_number(only_oldest)
             words.add_number(len(values))
             describe(nodes, values, target, walk, words)
-            if (schedule := workspace.schedules.recall(words.items, words.count)) is None:
+            schedule = workspace.schedules.recall(words.items, words.count)
+            if schedule is None and walk == walks:
                 key = words.as_tuple()
                 if (schedule := workspace.schedules.get(key)) is not None:
                     workspace.schedules.remember(words.items, words.count, key, schedule)

@@ -69,10 +69,12 @@ def lengthened(lengths: list[int], changing: list[bool]) -> tuple[tuple[int, ...
     fixed = {length for length, changes in zip(lengths, changing, strict=False) if not changes}
     if not own or min(own) <= LONGEST_UNROLLED or not fixed.isdisjoint(own):
         return None
-    whole = power_of_two(own[0])
+    # There is always a spare element, or `lengthen` could not see which strides depend on a length.
+    whole = power_of_two(own[0] + 1)
     # In a small kernel, idle work-items cost nothing.
     is_small = max(lengths) <= _loops.SMALL and len({*lengths}) == 1
-    spare = -own[0] % (whole if is_small else whole // (2 * _RANGES_PER_DOUBLING))
+    step = whole if is_small else whole // (2 * _RANGES_PER_DOUBLING)
+    spare = step - own[0] % step
     while not fixed.isdisjoint(length + spare for length in own):
         spare += 1
     return tuple([length + spare * changes for length, changes in zip(lengths, changing, strict=True)]), spare

@@ -10,7 +10,7 @@ import numpy as np
 
 from claret.programs.scalars._conversions import convert
 from claret.programs.scalars._helpers import specialise
-from claret.programs.types._dtypes import FLOAT16, SINGLE, DType, Precision, computed_as, real_type
+from claret.programs.types._dtypes import FLOAT16, SINGLE, DType, Precision, as_dtype, computed_as, real_type
 
 Kind = Any
 """An operand's dtype, or `int`, `float` or `complex` for a Python number, which adapts to the others."""
@@ -71,7 +71,7 @@ class Operation:
         if not any(isinstance(kind, np.dtype) and kind in SINGLE for kind in kinds):
             dtypes = [precision.default(dtype) for dtype in dtypes]
         for dtype in dtypes:
-            precision.check(dtype)
+            precision.check(as_dtype(dtype))  # A NumPy scalar may have a type that no array can.
         key = tuple(dtypes)
         make = self._half_step if FLOAT16 in key else self._make_step
         return self._steps.get(key) or self._steps.setdefault(key, make(key[:-1], key[-1], precision))

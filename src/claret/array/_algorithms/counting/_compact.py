@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 _GROUP = 256
 _RUN = 16
-"""As in `compact.cl`."""
+"""The bytes of one vector, which is what `compact.cl` reads."""
 _GROUPS_PER_UNIT = 8
 _MOST_TILES = 256
 """For one work-group, which keeps its loops short and its count within 32 bits."""
@@ -50,7 +50,7 @@ class Compaction:
 
 def _kernels(queue: Queue) -> _Kernels:
     names = "count_true", "list_true"
-    variant = Variant(("counting/compact.cl",), (), _GROUP, _GROUP * (8 + 2 * _RUN))
+    variant = Variant(("counting/compact.cl",), (("RUN", _RUN),), _GROUP, _GROUP * (8 + 2 * _RUN))
     variant = any_group(queue, variant, *names)
     count_true, list_true = (variant.plan(queue, name) for name in names)
     return _Kernels(count_true, list_true, variant.group, queue.device.max_compute_units * _GROUPS_PER_UNIT)

@@ -1,6 +1,5 @@
 // The positions of the true bytes of a mask. A work-group has `tiles` tiles in a row, and a work-item RUN bytes of each.
 
-#define RUN 16
 #define TILE (GROUP * RUN)
 
 // A bit for each true byte of a work-item's run.

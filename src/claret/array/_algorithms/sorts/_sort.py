@@ -52,6 +52,14 @@ class _Layout(NamedTuple):
     looks_back: bool = False
 
 
+class _Features(NamedTuple):
+    """Macros of `sort_gpu.cl`."""
+
+    warp_votes: bool
+    looks_back: bool
+    has_indices: bool
+
+
 def sort(
     queue: Queue,
     source: Buffer,
@@ -144,12 +152,12 @@ def _cpu_layout(device: Device, dtype: np.dtype[Any], rows: int, length: int) ->
 def _gpu_layout(queue: Queue, dtype: np.dtype[Any], length: int, has_indices: bool) -> _Layout | None:
     """The first size that the device can run, if any."""
     looks_back = _may_wait(queue.device) and length <= _LONGEST_ROW_TO_LOOK_BACK
-    features = _has_warp_votes(queue.device), looks_back, has_indices
+    features = _Features(_has_warp_votes(queue.device), looks_back, has_indices)
     best = None if has_indices else _GPU_SIZES_WITHOUT_INDICES.get(dtype.itemsize)
     for group, item_bytes in (best, *_GPU_SIZES) if best else _GPU_SIZES:
         items = item_bytes // max(dtype.itemsize, 4)
         row_slots = 1 << ceil_log2(group * items // 4)
-        variant = _gpu_variant(dtype, group, items, row_slots, *features)
+        variant = _gpu_variant(dtype, group, items, row_slots, features)
         if length <= row_slots:
             if variant.fits(queue, ["sort_rows"]):
                 return _Layout(variant, rows_per_group=row_slots >> ceil_log2(length))
@@ -171,12 +179,14 @@ def _has_warp_votes(device: Device) -> bool:
 
 
 @functools.cache
-def _gpu_variant(dtype: np.dtype[Any], group: int, items: int, row_slots: int, *features: bool) -> Variant:
+def _gpu_variant(
+    dtype: np.dtype[Any], group: int, items: int, row_slots: int, features: _Features
+) -> Variant:
     sizes = ("ITEMS", items), ("ROW_SLOTS", row_slots), ("TEAM", _TEAM)
-    flags = zip(("WARP_VOTES", "LOOKS_BACK", "HAS_INDICES"), map(int, features), strict=True)
+    flags = ((name.upper(), int(flag)) for name, flag in features._asdict().items())
     defines = (*_key_defines(dtype), *sizes, *flags)
     teams = group // _TEAM
-    staging = max(group * items * (dtype.itemsize + 2 * features[-1]), teams * _DIGITS * 4)
+    staging = max(group * items * (dtype.itemsize + 2 * features.has_indices), teams * _DIGITS * 4)
     tables = _DIGITS * (teams * 2 + 8 + 6)
     return Variant(("sorts/sort_keys.cl", "sorts/sort_gpu.cl"), defines, group, staging + tables)
 

@@ -47,7 +47,7 @@ KERNEL sort_rows(ROW_PARAMETERS)
         const ulong start = (first_row + (slot >> span_log2)) * count;
         if (column < count && has_target)
             target[start + column] = source[start + origins[slot]];
-        if (column < count && has_indices)
+        if (column < count && HAS_INDICES)
             indices[start + column] = origins[slot];
     }
 }

@@ -21,7 +21,6 @@ from claret.array._functions._conversion import Operand, as_array, as_arrays, co
 from claret.array._functions._folding import reduce_by
 from claret.array._functions._manipulation import stack
 from claret.array._functions._shapes import moveaxis
-from claret.array._functions._statistics import sum
 from claret.array._functions.linear import _host
 from claret.array._functions.linear._stacks import conjugate, new_like, stacked, stored
 from claret.array._semantics import _views
@@ -103,14 +102,14 @@ def _multiply_matrices(a: Array, b: Array) -> Array:
 
 
 def _dots(a: Array, b: Array, axis: int) -> Array:
-    if (dtype := a.dtype) == FLOAT16:
+    if a.dtype == FLOAT16:
         return _dots(a.astype(FLOAT32), b.astype(FLOAT32), axis).astype(FLOAT16)
-    return reduce_by(np.add, a * b, axis, dtype)
+    return summed(a * b, axis)
 
 
 def summed(products: Array, axis: _views.Axes) -> Array:
     """Unlike `sum`, it keeps the dtype."""
-    return sum(products, axis=axis, dtype=products.dtype)
+    return reduce_by(np.add, products, axis, products.dtype)
 
 
 def _of_one_dtype(
