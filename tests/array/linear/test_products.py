@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import mutually_broadcastable_shapes
 
+import claret as cl
 import claret.array as xp
 from claret.array._codegen import _shapes
 from tests.array.comparing import agree, launches, random, same, strided
@@ -112,3 +113,10 @@ def test_a_large_matrix_and_a_vector(fast_device):
         random((1500, 1501)),
         random((1501,)),
     )
+
+
+def test_a_large_product_on_a_cpu_goes_to_blas(each_shape):
+    a = np.random.default_rng(0).integers(-3, 4, (660, 660)).astype(np.float32)
+    with cl.profile() as profile:
+        agree(lambda m, a: a @ (a.T + 1), a)
+    assert any(record.kind == "host" for record in profile.records) == (not _shapes.forced)

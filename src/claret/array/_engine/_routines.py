@@ -20,6 +20,7 @@ from claret.runtime.commands._profile import span
 from claret.runtime.memory._pinned import byte_interface
 
 if TYPE_CHECKING:
+    from claret.runtime.commands._event import Event
     from claret.runtime.commands._queue import Queue
     from claret.runtime.memory._buffer import Buffer
 
@@ -47,10 +48,16 @@ def run_on_host(routine: Callable[..., object], sources: Sequence[View], targets
         return view._layout.nbytes >= _WORTH_MAPPING and host_can_work_in_place(view)
 
     with contextlib.ExitStack() as unmapping:
-        read = [_map(x, False, queue, unmapping) if is_mapped(x) else download(x) for x in sources]
+        maps: list[tuple[Event, Buffer]] = []
+        read = [_map(x, False, queue, unmapping, maps) if is_mapped(x) else download(x) for x in sources]
         written = [
-            _map(x, True, queue, unmapping) if is_mapped(x) else np.empty(x.shape, x.dtype) for x in targets
+            _map(x, True, queue, unmapping, maps) if is_mapped(x) else np.empty(x.shape, x.dtype)
+            for x in targets
         ]
+        # The last first, so that this thread sleeps only once.
+        for mapped, buffer in reversed(maps):
+            mapped.wait()
+            buffer._raise_kernel_errors()
         with np.errstate(all="ignore"), span("host", getattr(routine, "__name__", "routine")):
             routine(*read, *written)
     for view, host in zip(targets, written, strict=True):
@@ -58,7 +65,10 @@ def run_on_host(routine: Callable[..., object], sources: Sequence[View], targets
             view._storage.buffer._upload(host, 0, queue)
 
 
-def _map(view: View, writes: bool, queue: Queue, unmapping: contextlib.ExitStack) -> NDArray[Any]:
+def _map(
+    view: View, writes: bool, queue: Queue, unmapping: contextlib.ExitStack, maps: list[tuple[Event, Buffer]]
+) -> NDArray[Any]:
+    """The array may be used once the event that is added to `maps` is done."""
     buffer: Buffer = view._storage.buffer
     pointers, size = list[int](), view.dtype.itemsize
     use: dict[str, Any] = {"writes" if writes else "reads": (buffer,)}
@@ -67,8 +77,7 @@ def _map(view: View, writes: bool, queue: Queue, unmapping: contextlib.ExitStack
     unmapping.callback(
         queue._command, "clEnqueueUnmapMemObject", buffer._handle, pointers[0], **use, name="unmap"
     )
-    mapped.wait()
-    buffer._raise_kernel_errors()
+    maps.append((mapped, buffer))
     # A traceback may outlive the call, and its arrays must not point at freed memory.
     owner = SimpleNamespace(__array_interface__=byte_interface(pointers[0], buffer.nbytes), buffer=buffer)
     strides = [stride * size for stride in view._layout.strides]

@@ -37,6 +37,8 @@ class RunningQuirks(NamedTuple):
     """Its compiler passes `asm` statements in NVIDIA's PTX on, which is the only way to the matrix units."""
     started_groups_advance: bool = False
     """A work-group may spin until an earlier one writes, which the specification does not promise."""
+    products_rival_blas: bool = False
+    """Claret's kernel multiplies matrices of middling size no slower than NumPy does."""
     reads_block: bool = False
     """A read into ordinary memory may block in the enqueueing call, behind all earlier commands."""
 
@@ -57,6 +59,7 @@ _QUIRKS = {
         frees_abandoned_events=True,
         starts_abandoned_commands=True,
         borrows_sub_devices=True,
+        products_rival_blas=True,
     ),
     "nvidia": RunningQuirks(
         # Under Windows' display driver model, launches are collected into batches.

@@ -30,6 +30,7 @@ TINY = 4
 """Matrices with no longer side are multiplied element-wise and summed, which fuses with the work around it."""
 _WORTH_BLAS = 1 << 24
 """So many multiply-adds make up for waiting until the queue is empty."""
+_WORTH_BLAS_BESIDE_FAST_KERNELS = 1 << 28
 _WORTH_BLAS_WITH_VECTOR = 1 << 21
 _LARGEST_FOR_KERNEL = 16**3
 _FUSED_ON_GPU = 1 << 21
@@ -92,7 +93,11 @@ def _multiply_matrices(a: Array, b: Array) -> Array:
     # Each element is read many times, so a copy costs less than reading scattered memory.
     a = a if 1 in left.strides[-2:] else _views.copy(a)
     b = b if 1 in right.strides[-2:] else _views.copy(b)
-    is_large = terms >= _WORTH_BLAS and m * k * n > _LARGEST_FOR_KERNEL
+    has_fast_kernels = workspace.context._quirks.products_rival_blas
+    is_large = (
+        terms >= (_WORTH_BLAS_BESIDE_FAST_KERNELS if has_fast_kernels else _WORTH_BLAS)
+        and m * k * n > _LARGEST_FOR_KERNEL
+    )
     if is_large and a.dtype.kind in "fc" and _host.host_can_work_in_place(a):
         run_on_host(np.matmul, [a, b], [result])
     elif result.size:
