@@ -317,5 +317,5 @@ def test_a_remainder_near_one_or_two_periods_is_exact(device):
 
 @pytest.mark.skipif(np.dtype(np.longdouble).itemsize == 8, reason="longdouble is float64 here")
 def test_a_scalar_of_a_type_that_no_array_has(quick_device):
-    with pytest.raises(TypeError, match="float128|longdouble"):
+    with pytest.raises(TypeError, match="floats of up to 64 bits"):
         np.longdouble(2) + xp.ones(3, "f")
