@@ -26,7 +26,7 @@ _GPU_ROUNDS_PER_LANE = 4
 _GPU_UNROLL = 32
 _GPU_KEPT_ROUNDS = 16
 _GPU_FEWEST_LANES = 8
-_GPU_MOST_KEPT_WORK = 100
+_GPU_MOST_UNROLLED_WORK = 100
 _GPU_LARGE = 1 << 22
 # Some drivers cut a work-item short after 65535 rounds of its loops, and displays stall while it runs.
 _GPU_MOST_ROUNDS = 1 << 14
@@ -94,7 +94,7 @@ def row_launches(
 def _fits_registers(rows: Rows, target: Target) -> bool:
     is_plain = rows.lie_along and rows.names.layers == 1 and not (rows.is_small or rows.is_ordered)
     is_short = 2 * _GPU_FEWEST_LANES <= rows.length <= _gpu_group(rows, target) * _GPU_KEPT_ROUNDS
-    return len(rows.passes) > 1 and is_plain and is_short and rows.work <= _GPU_MOST_KEPT_WORK
+    return len(rows.passes) > 1 and is_plain and is_short and rows.work <= _GPU_MOST_UNROLLED_WORK
 
 
 def _form(rows: Rows, target: Target, may_split: bool) -> _Form:
@@ -123,7 +123,7 @@ def _form(rows: Rows, target: Target, may_split: bool) -> _Form:
         groups = target.compute_units * _GPU_GROUPS_PER_UNIT * (_GPU_WAVES if rows.lie_along else 1)
         wanted = groups * (group // lanes) // rows.total
         rounds = min(max(ceil_div(length, lanes * max(wanted, 1)), _GPU_FEWEST_ROUNDS), _GPU_MOST_ROUNDS)
-        unroll = _GPU_ROUNDS_PER_LANE if rows.work <= 100 else 1
+        unroll = _GPU_ROUNDS_PER_LANE if rows.work <= _GPU_MOST_UNROLLED_WORK else 1
         if rows.is_simple and length >= _GPU_UNROLL // 2 * lanes:
             unroll = _GPU_UNROLL if length >= _GPU_UNROLL * lanes else _GPU_UNROLL // 2
         chunk = power_of_two(rounds) * lanes if may_split else length

@@ -65,7 +65,8 @@ def lower_rows(
     symbols.unrolled = unrolled
     folded = [value for value in kernel.members if kernel.is_folded(value)]
     whole = [value for value in kernel.outputs if kernel.is_whole(value)]
-    # On a CPU, a costly value that a later pass needs again waits in that pass's output. A GPU computes it faster.
+    # On a CPU, a costly value that a later pass needs again waits in that pass's output. A GPU keeps it in a
+    # register, or computes it again.
     candidates = [] if target.is_gpu else [(out, each) for out in whole for each in _costly_sources(out)]
     kept: dict[Value, tuple[Value, int]] = {}
     bodies: list[Body] = []

@@ -99,8 +99,9 @@ def _from_longer_arrays(workspace: Workspace, key: tuple[Any, ...], queue: Queue
         plans = [
             (stage, _lengths.places_to_shorten(stage.kernel, stage.launches, graph, own)) for stage in stages
         ]
-        # Also a failure is remembered, so that such a graph goes straight to its exact plan.
-        plans = workspace.schedules.put(name, plans * all(places is not None for _, places in plans))
+        if any(places is None for _, places in plans):
+            plans = []  # Remembered too, so that such a graph goes straight to its exact plan.
+        workspace.schedules.put(name, plans)
     return tuple([stage.ready(places, spare) for stage, places in plans]) or None
 
 

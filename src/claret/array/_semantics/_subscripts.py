@@ -159,7 +159,7 @@ def _select(view: View, items: tuple[Any, ...]) -> Selection:
 
 def _picks(view: View, item: Any, axis: int) -> list[Pick]:
     workspace = view._layout.workspace
-    if isinstance(item, View) and item._layout.workspace is not workspace:
+    if isinstance(item, View):
         common_workspace([view, item])
     if item.dtype == BOOL:
         # A single boolean picks from a new axis of length 1.

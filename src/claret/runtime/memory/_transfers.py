@@ -61,9 +61,8 @@ def read_behind_others(
     try:
         pinned = spare.pop()
     except IndexError:
-        queue._wait_for_dependencies(
-            buffer, False, after
-        )  # Here Ctrl-C works, which it might not while pinning.
+        # Here Ctrl-C works, which it might not while pinning.
+        queue._wait_for_dependencies(buffer, False, after)
         pinned = _pinned_if_possible(LARGEST_QUICK_READ, queue)
     part = pinned[: host.nbytes]
     queue._transfer(buffer, part, offset, False, after, False)._wait_for_transfer(part)

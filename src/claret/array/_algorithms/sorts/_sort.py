@@ -178,7 +178,6 @@ def _has_warp_votes(device: Device) -> bool:
     )
 
 
-@functools.cache
 def _gpu_variant(
     dtype: np.dtype[Any], group: int, items: int, row_slots: int, features: _Features
 ) -> Variant:
