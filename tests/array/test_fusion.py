@@ -244,13 +244,19 @@ def test_what_runs_as_one_kernel(fast_device, expression):
         np.testing.assert_allclose(np.asarray(ours), theirs, rtol=1e-5, atol=1e-6)
 
 
-def test_a_loop_with_a_branch_stops_building(context, kernels):
-    host, rng = np.ones(8, np.float32), np.random.default_rng(0)
+def test_a_loop_with_a_branch_stops_building(context, kernels, monkeypatch):
+    # How many kernels a build has depends on how many arguments the device allows.
+    builds, add = [], _programs.add
+    monkeypatch.setattr(_programs, "add", lambda *arguments: builds.append(None) or add(*arguments))
+    host, rng, counts = np.ones(8, np.float32), np.random.default_rng(0), []
     x = xp.asarray(host)
-    for halves in rng.random(10_000) < 0.5:
-        host, x = (each * 0.5 if halves else each + 1 for each in (host, x))
-    same(x, host)
-    assert len(kernels) <= 12
+    for rounds in (1000, 9000):
+        for halves in rng.random(rounds) < 0.5:
+            host, x = (each * 0.5 if halves else each + 1 for each in (host, x))
+        same(x, host)
+        counts.append(len(kernels))
+    assert len(builds) <= 6
+    assert counts[0] == counts[1]
 
 
 def test_kernels_that_are_no_longer_used_are_dropped(quick_device, monkeypatch):

@@ -90,7 +90,7 @@ def test_a_hard_struct_is_where_the_kernel_writes(device, compilations, capfd):
     assert capfd.readouterr() == ("", "")
 
 
-def test_types_that_no_kernel_takes(fast_device, compilations):
+def test_types_that_no_kernel_takes(fast_device, compilations, cached_binaries):
     program = cl.Program(HARD)
     assert program.dtype("Packed") == np.dtype(
         {"names": ["tag", "count"], "formats": ["i1", "i4"], "offsets": [0, 2], "itemsize": 6}
