@@ -144,7 +144,7 @@ def test_a_stencil_prefetches_only_its_own_arrays(simulator, monkeypatch):
     monkeypatch.setattr(_programs, "_replacements", lambda device: [as_a_load])
     monkeypatch.setattr(_shapes, "forced", True)
     monkeypatch.setattr(_loops, "SMALL", 8)
-    monkeypatch.setattr(_map_kernels, "_GPU_RESIDENT", 16)
+    monkeypatch.setattr(_shapes, "_RESIDENT", 16)
     sources, add = [], _programs.add
     monkeypatch.setattr(
         _programs, "add", lambda source, *rest: (sources.append(source), add(source, *rest))[1]

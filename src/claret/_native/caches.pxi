@@ -73,31 +73,3 @@ cdef inline Py_ssize_t place_of(const int64_t* words, Py_ssize_t count) noexcept
     for index in range(count):
         mixed = ((mixed >> 32) ^ mixed ^ <uint64_t>words[index]) * 0x9E3779B97F4A7C15ULL
     return mixed >> (64 - SHORTCUT_BITS)
-
-
-@cython.final
-@cython.no_gc
-cdef class Words:
-    """A key of any length, as it is put together: numbers are odd words, and addresses even ones."""
-
-    cdef int64_t* items
-    cdef Py_ssize_t count, room
-
-    def __dealloc__(self):
-        free(self.items)
-
-    cdef inline int add(self, int64_t word) except -1:
-        cdef void* larger
-        if self.count == self.room:
-            if not (larger := realloc(self.items, (2 * self.room + 64) * sizeof(int64_t))):
-                raise MemoryError
-            self.items, self.room = <int64_t*>larger, 2 * self.room + 64
-        self.items[self.count] = word
-        self.count += 1
-        return 0
-
-    cdef inline int add_number(self, int64_t number) except -1:
-        return self.add(2 * number + 1)
-
-    cdef tuple as_tuple(self):
-        return tuple([word >> 1 if word & 1 else <object><void*><uintptr_t>word for word in self.items[: self.count]])

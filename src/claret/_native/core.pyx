@@ -14,11 +14,11 @@ from cpython.exc cimport PyErr_CheckSignals
 from cpython.float cimport PyFloat_AsDouble
 from cpython.long cimport PyLong_AsLongLongAndOverflow, PyLong_AsUnsignedLongLongMask
 from cpython.object cimport PyObject
-from cpython.ref cimport Py_INCREF
+from cpython.ref cimport Py_INCREF, Py_XDECREF
 from cpython.tuple cimport PyTuple_GetItem
 from libc.math cimport INFINITY, isinf
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t, uintptr_t
-from libc.stdlib cimport calloc, free, llabs, malloc, realloc
+from libc.stdlib cimport calloc, free, llabs, malloc, qsort
 from libc.string cimport memcmp, memcpy, strlen
 
 cdef extern from "host.h" nogil:
@@ -55,6 +55,7 @@ include "plans.pxi"
 include "launches.pxi"
 include "pool.pxi"
 include "caches.pxi"
+include "vectors.pxi"
 include "layouts.pxi"
 include "nodes.pxi"
 include "schedules.pxi"

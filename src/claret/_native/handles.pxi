@@ -144,32 +144,19 @@ cdef class Handle:
                 warn_unreleased(self.function, code)
 
 
-cdef enum:
-    RECENT_KERNELS = 8
+@cython.final
+@cython.no_gc
+cdef class Turns:
+    """A reentrant lock that costs no call while only one thread wants it. The GIL guards the counters."""
 
-
-cdef class ContextBase:
-    cdef readonly Table _table
-    cdef readonly Tally _tally
-    cdef public Handle _live  # None once released.
-    cdef public QueueBase _default_queue
-    cdef public bint _may_abandon  # A user event has failed, or another library's might.
-    cdef public bint _holds_gated, _joins_gated  # Remedies of abandoning.pxi.
-    cdef public object _read_check  # Set while a kernel may have left an error, which calling this raises.
-    cdef list recent
-    cdef str last_kernel
-    cdef size_t recent_count
-    # Commands are submitted one at a time, so that a kernel's arguments and the record of who last used
-    # each memory agree with the driver's order. The GIL guards the counters; `lock` is only for waiting.
-    cdef Lock lock
+    cdef Table table
+    cdef Lock lock  # Only for waiting.
     cdef unsigned long holder
     cdef int depth, waiters
     cdef bint lock_taken
 
-    def __cinit__(self):
-        self._tally = Tally()
-        self.recent = [None] * RECENT_KERNELS
-        self.lock = PyThread_allocate_lock()
+    def __cinit__(self, Table table):
+        self.table, self.lock = table, PyThread_allocate_lock()
         if self.lock == NULL:
             raise MemoryError
 
@@ -177,24 +164,11 @@ cdef class ContextBase:
         if self.lock != NULL:
             PyThread_free_lock(self.lock)
 
-    def _bind(self, Table table not None):
-        self._table = table
-
-    def _recent_kernels(self):
-        """Names of the last kernels launched, oldest first."""
-        cut = self.recent_count % RECENT_KERNELS
-        return [name for name in self.recent[cut:] + self.recent[:cut] if name is not None]
-
-    def _quick_queue(self):
-        return quick_queue(self)
-
-    def _between_commands(self, action):
-        """Call `action()` while no other thread is submitting."""
+    def __enter__(self):
         self.enter()
-        try:
-            action()
-        finally:
-            self.leave()
+
+    def __exit__(self, kind, error, traceback):
+        self.leave()
 
     cdef inline int enter(self) except -1:
         cdef unsigned long me = PyThread_get_thread_ident()
@@ -212,8 +186,8 @@ cdef class ContextBase:
         self.waiters += 1
         try:
             while not taken:
-                if self._table.closed:  # After a fork the holder is gone.
-                    raise self._table.api.closed_error()
+                if self.table.closed:  # After a fork the holder is gone.
+                    raise self.table.api.closed_error()
                 PyErr_CheckSignals()
                 with nogil:
                     taken = PyThread_acquire_lock_timed(self.lock, 50_000, 0)
@@ -227,6 +201,47 @@ cdef class ContextBase:
         if not self.depth and self.lock_taken:
             self.lock_taken = False
             PyThread_release_lock(self.lock)
+
+
+cdef enum:
+    RECENT_KERNELS = 8
+
+
+cdef class ContextBase:
+    cdef readonly Table _table
+    cdef readonly Tally _tally
+    cdef public Handle _live  # None once released.
+    cdef public QueueBase _default_queue
+    cdef public bint _may_abandon  # A user event has failed, or another library's might.
+    cdef public bint _holds_gated, _joins_gated  # Remedies of abandoning.pxi.
+    cdef public object _read_check  # Set while a kernel may have left an error, which calling this raises.
+    cdef list recent
+    cdef str last_kernel
+    cdef size_t recent_count
+    # Commands are submitted one at a time, so that a kernel's arguments and the record of who last used
+    # each memory agree with the driver's order.
+    cdef Turns turns
+
+    def __cinit__(self):
+        self._tally = Tally()
+        self.recent = [None] * RECENT_KERNELS
+        self.turns = Turns(None)
+
+    def _bind(self, Table table not None):
+        self._table = self.turns.table = table
+
+    def _recent_kernels(self):
+        """Names of the last kernels launched, oldest first."""
+        cut = self.recent_count % RECENT_KERNELS
+        return [name for name in self.recent[cut:] + self.recent[:cut] if name is not None]
+
+    def _quick_queue(self):
+        return quick_queue(self)
+
+    def _between_commands(self, action):
+        """Call `action()` while no other thread is submitting."""
+        with self.turns:
+            action()
 
     cdef int fail(self, int32_t code, int function) except -1:
         name = FUNCTION_NAMES[function]

@@ -13,7 +13,7 @@ cdef enum:
 @cython.no_gc_clear
 cdef class WorkspaceBase:
     cdef public ContextBase context
-    cdef object _lock, acquire, release
+    cdef public Turns lock  # Held while work is enqueued or memory is written, but never during a wait.
     cdef public double memory
     cdef readonly Cache recipes, schedules, counts
     cdef Cache layouts
@@ -24,15 +24,6 @@ cdef class WorkspaceBase:
 
     def __cinit__(self):
         self.recipes, self.schedules, self.counts, self.layouts = Cache(), Cache(), Cache(), Cache()
-
-    @property
-    def lock(self):
-        """Held while work is enqueued or memory is written, but never during a wait."""
-        return self._lock
-
-    @lock.setter
-    def lock(self, lock):
-        self._lock, self.acquire, self.release = lock, lock.acquire, lock.release
 
     cpdef Layout layout(self, dtype, tuple shape, tuple strides=None, int role=ELEMENT):
         """Without `strides`, a contiguous one."""
@@ -111,6 +102,7 @@ cpdef int overlap(Layout one, int64_t offset, Layout other, int64_t other_offset
         or (other_offset + other.last + 1) * other.itemsize <= (offset + one.first) * one.itemsize
     ):
         return DISJOINT
+    cdef int axis
     cdef int64_t period, start, other_start, span, other_span
     if one.itemsize == other.itemsize:
         # Two columns, or the even and the odd elements, cover different parts of each period of some stride.

@@ -58,6 +58,7 @@ cdef class Recipe:
 
 @cython.final
 @cython.no_gc_clear
+@cython.freelist(64)
 cdef class Operand:
     """A view of one node as another reads it, and an entry in the list of the first one's readers."""
 
@@ -88,6 +89,7 @@ cdef class Operand:
 
 @cython.final
 @cython.no_gc_clear
+@cython.freelist(32)
 cdef class Node:
     cdef Layout layout
     cdef Recipe recipe
@@ -401,11 +403,11 @@ cpdef Storage defer(operation, tuple operands, WorkspaceBase workspace=None):
 
 cdef Py_ssize_t count_pending(Node node) except -1:
     """`pending` may count twice what is shared, and count what has been stored since. This makes it exact."""
-    cdef list found = []
+    cdef Words found = new_words(True)
     gather_behind(node, found, next_walk())
-    node.pending, node.oldest = len(found), node.serial
-    for each in found:
-        node.oldest = min(node.oldest, (<Node>each).serial)
+    node.pending, node.oldest = found.count, node.serial
+    for index in range(found.count):
+        node.oldest = min(node.oldest, (<Node>found.at(index)).serial)
     return node.pending
 
 
@@ -415,7 +417,7 @@ cdef inline uint64_t next_walk() noexcept:
     return walks
 
 
-cdef int gather_behind(Node node, list found, uint64_t walk) except -1:
+cdef int gather_behind(Node node, Words found, uint64_t walk) except -1:
     """Add the pending nodes that it needs, and itself, unless this walk has met them."""
     if node.operands is not None and node.walk != walk:
         node.walk, node.flags = walk, 0

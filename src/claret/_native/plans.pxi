@@ -216,7 +216,7 @@ cdef class PlanBase:
         has_handle[0] = False
         if kernel is None:
             raise ReleasedError("this kernel's Context was released")
-        context.enter()
+        context.turns.enter()
         try:
             queue_handle = queue.handle()
             if not self.set_arguments(kernel, context, arguments, checked):
@@ -253,7 +253,7 @@ cdef class PlanBase:
                 if slot.held is not None:
                     slot.usage = None
                     slot.held = None
-            context.leave()
+            context.turns.leave()
         has_handle[0] = not skips
         if is_capturing():
             capture.launched(self, queue, (<char*>extent)[: sizeof(Range)], arguments)
@@ -295,7 +295,11 @@ cdef class PlanBase:
         for index in range(self.slot_count):
             slot, argument = <Slot>self.slot_array[index], <object>PyTuple_GetItem(arguments, index)
             function, size, source, memorable = SET_ARG, slot.size, &value, True
-            if FLOAT <= slot.kind <= INTEGER and slot.pack(argument, checked, &value):
+            if type(argument) is bytes and not checked:
+                if slot.is_set and argument is slot.current_bytes and not self.shared:
+                    continue
+                size, source, memorable = len(<bytes>argument), <const char*>argument, False
+            elif FLOAT <= slot.kind <= INTEGER and slot.pack(argument, checked, &value):
                 pass
             elif isinstance(argument, ArgumentBase):
                 memory = <ArgumentBase>argument
@@ -318,10 +322,6 @@ cdef class PlanBase:
                 if checked and max(local_bytes, (<LocalBase>argument)._count) > self.local_room:
                     return False
                 value.bits, source = size, NULL
-            elif not checked and type(argument) is bytes:
-                if slot.is_set and argument is slot.current_bytes and not self.shared:
-                    continue
-                size, source, memorable = len(<bytes>argument), <const char*>argument, False
             elif isinstance(argument, TracedBase):
                 return self.set_arguments(kernel, context, tuple([untraced(each) for each in arguments]), checked)
             else:

@@ -14,10 +14,8 @@ cdef class PoolBase:
         cdef Bin each
         if self._cached > keep:
             for each in list(self._bins.values()):
-                while self._cached > keep and each.free:
-                    self._cached -= each.size
-                    self._reserved -= each.size
-                    each.owned.pop(id(each.free.pop()), None)
+                while self._cached > keep and (each.last is not None or each.free):
+                    each.forget(each.take())
 
 
 @cython.final
@@ -27,7 +25,8 @@ cdef class Bin:
 
     cdef PoolBase pool
     cdef readonly size_t size
-    cdef list free
+    cdef object last  # The one that was freed last, if it is still free. A list that empties costs a reallocation.
+    cdef list free  # The others.
     # Those in use too. Else the garbage collector, freeing an array in a cycle, would also clear its buffer.
     cdef dict owned
 
@@ -35,15 +34,18 @@ cdef class Bin:
         self.pool, self.size, self.free, self.owned = pool, size, [], {}
 
     cpdef take(self):
-        if not self.free:
+        if self.last is None and not self.free:
             buffer = self.pool._allocate(self.size)
             self.owned[id(buffer)] = buffer
             return buffer
         self.pool._cached -= self.size
-        return self.free.pop()
+        buffer, self.last = self.last, None
+        return self.free.pop() if buffer is None else buffer
 
     cpdef put(self, buffer):
-        self.free.append(buffer)
+        if self.last is not None:
+            self.free.append(self.last)
+        self.last = buffer
         self.pool._cached += self.size
         if self.pool._cached > self.pool._most_cached:
             self.pool._trim(self.pool._most_cached)

@@ -86,6 +86,7 @@ cdef class QueueBase:
     cdef EventBase promised
     cdef int ignored_events
     cdef object counter  # A buffer of one word for array kernels, which is 0 between them.
+    cdef bint ran_backward  # The last array kernel that can run either way.
 
     def _bind(self, ContextBase context not None, device, int64_t target, *, bint out_of_order,
               bint synchronous, bint shares_cores, bint flush_runs_commands, bint needs_flushing,
@@ -135,11 +136,11 @@ cdef class QueueBase:
         if self.flush_runs_commands:
             if self.is_gated():
                 return False
-            context.enter()
+            context.turns.enter()
         with nogil:
             code = (<Unary>handle.table.functions[FLUSH])(handle.pointer)
         if self.flush_runs_commands:
-            context.leave()
+            context.turns.leave()
         if code:
             context.fail(code, FLUSH)
         self.flushed = max(self.flushed, submitted)
@@ -186,7 +187,7 @@ cdef class QueueBase:
         """Give a marker's handle to an event that has none."""
         cdef Handle handle
         cdef int32_t code
-        self._context.enter()
+        self._context.turns.enter()
         try:
             if event is None or (event is not self.unmarked and event is not self.promised):
                 return 0
@@ -204,7 +205,7 @@ cdef class QueueBase:
             else:
                 self.promised, self.ignored_events = None, 0
         finally:
-            self._context.leave()
+            self._context.turns.leave()
         return 0
 
     cdef inline WaitList wait_list(self, list waits, tuple after):
@@ -311,7 +312,7 @@ cdef class QueueBase:
         for index, memory in enumerate(reads + writes):
             uses.append((memory._usage, index >= len(reads), memory._live))  # The handle, to keep it alive.
             self.check(memory)
-        self._context.enter()
+        self._context.turns.enter()
         try:
             for usage, write, _ in uses:
                 found = usage.collect(self, write, found)
@@ -321,7 +322,7 @@ cdef class QueueBase:
             for usage, write, _ in uses:
                 usage.record(event, write)
         finally:
-            self._context.leave()
+            self._context.turns.leave()
         if kind is not None:
             self.conclude(event, kind, name, nbytes)
         return event
@@ -353,7 +354,7 @@ cdef class QueueBase:
         if is_capturing():
             capture.refuse_command("write" if write else "read")
         may_block = may_block and nbytes <= SHORT_TRANSFER and recorder is None and not self._shared
-        self._context.enter()
+        self._context.turns.enter()
         try:
             waits = self.wait_list(usage.collect(self, write, None), after)
             if not may_block or waits.count or self.completed != self.submitted or self._out_of_order:
@@ -375,7 +376,7 @@ cdef class QueueBase:
             self.accept(event, waits)
             usage.record(event, write)
         finally:
-            self._context.leave()
+            self._context.turns.leave()
         try:
             self.conclude(event, "transfer", "write" if write else "read", nbytes)
         except BaseException:

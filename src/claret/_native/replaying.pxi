@@ -266,7 +266,7 @@ cdef class BurstStep(Step):
     cdef int run(self, list values, list unconcluded) except -1:
         cdef tuple arguments = self.arguments(values, True)
         cdef Py_ssize_t done = 0
-        self.queue._context.enter()
+        self.queue._context.turns.enter()
         try:
             if self.is_ready(arguments):
                 done = self.enqueue(arguments)
@@ -279,7 +279,7 @@ cdef class BurstStep(Step):
                 if self.changes == before:
                     self.last = [serial_of(each) if isinstance(each, ArgumentBase) else each for each in arguments]
         finally:
-            self.queue._context.leave()
+            self.queue._context.turns.leave()
         return True
 
     cdef bint is_ready(self, tuple arguments) except -1:

@@ -5,37 +5,47 @@ cdef enum:
     MOST_DESCRIBED = 2 * MOST_PENDING
     ROOTS_AT_ONCE = 16
     HARMLESS_BYTES = 1 << 20
+    ZERO_SOURCE = 1 << 30
+
+NO_OFFSET = ZERO_SOURCE  # The source of an argument that is always 0.
 
 
 @cython.final
 cdef class Enqueue:
     """One launch. Its kernel takes the buffers and values that `sources` name, and then `sizes`.
 
-    None among those stands for the queue's counter.
+    None among those stands for the queue's counter. Of the launches on a queue that have `backward` sizes, every
+    other one takes those.
     """
 
     cdef PlanBase plan
     cdef Range extent
-    cdef tuple sources, sizes  # A source counts among the values, or if negative, among the nodes.
+    cdef Numbers sources  # Each counts among the values, or if negative, among the nodes.
+    cdef tuple sizes, backward
 
-    def __init__(self, PlanBase plan not None, grid, local, tuple sources, tuple sizes):
-        self.plan, self.sources, self.sizes = plan, sources, sizes
+    def __init__(self, PlanBase plan not None, grid, local, tuple sources, tuple sizes, tuple backward=None):
+        self.plan, self.sources, self.sizes, self.backward = plan, Numbers(sources), sizes, backward
         if not parse_range(grid, local, None, &self.extent) or len(sources) + len(sizes) != plan.slot_count:
             raise ValueError(f"{plan.name} cannot run over {grid} with these arguments")
 
-    cdef inline tuple arguments(self, list nodes, list values, QueueBase queue):
-        cdef Py_ssize_t source, count = len(self.sources)
+    cdef inline tuple arguments(self, Words nodes, Words values, QueueBase queue):
+        cdef Py_ssize_t index, source, count = self.sources.count
+        cdef tuple sizes = self.sizes
+        if self.backward is not None:
+            queue.ran_backward = not queue.ran_backward
+            sizes = self.backward if queue.ran_backward else sizes
         arguments = PyTuple_New(self.plan.slot_count)
         for index in range(self.plan.slot_count):
-            if index < count:
-                source = <object>PyTuple_GetItem(self.sources, index)
-                each = (<Node>nodes[~source]).buffer if source < 0 else values[source]
-            else:
-                each = <object>PyTuple_GetItem(self.sizes, index - count)
+            if index >= count:
+                each = <object>PyTuple_GetItem(sizes, index - count)
                 if each is None:
                     if queue.counter is None:
                         queue.counter = rules.new_counter(queue)
                     each = queue.counter
+            elif (source := self.sources.items[index]) < 0:
+                each = (<Node>nodes.at(~source)).buffer
+            else:
+                each = 0 if source == ZERO_SOURCE else <object>values.at(source)
             Py_INCREF(each)
             PyTuple_SetItem(arguments, index, <PyObject*>each)
         return <tuple>arguments
@@ -45,50 +55,57 @@ cdef class Enqueue:
 cdef class Stage:
     """The launches that store some nodes. Nodes are given by their numbers."""
 
-    cdef tuple launches, stored, temporaries, computed, finished
+    cdef tuple launches, temporaries
+    cdef Numbers stored, computed, finished
 
     def __init__(self, tuple launches, tuple stored, tuple temporaries, tuple computed, tuple finished):
-        self.launches, self.stored, self.temporaries = launches, stored, temporaries
-        self.computed = computed  # On the way, without being stored.
-        self.finished = finished  # No later stage needs them.
+        self.launches, self.stored, self.temporaries = launches, Numbers(stored), temporaries
+        self.computed = Numbers(computed)  # On the way, without being stored.
+        self.finished = Numbers(finished)  # No later stage needs them.
 
 
-cdef list gather_related(list roots, uint64_t walk):
+cdef int by_serial(const void* one, const void* other) noexcept nogil:
+    cdef uint64_t first = (<Node><void*><uintptr_t>(<const int64_t*>one)[0]).serial
+    cdef uint64_t second = (<Node><void*><uintptr_t>(<const int64_t*>other)[0]).serial
+    return (first > second) - (first < second)
+
+
+cdef Words gather_related(list roots, uint64_t walk):
     """The pending nodes behind the roots, and those that share work with them, in the program's order."""
-    cdef list nodes = []
+    cdef Words nodes = new_words(True)
     cdef Node node
     cdef Py_ssize_t done = 0
     cdef void* link
     for node in roots:
         gather_behind(node, nodes, walk)
         node.flags = WANTED
-    while done < len(nodes):
-        node = <Node>nodes[done]
+    while done < nodes.count:
+        node = <Node>nodes.at(done)
         done += 1
         link = NULL if node.flags or node.recipe.is_fill else node.first_reader
-        while link and len(nodes) < MOST_DESCRIBED:
+        while link and nodes.count < MOST_DESCRIBED:
             gather_behind(<Node>(<Operand>link).reader, nodes, walk)
             link = (<Operand>link).next
         if link or node.held:
             node.flags |= HELD
     if done > 1:
-        nodes.sort()
+        qsort(nodes.items, done, sizeof(int64_t), by_serial)
     return nodes
 
 
-cdef int describe(list nodes, list values, View target, uint64_t walk, Words words) except -1:
+cdef int describe(Words nodes, Words values, View target, uint64_t walk, Words words) except -1:
     """Complete the key of a schedule, which is all that the planner learns. `_planning._graph.parse` reads it.
 
     Stored nodes are added to `nodes`. What may differ between two runs of a schedule goes to `values`.
     """
     cdef Node node, source
     cdef Operand operand, earlier
-    cdef list views = []
+    cdef Words views = new_words(False)  # The operands whose offsets are among the values.
     cdef bint is_any
-    cdef Py_ssize_t count = len(nodes)
+    cdef Py_ssize_t count = nodes.count
     words.add_number(count)
     for number in range(count):
-        node = <Node>nodes[number]
+        node = <Node>nodes.at(number)
         node.number = number
         words.add(address_of(node.recipe))
         words.add_number(node.flags + COMPUTED * (0 if node.recipe.is_fill else node.times_computed))
@@ -106,21 +123,21 @@ cdef int describe(list nodes, list values, View target, uint64_t walk, Words wor
                 words.add_number(-operand.layout.first if is_any else operand.offset)
                 continue
             if source.walk != walk:
-                source.walk, source.number = walk, len(nodes)
+                source.walk, source.number = walk, nodes.count
                 nodes.append(source)
                 words.add_number(source.number)
                 words.add(address_of(source.layout))
                 words.add_number(source.held)
             else:
                 words.add_number(source.number)
-            for seen in range(len(views)):
-                earlier = <Operand>views[seen]
+            for seen in range(views.count):
+                earlier = <Operand>views.at(seen)
                 if earlier.source is source and earlier.layout is operand.layout and earlier.offset == operand.offset:
                     words.add_number(earlier.place)
                     break
             else:
                 views.append(operand)
-                operand.place = len(values)
+                operand.place = values.count
                 words.add_number(operand.place)
                 words.add_number(DISJOINT if target is None else overlap_with(operand, target))
                 values.append(source.traced_offset(operand.layout, operand.offset))
@@ -144,11 +161,11 @@ cdef int run(list roots, View target, Node assigned, bint only_oldest) except -1
     """
     cdef WorkspaceBase workspace = (<Node>roots[0]).layout.workspace
     cdef QueueBase queue = WorkspaceBase.queue(workspace)
-    cdef list nodes, values
+    cdef Words nodes, values
     cdef uint64_t walk
-    cdef Words words = Words.__new__(Words)
-    release = workspace.release
-    workspace.acquire()
+    cdef Words words = new_words(False)
+    cdef Turns lock = workspace.lock
+    lock.enter()
     try:
         release_retained(workspace, roots)
         while True:
@@ -163,11 +180,14 @@ cdef int run(list roots, View target, Node assigned, bint only_oldest) except -1
                     if type(each) is Operand:
                         (<Operand>each).source.flags |= ASSIGNED
                 each = None
-            values = [] if target is None else [target.storage.node.buffer, target.traced_offset()]
+            values = new_words(True)
+            if target is not None:
+                values.append(target.storage.node.buffer)
+                values.append(target.traced_offset())
             words.count = 0
             words.add_number(queue._target)
             words.add_number(only_oldest)
-            words.add_number(len(values))
+            words.add_number(values.count)
             describe(nodes, values, target, walk, words)
             schedule = workspace.schedules.recall(words.items, words.count)
             if schedule is None and walk == walks:
@@ -180,24 +200,25 @@ cdef int run(list roots, View target, Node assigned, bint only_oldest) except -1
                 return execute(<tuple>schedule, nodes, values, queue)
             # Planning runs Python, so the graph is described again afterwards.
             if (parts := rules.plan(workspace, key, queue)) is not None:
-                parts, nodes = [[nodes[number] for number in part] for part in reversed(parts)], None
+                parts, nodes = [[<Node>nodes.at(number) for number in part] for part in reversed(parts)], None
                 while parts:
                     run(parts.pop(), None, None, False)
                 if only_oldest:
                     return 0
     finally:
-        release()
+        lock.leave()
 
 
-cdef int execute(tuple schedule, list nodes, list values, QueueBase queue) except -1:
+cdef int execute(tuple schedule, Words nodes, Words values, QueueBase queue) except -1:
     cdef Stage stage
     cdef Enqueue launch
     cdef Node node
     cdef list unconcluded
     cdef bint has_handle
+    cdef int number
     for stage in schedule:
-        for number in stage.stored:
-            (<Node>nodes[number]).take_buffer()
+        for number in stage.stored.items[: stage.stored.count]:
+            (<Node>nodes.at(number)).take_buffer()
         for layout in stage.temporaries:
             node = new_node(layout, None)
             node.take_buffer()
@@ -211,14 +232,14 @@ cdef int execute(tuple schedule, list nodes, list values, QueueBase queue) excep
                 raise TypeError(f"{launch.plan.name} cannot take {arguments!r} unconverted")
             if has_handle:
                 unconcluded = [*(unconcluded or ()), (event, launch.plan.name)]
-        for number in stage.stored:
-            (<Node>nodes[number]).set_stored()
-        for number in stage.computed:
-            node = <Node>nodes[number]
+        for number in stage.stored.items[: stage.stored.count]:
+            (<Node>nodes.at(number)).set_stored()
+        for number in stage.computed.items[: stage.computed.count]:
+            node = <Node>nodes.at(number)
             node.times_computed = min(node.times_computed + 1, 3)
         node = None
-        for number in stage.finished:
-            nodes[number] = None
+        for number in stage.finished.items[: stage.finished.count]:
+            nodes.drop(number)
         if unconcluded is not None:
             for event, name in unconcluded:
                 queue.conclude(event, "kernel", name, 0)
@@ -242,15 +263,16 @@ cpdef int release_retained(WorkspaceBase workspace, list about_to_run=None) exce
     if workspace.retained <= HARMLESS_BYTES or is_releasing or capture is not None:
         return 0
     cdef double excess = workspace.retained - HARMLESS_BYTES, promised = workspace.promised
-    cdef list behind = [], retained = [], held = []
+    cdef Words behind = new_words(True)
+    cdef list retained = [], held = []
     cdef uint64_t walk = next_walk()
     cdef Node node
     for node in about_to_run or ():
         gather_behind(node, behind, walk)
         if node.held and node.operands is not None:
             promised -= node.layout.nbytes
-    for node in behind:
-        for each in node.operands or ():
+    for index in range(behind.count):
+        for each in (<Node>behind.at(index)).operands or ():
             if type(each) is Operand and (<Operand>each).source.is_retained and (<Operand>each).source.walk != walk:
                 (<Operand>each).source.walk = walk
                 excess -= (<Operand>each).source.layout.nbytes
@@ -275,8 +297,11 @@ cpdef int release_retained(WorkspaceBase workspace, list about_to_run=None) exce
 
 
 def evaluate(*arrays):
-    """Enqueue the pending work of these views or storages, together."""
-    cdef dict by_workspace = {}
+    """evaluate(*arrays)
+--
+
+Enqueue whatever these arrays still have pending, together. To wait for it too, call `device.queue.finish()`."""
+    cdef dict by_workspace = None if len(arrays) == 1 else {}
     cdef Storage storage
     for each in arrays:
         if isinstance(each, View):
@@ -286,9 +311,10 @@ def evaluate(*arrays):
             raise TypeError(f"evaluate takes arrays, each as an argument of its own, not {type(each).__name__}")
         storage = <Storage>each
         if storage.node.operands is not None:
-            if len(arrays) == 1:
+            if by_workspace is None:
                 run([storage.node], None, None, False)
-                return
-            by_workspace.setdefault(storage.layout.workspace, []).append(storage.node)
-    for nodes in by_workspace.values():
-        run_all(nodes)
+            else:
+                by_workspace.setdefault(storage.layout.workspace, []).append(storage.node)
+    if by_workspace is not None:
+        for nodes in by_workspace.values():
+            run_all(nodes)

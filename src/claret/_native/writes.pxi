@@ -72,8 +72,8 @@ cpdef assign(View target, operation, tuple operands):
     if target.is_read_only():
         rules.refuse_write(target)
     cdef int64_t words[2]
-    release = workspace.release
-    workspace.acquire()
+    cdef Turns lock = workspace.lock
+    lock.enter()
     try:
         value = make_node(operation, operands, workspace)
         words[0], words[1] = address_of(layout), address_of(value.layout)
@@ -84,7 +84,7 @@ cpdef assign(View target, operation, tuple operands):
         if layout.size and not replace(target, value):
             write_in_place(target, value, recipe)
     finally:
-        release()
+        lock.leave()
 
 
 cdef bint replace(View target, Node value) except -1:

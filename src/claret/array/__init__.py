@@ -20,12 +20,13 @@ from numpy import (
     uintc, uintp, ulong, ulonglong, unsignedinteger, ushort, void,
 )  # fmt: skip
 
+from claret._native.core import evaluate
 from claret._public_paths import publish as _publish
 from claret.array import emath, fft, lib, linalg, random, testing
 from claret.array._array import Array
 from claret.array._functions._bits import packbits, unpackbits
 from claret.array._functions._calculus import diff, ediff1d, gradient, trapezoid, unwrap
-from claret.array._functions._control import clear_pool, evaluate, pool_stats
+from claret.array._functions._control import clear_pool, pool_stats
 from claret.array._functions._conversion import (
     array, asanyarray, asarray, asarray_chkfinite, ascontiguousarray, asfortranarray, asnumpy, astype, copy,
     from_dlpack, require,

@@ -136,6 +136,7 @@ class Names:
         if self.is_shared:
             further = [Axis((-2 - count,), 1) for count in range(_SHARED_DEPTH - len(further))] + further
         self.planes, self.layers = (math.prod(axis.length for axis in axes) for axes in (further, outer))
+        self.has_planes = bool(further)
         self._counted = {"z": further, "w": outer}
         self._variables = {x.loops[-1]: "x", y.loops[-1]: "y"} if x != y else {-1: "x"}
         for stem, axes in self._counted.items():

@@ -13,6 +13,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from claret._native.core import NO_OFFSET
 from claret.array._codegen._reducers import Accumulator, accumulator
 from claret.array._planning import _access
 from claret.array._planning._graph import Number, Read, Value
@@ -48,7 +49,7 @@ class Statement(NamedTuple):
     call: tuple[str, ...] = ()
     """If it only calls a built-in function that also takes vectors: that, and its arguments."""
     place: tuple[Value, str, int] | None = None
-    """If it only reads an array: which, a pointer into it, and the number of the index's mark."""
+    """If it only reads an array: which, the text of an element, and the number of the index's mark."""
 
 
 class Mark(NamedTuple):
@@ -73,6 +74,8 @@ class Symbols:
         self.definitions: dict[str, None] = {}
         self.step_names: dict[str, None] = {}
         self.has_costly = self.has_opaque = False
+        self.reach = 0
+        """No offset into an operand is as large."""
         self.unrolled: set[int] = set()
         self._named: dict[object, str] = {}
         self._counter = itertools.count()
@@ -89,8 +92,8 @@ class Symbols:
         self.sizes[name] = value
         return name
 
-    def scalar(self, argument: int, dtype: DType) -> str:
-        name = self.named("s", argument)
+    def scalar(self, argument: int, dtype: DType, owner: Value | None = None) -> str:
+        name = self.named("s", (argument, owner))
         self.parameters[name] = f"{c_type(dtype)} {name}", argument
         return name
 
@@ -201,27 +204,35 @@ class Body:
     def _target(self, dtype: DType) -> str:
         return f"({self.symbols.pointer(TARGET, dtype, True)} + {self.symbols.scalar(TARGET_OFFSET, INT64)})"
 
-    def _start(self, read: Read) -> str:
-        """A pointer to a view's first element, less the offset that is known beforehand."""
-        if read.overlap == Overlap.SAME and any(value.is_write for value in self.symbols.kernel.outputs):
-            return self._target(read.dtype)
-        pointer = self.symbols.pointer(~read.source.number, read.dtype, False)
-        return (
-            pointer if read.argument is None else f"({pointer} + {self.symbols.scalar(read.argument, INT64)})"
-        )
+    def _element(self, read: Read) -> str:
+        """An element of a view, with `{}` for its address. That includes the offset if it is known beforehand."""
+        symbols = self.symbols
+        if read.overlap == Overlap.SAME and any(value.is_write for value in symbols.kernel.outputs):
+            return self._target(read.dtype) + "[{}]"
+        pointer = symbols.pointer(~read.source.number, read.dtype, False)
+        if read.argument is not None:
+            offset = symbols.scalar(read.argument, INT64)
+        elif math.prod(read.shape) >= read.source.size:
+            # So that a loop's first round, which reads stored arrays, has the same kernel as the later ones.
+            offset = symbols.scalar(NO_OFFSET, INT64, read.source)
+        else:
+            return pointer + "[{}]"
+        # Added to the pointer instead, it would cost each load a sum of 64 bits.
+        symbols.reach = max(symbols.reach, read.source.nbytes // max(read.dtype.itemsize, 1))
+        return f"{pointer}[(index_t){offset} + {{}}]"
 
     def _load(self, read: Read, index: Indices) -> str:
         address = _access.position(read.strides, index, read.offset)
         key = read.source, read.argument, read.dtype, address
         if key not in self._known:
             extent = min(read.source.size, math.prod(read.shape))
-            start = self._start(read)
-            element = f"{start}[{self.mark(address, read.dtype.itemsize, extent)}]"
+            template = self._element(read)
+            element = template.format(self.mark(address, read.dtype.itemsize, extent))
             # A user's kernel may have written any byte for true.
             self._known[key] = self.define(
                 c_type(read.dtype), element + " != 0" * (read.dtype.kind == "b"), True
             )
-            place = read.source, start, len(self.symbols.marks) - 1
+            place = read.source, template, len(self.symbols.marks) - 1
             self.statements[-1] = self.statements[-1]._replace(place=place)
         return self._known[key]
 
@@ -254,7 +265,7 @@ class Body:
             return self._join(value, index)
         self.symbols.definitions[step.definition] = None
         names = [
-            self._start(each) + f" + {self.symbols.size(each.offset)}" * bool(each.offset)
+            f"(&{self._element(each).format(self.symbols.size(each.offset) if each.offset else 0)})"
             if isinstance(each, Read) and each.role == Role.TABLE
             else self.operand(each, index, dtype)
             for each, dtype in zip(value.operands, step.inputs, strict=True)

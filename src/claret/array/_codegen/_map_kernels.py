@@ -14,8 +14,6 @@ from claret.array._planning._grouping import Kernel
 
 _GPU_GROUP = 256
 _GPU_ITEMS = 4
-_GPU_RESIDENT = 2048
-"""The work-items that a compute unit runs at a time."""
 _FEWEST_WAVES = 4
 _GPU_MOST_WORK = 400
 _GPU_MOST_LOADS = 48
@@ -114,7 +112,9 @@ def _gpu_tiles(
 ) -> list[Launch]:
     x, y, symbols, group = names.x, names.y, region.general.symbols, min(_GPU_GROUP, target.group)
     quick = region.interior or region.general
-    items = 1 if is_shared else _GPU_ITEMS
+    # Within one wave, a work-item for each element is as fast, and such a kernel builds sooner.
+    is_brief = is_shared or (not is_flat and x.length * y.length * names.planes <= target.wave)
+    items = 1 if is_brief else _GPU_ITEMS
     loads = sum(statement.is_load for statement in quick.statements)
     while items > 1 and (items * quick.work > _GPU_MOST_WORK or items * loads > _GPU_MOST_LOADS):
         items //= 2
@@ -133,46 +133,48 @@ def _gpu_tiles(
         f"#pragma unroll\nfor (int k = 0; k < {items}; k++) {{\n"
         f"const index_t x = first_x + k * {steps['x_step']}, y = first_y + k * {steps['y_step']};"
     )
-    has_quick = items > 1 or region.interior is not None
+    has_quick = items > 1 or (region.interior is not None and not is_brief)
     inside = names.within(region.bounds, {"x": "first_x", "y": "first_y"}, {"x": "last_x", "y": "last_y"})
     gaps = {
         **steps,
         "flat": int(is_flat),
+        "has_planes": int(names.has_planes),
         "group": group,
         "items": items,
         "locate": names.locate("z"),
         "inside": inside if has_quick else "0",
         "quick": _blocks.loads_first(quick, names, header, items) if has_quick else "",
         "general": _blocks.plain(region.general, names),
-        "prefetches": ""
-        if is_flat
-        else _prefetches(quick, names, header, target.compute_units * _GPU_RESIDENT * items),
+        "prefetches": "" if is_flat else _prefetches(quick, names, target.wave * items),
     }
     text = skeleton("map_tiles.cl", symbols, gaps)
     parts = short_launches(tiles, group, sizes["reach"] * quick.work, target.compute_units)
+    may_turn = tiles * group >= 2 * target.wave
     ends = None if gaps["prefetches"] else {"width": x, "height": y}
-    return launches(symbols, text, sizes, parts, sizes["reach"] < 1 << 30, ends)
+    return launches(symbols, text, sizes, parts, sizes["reach"] < 1 << 30, ends, may_turn=may_turn)
 
 
-def _prefetches(body: Body, names: Names, header: str, ahead: int) -> str:
+def _prefetches(body: Body, names: Names, ahead: int) -> str:
     """Asks for what the work-groups that start next will read of the large arrays: `ahead` elements in all.
 
     Most loads of a stencil are of the same memory, so they alone keep too few bytes under way to fill the bus.
     """
     symbols, reads, lines = body.symbols, dict[Value, list[tuple[str, int]]](), []
-    for source, start, number in filter(None, (statement.place for statement in body.statements)):
+    for source, element, number in filter(None, (statement.place for statement in body.statements)):
         mark = symbols.marks[number]
         is_dense = mark.position.slope(names.x.loops[-1]) == 1 and not mark.names
         # With narrower elements it is the instructions that take the time.
         if is_dense and mark.itemsize >= 4 and mark.extent >= _FEWEST_WAVES * ahead:
-            reads.setdefault(source, []).append((start, number))
+            reads.setdefault(source, []).append((element, number))
     firsts = [first for first, *others in reads.values() if others]
-    for start, number in firsts:
+    for element, number in firsts:
         distance = ahead // len(firsts)  # The arrays share the cache.
-        last = symbols.size(symbols.marks[number].position.high - distance)
-        place = f"{start} + {symbols.size(distance, 'ahead')} + (#{number}#)"
-        lines.append(f"if (#{number}# <= {last}) prefetch((global const uchar *)({place}), 1);")
-    return names.text("\n".join([header, *lines, "}"])) if lines else ""
+        position, step = symbols.marks[number].position, symbols.size(distance, "ahead")
+        place = f"#{number}# + (first_group < 0 ? -{step} : {step})"
+        low, span = symbols.size(position.low), symbols.size(position.high - position.low)
+        lines.append(f"if ((unsigned_index_t)({place} - {low}) <= {span})")
+        lines.append(f"prefetch((global const uchar *)&{element.format(place)}, 1);")
+    return names.text("\n".join(lines))
 
 
 def _cpu_runs(region: Region, names: Names, is_flat: bool, is_transposed: bool) -> list[Launch]:

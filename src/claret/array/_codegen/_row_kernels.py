@@ -23,7 +23,8 @@ _GPU_WAVES = 8
 _GPU_COLUMNS = 128
 _GPU_FEWEST_ROUNDS = 32
 _GPU_ROUNDS_PER_LANE = 4
-_GPU_UNROLL = 32
+_GPU_UNROLL = 8
+_GPU_PARTS = 8
 _GPU_KEPT_ROUNDS = 16
 _GPU_FEWEST_LANES = 8
 _GPU_MOST_UNROLLED_WORK = 100
@@ -66,21 +67,21 @@ def row_launches(
 
     symbols, [(_, folds)] = rows.symbols, rows.passes
     row_stride, split_stride = map(symbols.size, (splits, 1) if rows.lie_along else (1, rows.total))
-    row = f"(z * width + x) * {row_stride}"
     is_one_launch = (
         target.has_device_fence
         and rows.total == 1
         and form.width == form.gaps.get("group")
         and len(short_launches(splits, form.width, rows.length * rows.work, target.compute_units)) == 1
     )
+    before = "" if is_one_launch else f"(z * width + x) * {row_stride} + {split_stride} * "
     write, read = Body(symbols, {}, False), Body(symbols, {}, False)
     for number, (value, copy) in enumerate(folds, first_temporary):
         functions, stem = symbols.accumulator(value), symbols.named("r", (value, copy))
         pointers = [symbols.pointer(~number, value.dtype, writable) for writable in (True, False)]
         if is_one_launch:
             pointers = [f"((volatile global {functions.type} *){pointers[0]})"] * 2
-        write.add(Statement(f"{pointers[0]}[{row} + split * {split_stride}] = {stem}total$column;"))
-        element = read.define(functions.type, f"{pointers[1]}[{row} + y * {split_stride}]")
+        write.add(Statement(f"{pointers[0]}[{before}split] = {stem}total$column;"))
+        element = read.define(functions.type, f"{pointers[1]}[{before}y]")
         read.add(Statement(f"{stem}part$lane = {functions.combine}({stem}part$lane, {element});"))
     temporaries = [(value.dtype, rows.total * splits) for value, _ in folds]
     if is_one_launch:
@@ -124,8 +125,9 @@ def _form(rows: Rows, target: Target, may_split: bool) -> _Form:
         wanted = groups * (group // lanes) // rows.total
         rounds = min(max(ceil_div(length, lanes * max(wanted, 1)), _GPU_FEWEST_ROUNDS), _GPU_MOST_ROUNDS)
         unroll = _GPU_ROUNDS_PER_LANE if rows.work <= _GPU_MOST_UNROLLED_WORK else 1
-        if rows.is_simple and length >= _GPU_UNROLL // 2 * lanes:
-            unroll = _GPU_UNROLL if length >= _GPU_UNROLL * lanes else _GPU_UNROLL // 2
+        is_among_pairs = unroll > 1 and rows.total * length >= 16 * rows.symbols.reach
+        if (rows.is_simple or is_among_pairs) and length >= _GPU_UNROLL * lanes:
+            unroll = _GPU_UNROLL
         chunk = power_of_two(rounds) * lanes if may_split else length
         return _Form("row_groups.cl", chunk, lanes, {"group": group, "unroll": unroll})
 
@@ -180,7 +182,8 @@ def _launches(
     groups = ceil_div(rows.total * splits, group // form.width)
     grids = short_launches(groups, group, rows.total * rows.length * rows.work, target.compute_units)
     narrow = max(rows.total, form.chunk) * (splits + group) < 1 << 30
-    return launches(symbols, text, sizes, grids, narrow, ends, has_counter=parts is not None)
+    may_turn = groups * group >= 2 * target.wave
+    return launches(symbols, text, sizes, grids, narrow, ends, parts is not None, may_turn)
 
 
 def _pass_gaps(rows: Rows, form: _Form, number: int) -> dict[str, object]:
@@ -216,22 +219,28 @@ def _gpu_gaps(
     names, texts = rows.names, []
     bodies = [each.region.general for each in rows.passes]
     arrays, elements = _blocks.passes(bodies, names, form.gaps["unroll"])
+    # Compiled in, the group's shape spares each load the arithmetic on its address.
+    is_fixed = rows.is_kept or parts or (len(rows.passes) == 1 and rows.total * rows.length >= _GPU_LARGE)
+    # Unrolling the tree slows the build, and pays only where a lane has little else to do.
+    is_brief = is_fixed and min(form.chunk, rows.length) < _GPU_KEPT_ROUNDS * form.width
+    levels = form.width.bit_length() if is_brief else 1
     for number, (_, folds) in enumerate(rows.passes):
         gaps = _pass_gaps(rows, form, number) | {"element": elements[number], "is_kept": int(rows.is_kept)}
+        gaps["tree"] = skeleton("row_tree.cl", rows.symbols, {"levels": levels}, folds)
         texts.append(skeleton(form.skeleton, rows.symbols, gaps, folds, part=1))
     if parts:
         write, read = (_blocks.plain(body, names) for body in parts)
-        is_long = rows.length >= _GPU_UNROLL * form.width * form.chunk and len(folds) == 1
-        unroll = _GPU_UNROLL if is_long else _GPU_ROUNDS_PER_LANE
-        gaps |= {"element": read, "locate": "", "layered": 0, "unroll": unroll}
-        folding = skeleton(form.skeleton, rows.symbols, gaps, folds, part=1)
-        texts.append(skeleton("row_parts.cl", rows.symbols, {"write": write, "fold": folding}, folds))
+        is_long = rows.length >= _GPU_PARTS * form.width * form.chunk and len(folds) == 1
+        unroll = _GPU_PARTS if is_long else 2 if rows.length > form.width * form.chunk else 1
+        gaps = {"write": write, "read": read, "unroll": unroll, "tree": gaps["tree"]}
+        texts.append(skeleton("row_parts.cl", rows.symbols, gaps, folds))
 
     tasks = form.gaps["group"] // form.width
     shape = {"lane_bits": form.width.bit_length() - 1, "task_bits": tasks.bit_length() - 1}
     shape["lanes_adjacent"] = int(rows.lie_along)
-    # Compiled in, they spare each load the arithmetic on its address.
-    is_fixed = rows.is_kept or parts or (len(rows.passes) == 1 and rows.total * rows.length >= _GPU_LARGE)
     gaps = {f"given_{name}": str(size) if is_fixed else f"any_{name}" for name, size in shape.items()}
-    gaps |= {"passes": "\n".join(texts), "arrays": arrays}
+    gaps |= {"passes": "\n".join(texts), "arrays": arrays, "has_planes": int(names.has_planes)}
+    # A division holds back a work-item's first load, and slows the build.
+    gaps["split"] = "task" if parts else "task >= rows" if rows.is_kept else "task / rows"
+    gaps["rows"] = "1" if parts else "rows"
     return gaps, {f"any_{name}": size for name, size in shape.items()}

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from claret.runtime.devices._device import Device
 
 _ONE_GROUP = {True: 1 << 14, False: 1 << 17}
+_RESIDENT = 2048
 
 forced: bool | None = None
 """Overrides the choice, so that tests can run either shape on any driver."""
@@ -36,6 +37,11 @@ class Target(NamedTuple):
     """One work-group can see what another has written, which OpenCL 1.2 has no way to ensure."""
     unrolls: bool = True
     """Short axes may be unrolled. Each copy of the statements can need sizes of its own as arguments."""
+
+    @property
+    def wave(self) -> int:
+        """The work-items that a GPU runs at a time."""
+        return self.compute_units * _RESIDENT
 
 
 def target_of(device: Device) -> Target:

@@ -19,7 +19,7 @@ from claret.array._codegen._reducers import Accumulator
 from claret.array._planning._graph import Value
 from claret.programs.scalars._helpers import helpers_for, read
 
-_SIZES = struct.Struct("=8q")
+_SIZES = {"int": struct.Struct("=8i"), "long": struct.Struct("=8q")}
 """Sizes and strides travel in vectors, since every argument costs a call."""
 _MACRO = re.compile(r"^\s*#\s*define\s+(\w+)", re.MULTILINE)
 _SYMBOL = re.compile(r"\b(v|s|n|j|in|out|r)\d+_")
@@ -27,6 +27,7 @@ _WORD = re.compile(r"\w+")
 _LONGEST_LAUNCH = 1 << 28
 """Statements for each compute unit of a GPU: a fraction of a second on the slowest, which a display survives."""
 
+TURNS = True
 Grid = int | tuple[int, ...]
 
 
@@ -51,15 +52,19 @@ class Launch(NamedTuple):
     """The arguments after those, which never change. None stands for the queue's counter."""
     ends: tuple[tuple[int, int], ...] = ()
     """Loops that can be cut short, each with the place of a size that ends it. Work-items past an end do nothing."""
+    first_group: int | None = None
+    """The place of that size, if the launch is long enough to gain from running backward in turn."""
 
-    def shortened(self, places: list[int], spare: int) -> tuple[Any, ...]:
-        """The sizes, with those at some places lowered by `spare`."""
-        vectors: list[Any] = list(self.sizes)
-        for vector, place in (divmod(each, 8) for each in places):
-            numbers = list(_SIZES.unpack(vectors[vector]))
-            numbers[place] -= spare
-            vectors[vector] = _SIZES.pack(*numbers)
-        return tuple(vectors)
+    def sizes_by_turn(self, places: list[int], spare: int) -> tuple[tuple[Any, ...], ...]:
+        """The sizes, with those at some places lowered by `spare`. Then those that run it backward, if any.
+
+        A kernel that starts where the last one ended finds that much of their arrays in the GPU's cache.
+        """
+        forward = _lowered(self.sizes, places, spare)
+        if self.first_group is None or not TURNS:
+            return (forward,)
+        assert isinstance(self.grid, int)
+        return forward, _lowered(forward, [self.first_group], self.grid // self.group - 1)
 
     @property
     def group(self) -> int:
@@ -71,9 +76,19 @@ class Launch(NamedTuple):
         vectors = sum(isinstance(each, bytes) for each in self.sizes)
         return (
             16 * len(self.arguments)
-            + _SIZES.size * (vectors + bool(vectors))
+            + _SIZES["long"].size * (vectors + bool(vectors))
             + 8 * (len(self.sizes) - vectors)
         )
+
+
+def _lowered(sizes: tuple[Any, ...], places: list[int], amount: int) -> tuple[Any, ...]:
+    vectors = list(sizes)
+    for vector, place in (divmod(each, 8) for each in places):
+        [packing] = (each for each in _SIZES.values() if each.size == len(vectors[vector]))
+        numbers = list(packing.unpack(vectors[vector]))
+        numbers[place] -= amount
+        vectors[vector] = packing.pack(*numbers)
+    return tuple(vectors)
 
 
 def skeleton(
@@ -125,11 +140,13 @@ def launches(
     narrow: bool,
     ends: Mapping[str, Axis] | None = None,
     has_counter: bool = False,
+    may_turn: bool = False,
 ) -> list[Launch]:
     """Complete a kernel. Each part is a grid, a local size and the sizes that are its own.
 
     With `narrow`, indices have 32 bits if they fit. `ends` names the sizes that may be lowered to cut
-    an axis short. `counter` is a word that belongs to the queue.
+    an axis short. `counter` is a word that belongs to the queue. With `may_turn`, a negative `first_group` makes
+    the kernel count its work-groups down to 0.
     """
     parts = list(parts)
     kernel, final, words = _renumbered(kernel)
@@ -139,9 +156,9 @@ def launches(
     reach = [abs(size) for size in values.values()] + [
         max(-m.position.low, m.position.high) for m in symbols.marks
     ]
-    index = "int" if narrow and max(reach, default=0) < 1 << 30 else "long"
+    index = "int" if narrow and max([symbols.reach, *reach]) < 1 << 30 else "long"
     declarations = [symbols.parameters[name][0].replace(name, final[name]) for name in parameters]
-    declarations += [f"long8 sizes{number}" for number in range(-(-len(values) // 8))]
+    declarations += [f"{index}8 sizes{number}" for number in range(-(-len(values) // 8))]
     declarations += ["global uint *counter"] * has_counter
     lines = [f"typedef {index} index_t;", f"typedef u{index} unsigned_index_t;"]
     lines += [
@@ -158,11 +175,12 @@ def launches(
         for size, axis in (ends or {}).items()
         if size in values and len(axis.loops) == 1
     )
+    turn = list(values).index("first_group") if may_turn and len(parts) == 1 else None
     found = []
     for grid, local, own in parts:
         numbers = [own.get(name, size) for name, size in values.items()] + [0] * (-len(values) % 8)
-        packed = tuple(_SIZES.pack(*numbers[start : start + 8]) for start in range(0, len(numbers), 8))
-        found.append(Launch(text, grid, local, arguments, packed + (None,) * has_counter, places))
+        packed = tuple(_SIZES[index].pack(*numbers[start : start + 8]) for start in range(0, len(numbers), 8))
+        found.append(Launch(text, grid, local, arguments, packed + (None,) * has_counter, places, turn))
     return found
 
 

@@ -1,20 +1,24 @@
 // For GPUs: a work-group takes a tile, with neighbouring work-items on neighbouring elements.
 kernel void $name($parameters) {
     $sizes
-    const unsigned_index_t group = first_group + get_group_id(0);
+    const unsigned_index_t group = abs(first_group + (index_t)get_group_id(0));
     const int item = get_local_id(0);
 #if $flat
     const index_t first_x = group * ($group * $items) + item, first_y = 0, z = 0, end_y = 1;
 #else
-    const unsigned_index_t band = group / tile_columns, z = band / tile_rows;
+    const unsigned_index_t band = group / tile_columns, z = $has_planes ? band / tile_rows : 0;
     const index_t first_x = (group - band * tile_columns) * tile_width + (item & ((1 << lane_bits) - 1));
     const index_t first_y = (band - z * tile_rows) * tile_height + (item >> lane_bits), end_y = height;
 #endif
     $locate
     const index_t last_x = first_x + ($items - 1) * $x_step, last_y = first_y + ($items - 1) * $y_step;
     if (last_x < width && last_y < end_y && $inside) {
+        {
+            // Neighbours share a cache line, so each asks for another of its elements.
+            const index_t x = first_x + item % $items * $x_step, y = first_y + item % $items * $y_step;
+            $prefetches
+        }
         // All loads are under way before the first is needed. That, not their width, fills the memory bus.
-        $prefetches
         $quick
         return;
     }

@@ -11,8 +11,14 @@ barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 if (ticket != splits - 1) return;
 if (item == 0) *counter = 0;
 total@ = identity@();
-{
-    const index_t start = lane;
-    const int all_rounds = (splits - lane + lanes - 1) >> lane_bits;
-    $fold
+#pragma unroll 1
+for (index_t first = lane; first < splits; first += $unroll * lanes) {
+#pragma unroll
+    for (int k = 0; k < $unroll; k++) {
+        const index_t y = min(first + k * lanes, splits - 1);
+        type@ part@ = identity@();
+        $read
+        total@ = first + k * lanes < splits ? combine@(total@, part@) : total@;
+    }
 }
+$tree

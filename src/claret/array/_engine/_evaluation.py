@@ -54,7 +54,7 @@ class _Stage(NamedTuple):
         """`places` says which sizes of each launch to lower."""
         return self.make(
             tuple([
-                core.Enqueue(plan, each.grid, each.local, each.arguments, each.shortened(own, spare))
+                core.Enqueue(plan, each.grid, each.local, each.arguments, *each.sizes_by_turn(own, spare))
                 for each, plan, own in zip(self.launches, self.plans, places or itertools.repeat([]), strict=False)
             ])
         )  # fmt: skip

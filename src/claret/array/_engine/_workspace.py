@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import math
-import threading
 import weakref
 
 from claret._native import core
@@ -33,7 +32,7 @@ class Workspace(core.WorkspaceBase, Precision):
         Precision.__init__(self, all(device.has_fp64 for device in context.devices), self.device.name)
         self.memory = min(device.global_mem_size for device in context.devices)
         self.pool = Pool(context)
-        self.lock = threading.RLock()
+        self.lock = core.Turns(self.context._table)
         _programs.program_class()  # A `__del__` that builds a kernel at exit could no longer import it.
         context._adopt(self)
         _workspaces.add(self)
@@ -54,7 +53,7 @@ class Workspace(core.WorkspaceBase, Precision):
         return Layout(self, dtype, shape, normal, role, normal == dense, pooled)
 
     def _close(self) -> None:
-        self.lock = threading.RLock()
+        self.lock = core.Turns(self.context._table)
         self.schedules.clear()
         self.pool.close()
 

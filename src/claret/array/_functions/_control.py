@@ -1,21 +1,14 @@
-"""When work runs, and what memory is kept."""
+"""What memory is kept."""
 
 from __future__ import annotations
 
 import gc
 
 from claret._native.core import release_retained
-from claret.array._array import Array
 from claret.array._codegen import _programs
-from claret.array._engine import _evaluation
 from claret.array._engine._workspace import Placement, workspace_for
 from claret.runtime.commands._context import Context
 from claret.runtime.memory._pool import PoolStats
-
-
-def evaluate(*arrays: Array) -> None:
-    """Enqueue whatever these arrays still have pending, together. To wait for it too, call `device.queue.finish()`."""
-    _evaluation.evaluate(*arrays)
 
 
 def pool_stats(*, device: Placement = None, context: Context | None = None) -> PoolStats:
