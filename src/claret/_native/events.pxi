@@ -1,6 +1,7 @@
 # Events, and a wait that is quick when short, idle when long, and always answers Ctrl-C.
 
 import _thread
+from _queue import SimpleQueue
 
 cdef uint32_t EXECUTION_STATUS = constants.CL_EVENT_COMMAND_EXECUTION_STATUS
 cdef int32_t QUEUED = constants.CL_QUEUED
@@ -135,27 +136,21 @@ cdef class EventBase:
         self.callers -= 1
         return -abs(code)
 
-    cdef int watch_if_late(self) except -1:
-        """Have a thread wait in the driver. After a GPU reset, Intel's leaves the status as it was until then."""
+    cdef int watch_if_late(self, bint is_waiting) except -1:
+        """Have a thread wait in the driver.
+
+        After a GPU reset, Intel's leaves the status as it was until then. Its CPU driver keeps a core for that thread.
+        """
         cdef QueueBase queue = self._queue
         if self.status <= 0 or queue is None or not queue.needs_watching or queue.watched:
             return 0
         if not self.first_seen_pending:
             self.first_seen_pending = host_seconds()
+        is_late = host_seconds() - self.first_seen_pending > SECONDS_BEFORE_WATCHING
         # Behind a user event the driver's wait may spin, and there is nothing on the device to reset.
-        elif host_seconds() - self.first_seen_pending > SECONDS_BEFORE_WATCHING and not queue.is_gated():
-            queue.watched = True
-            try:
-                _thread.start_new_thread(self._watch, (queue,))
-            except RuntimeError:  # The interpreter is exiting, or out of threads.
-                queue.watched = False
+        if (is_late or (is_waiting and queue.works_while_waiting)) and not queue.is_gated():
+            queue.watched = hand_to_watcher(self, queue)
         return 0
-
-    def _watch(self, QueueBase queue):
-        cdef int32_t code = self.wait_in_driver() if self.status > 0 and not self.table.closed else 0
-        if code and self.status > 0:
-            self.status = code
-        queue.watched = False
 
     cdef int pending(self) except -1:
         cdef int32_t status = QUEUED, code
@@ -173,7 +168,7 @@ cdef class EventBase:
         if flush and self.status > 0 and self._queue is not None:
             self._queue.flush_now()
         if self.pending() and flush:
-            self.watch_if_late()
+            self.watch_if_late(False)
         return self.status
 
     def wait(self, timeout=None):
@@ -217,7 +212,7 @@ Block until the command is done. Raises its error if it failed, or `TimeoutError
                     if yields:
                         host_yield()
             self.settle(code, status)
-            self.watch_if_late()
+            self.watch_if_late(waited < timeout)
             if self.status > 0 and waited < timeout and not self.wakeup and yields:
                 self.request_wakeup()
             while self.status > 0 and waited < timeout:
@@ -234,7 +229,7 @@ Block until the command is done. Raises its error if it failed, or `TimeoutError
                     code = self.ask(&status)
                     waited = host_seconds() - start
                 self.settle(code, status)
-                self.watch_if_late()
+                self.watch_if_late(waited < timeout)
         finally:
             self.callers -= 1
         return 0
@@ -257,3 +252,36 @@ Block until the command is done. Raises its error if it failed, or `TimeoutError
             release_wakeup(wakeup)
         else:
             self.wakeup = wakeup
+
+
+cdef object to_watch = SimpleQueue()
+cdef int idle_watchers = 0
+
+
+cdef bint hand_to_watcher(EventBase event, QueueBase queue) except -1:
+    """The threads are kept, since a new one takes longer to join the driver's work than many kernels run."""
+    global idle_watchers
+    if idle_watchers:
+        idle_watchers -= 1
+    else:
+        try:
+            _thread.start_new_thread(_watch, ())
+        except RuntimeError:  # The interpreter is exiting, or out of threads.
+            return False
+    to_watch.put((event, queue))
+    return True
+
+
+def _watch():
+    global idle_watchers
+    cdef EventBase event
+    cdef QueueBase queue
+    cdef int32_t code
+    while True:
+        event, queue = to_watch.get()
+        code = event.wait_in_driver() if event.status > 0 and not event.table.closed else 0
+        if code and event.status > 0:
+            event.status = code
+        queue.watched = False
+        event = queue = None
+        idle_watchers += 1

@@ -71,7 +71,7 @@ cdef class QueueBase:
     cdef public bint _shared  # Others have the handle, and may enqueue unseen.
     cdef public object _after_command  # If set, it is called once, outside the context's lock.
     cdef public bint _timed  # The handle in use has profiling.
-    cdef bint synchronous, shares_cores, flush_runs_commands, needs_flushing, needs_watching
+    cdef bint synchronous, shares_cores, flush_runs_commands, needs_flushing, needs_watching, works_while_waiting
     cdef bint watched  # A thread is waiting in the driver for one of its events. See `watch_if_late`.
     cdef public bint _flush_is_due  # The callback thread is about to flush it.
     cdef list gates  # The user events and foreign events that its commands wait for, however indirectly.
@@ -90,11 +90,12 @@ cdef class QueueBase:
 
     def _bind(self, ContextBase context not None, device, int64_t target, *, bint out_of_order,
               bint synchronous, bint shares_cores, bint flush_runs_commands, bint needs_flushing,
-              bint needs_watching):
+              bint needs_watching, bint works_while_waiting):
         self._context, self._device, self._target = context, device, target
         self._out_of_order, self.synchronous = out_of_order, synchronous
         self.shares_cores, self.flush_runs_commands = shares_cores, flush_runs_commands
         self.needs_flushing, self.needs_watching = needs_flushing, needs_watching
+        self.works_while_waiting = works_while_waiting
         # Spinning takes a core from a CPU device, and a GPU's callback is slower than most kernels.
         self.spin = 50e-6 if shares_cores else 2e-3
 

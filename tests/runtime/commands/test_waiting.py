@@ -10,7 +10,7 @@ import claret as cl
 from claret import raw
 from tests.scripted import ScriptedDriver
 from tests.scripted.fake import answer, encode
-from tests.support import eventually, run_python, selector
+from tests.support import driver_device, eventually, run_python, selector
 
 ADD = cl.Program("kernel void add(global int *v) { v[get_global_id(0)] += 1; }")["add"].over(1)
 INTELS_RESET = -777
@@ -148,3 +148,20 @@ def test_apple_silicons_ticks_become_nanoseconds(fast_device, name, seconds):
     driver.set_device(CL_DEVICE_NAME=name, CL_DEVICE_TYPE=raw.CL_DEVICE_TYPE_GPU)
     with driver.override("clGetEventProfilingInfo", times), cl.Queue(cl.devices()[0], profiling=True):
         assert ADD(cl.Buffer(np.int32([0]))).duration == pytest.approx(seconds)
+
+
+def test_a_wait_lends_a_thread_to_the_driver_that_counts_on_one():
+    with ScriptedDriver(driver_device("intel")) as driver, cl.devices()[0]:
+        # Held up behind Claret's back, so that the commands are just slow.
+        queue = cl.Queue()
+        gate = raw.clCreateUserEvent(queue.context)
+        raw.clEnqueueBarrierWithWaitList(queue.int_ptr, 1, [gate], None)
+        event = queue.marker()
+        try:
+            with pytest.raises(TimeoutError):
+                event.wait(0.1)
+            eventually(lambda: driver.count("clWaitForEvents"))
+            assert driver.count("clWaitForEvents") == 1
+        finally:
+            raw.clSetUserEventStatus(gate, 0)
+        event.wait()

@@ -49,7 +49,7 @@ class Statement(NamedTuple):
     call: tuple[str, ...] = ()
     """If it only calls a built-in function that also takes vectors: that, and its arguments."""
     place: tuple[Value, str, int] | None = None
-    """If it only reads an array: which, the text of an element, and the number of the index's mark."""
+    """If it only reads or writes an array: which, the text of an element, and the number of the index's mark."""
 
 
 class Mark(NamedTuple):
@@ -141,7 +141,8 @@ class Body:
             )
         # The store's address decides the order of the loops, so it counts as the largest.
         address = self.mark(_access.position(strides, index), value.dtype.itemsize, -1)
-        self.add(Statement(f"{pointer}[{address}] = {result};"))
+        place = value, pointer + "[{}]", len(symbols.marks) - 1
+        self.add(Statement(f"{pointer}[{address}] = {result};", place=place))
 
     def reload(self, value: Value, index: Indices, instead: Value) -> None:
         pointer = self.symbols.pointer(~value.number, value.dtype, True)

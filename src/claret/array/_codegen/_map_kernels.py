@@ -160,7 +160,7 @@ def _prefetches(body: Body, names: Names, ahead: int) -> str:
     Most loads of a stencil are of the same memory, so they alone keep too few bytes under way to fill the bus.
     """
     symbols, reads, lines = body.symbols, dict[Value, list[tuple[str, int]]](), []
-    for source, element, number in filter(None, (statement.place for statement in body.statements)):
+    for source, element, number in filter(None, (each.place for each in body.statements if each.is_load)):
         mark = symbols.marks[number]
         is_dense = mark.position.slope(names.x.loops[-1]) == 1 and not mark.names
         # With narrower elements it is the instructions that take the time.

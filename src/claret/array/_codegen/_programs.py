@@ -85,6 +85,9 @@ def _replacements(device: Device) -> Iterable[str]:
         yield '#define CLARET_DEVICE_FENCE __asm__ volatile("membar.gl;" ::: "memory")'
         yield "#undef prefetch"
         yield '#define prefetch(place, count) __asm__ volatile("prefetch.global.L2 [%0];" :: "l"(place))'
+    elif device._kind.runs_on_host and build_quirks(device.platform._driver).ignores_prefetch:
+        yield "#undef prefetch"
+        yield "#define prefetch(place, count) __builtin_prefetch(place)"
     for name, own in build_quirks(device.platform._driver).unvectorised_functions:
         builtin = f"__builtin_elementwise_{own}"
         yield f"#if __has_builtin({builtin})\n#define {name} {builtin}\n#endif"

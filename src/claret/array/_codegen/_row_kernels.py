@@ -14,6 +14,7 @@ from claret.array._codegen._lowering import Body, Statement
 from claret.array._codegen._rows import SIMPLE_STATEMENTS, Pass, Rows, lower_rows
 from claret.array._codegen._shapes import Target, ceil_div, power_of_two
 from claret.array._codegen._source import Launch, launches, short_launches, skeleton
+from claret.array._planning._graph import Value
 from claret.array._planning._grouping import Kernel
 from claret.programs.types._dtypes import DType
 
@@ -37,6 +38,7 @@ _CPU_LANES = 64
 _CPU_FEWEST_LANES = 16
 _CPU_COLUMN_BYTES = 1 << 14
 _CPU_STREAMS = 4
+_CPU_CACHED_ROW = 1 << 14
 _CPU_FEWEST_COLUMNS = 8
 
 
@@ -131,7 +133,8 @@ def _form(rows: Rows, target: Target, may_split: bool) -> _Form:
         chunk = power_of_two(rounds) * lanes if may_split else length
         return _Form("row_groups.cl", chunk, lanes, {"group": group, "unroll": unroll})
 
-    streams = 1 if rows.is_small or rows.symbols.has_opaque or rows.names.layers > 1 else _CPU_STREAMS
+    is_one_stream = rows.is_small or rows.symbols.has_opaque or rows.names.layers > 1 or _is_fetched_ahead(rows)
+    streams = 1 if is_one_stream else _CPU_STREAMS
     if not rows.is_small and not rows.lie_along and rows.names.x.length >= _CPU_FEWEST_COLUMNS:
         itemsizes = sum(value.dtype.itemsize for each in rows.passes for value, _ in each.folds)
         calls = sum(
@@ -207,9 +210,29 @@ def _cpu_passes(rows: Rows, form: _Form) -> str:
         is_simple = region.general.work <= SIMPLE_STATEMENTS and not _blocks.has_calls(region)
         if stores or region.bounds or not is_simple:
             gaps["streams"] = 1
+        gaps["prefetches"] = _next_row(rows) if number == 1 and _is_fetched_ahead(rows) else ""
         gaps["plain"] = "" if gaps["streams"] == 1 else _blocks.plain(region.general, names)
         texts.append(skeleton(form.skeleton, rows.symbols, gaps, folds, part=1))
     return "\n".join(texts)
+
+
+def _is_fetched_ahead(rows: Rows) -> bool:
+    """On a CPU, the later passes over a row find it in the cache, and would leave the memory idle."""
+    is_plain = rows.lie_along and rows.names.layers == 1 and not rows.is_small
+    return len(rows.passes) > 1 and is_plain and _CPU_FEWEST_LANES <= rows.length <= _CPU_CACHED_ROW
+
+
+def _next_row(rows: Rows) -> str:
+    """Asks for the cache lines that the next row has in the places from `first` on."""
+    names, lines = rows.names, dict[Value, str]()
+    for each in rows.passes:
+        for array, element, number in filter(None, (one.place for one in each.region.general.statements)):
+            mark = rows.symbols.marks[number]
+            along, across = (mark.position.slope(axis.loops[-1]) for axis in (names.y, names.x))
+            if along == 1 and across and not mark.names:
+                loop = f"for (index_t y = first; y < first + count; y += {max(64 // mark.itemsize, 1)})"
+                lines.setdefault(array, f"{loop} prefetch((global const uchar *)&{element.format(f'#{number}#')}, 1);")
+    return names.text("\n".join(lines.values()))
 
 
 def _gpu_gaps(

@@ -7,6 +7,7 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) CLARET_ONE_ITEM void $name
     const index_t start = split * chunk, total_count = min(chunk, length - start);
     $locate
     for (index_t x = first_x; x < end_x; x++) {
+        const index_t next_x = min(x + 1, end_x - 1);
         type@ total@;
         $passes
         $finish
@@ -49,6 +50,10 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) CLARET_ONE_ITEM void $name
         const index_t first = start + done;
         const index_t count = min(total_count - done, (index_t)$block);
 #endif
+        {
+            const index_t x = next_x;
+            $prefetches
+        }
         $element
         done += count;
         if ($lanes == 1 || turn % 16 == 15 || done == total_count) {

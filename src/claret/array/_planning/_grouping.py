@@ -60,7 +60,8 @@ def group(storing: Storing) -> list[Kernel]:
         first = max((home for number, home in homes.items() if footprint.inputs >> number & 1), default=0)
         # Every other kernel may read what a write replaces.
         candidates = range(max(len(kernels) - 1, 0) if value.is_write else first, len(kernels))
-        home = next((number for number in candidates if _join(kernels[number], value, storing)), None)
+        related = _related(value, storing)
+        home = next((each for each in candidates if _join(kernels[each], value, related, storing)), None)
         if home is None:
             home = len(kernels)
             kernels.append(Kernel(*_domain(value)))
@@ -89,6 +90,22 @@ def _domain(value: Value) -> tuple[Shape, Shape]:
     return squeezed(value.reads_shape), tuple(n for n, axis in enumerate(axes) if axis in value.step.axes)
 
 
+def _related(value: Value, storing: Storing) -> int:
+    """The values that it computes or loads. For a reduction, also those of a later one that shares some of them.
+
+    So in a correlation the sums of `a * a` and `b * b` share a pass, which that of `a * b` then joins.
+    """
+
+    def touched(each: Value) -> int:
+        return storing.footprints[each].computed | storing.footprints[each].inputs
+
+    own = found = touched(value)
+    for later in storing.placed if _domain(value)[1] else ():
+        if later.number > value.number and own & touched(later) and _domain(later) == _domain(value):
+            found |= touched(later)
+    return found
+
+
 def _add(kernel: Kernel, value: Value, passes: int, storing: Storing) -> None:
     kernel.members[value] = passes
     kernel.footprint |= storing.footprints[value]
@@ -96,14 +113,14 @@ def _add(kernel: Kernel, value: Value, passes: int, storing: Storing) -> None:
     kernel.is_serial &= not kernel.is_folded(value) or storing.is_short(value)
 
 
-def _join(kernel: Kernel, value: Value, storing: Storing) -> bool:
+def _join(kernel: Kernel, value: Value, related: int, storing: Storing) -> bool:
     shape, reduced = _domain(value)
     kept = tuple(length for number, length in enumerate(kernel.shape) if number not in kernel.reduced)
     fits_loops = shape == kernel.shape and (not (reduced and kernel.reduced) or reduced == kernel.reduced)
     if kernel.is_closed or not (fits_loops or (shape == kept and not reduced)):
         return False
     own, others = storing.footprints[value], kernel.footprint
-    shares = (own.computed | own.inputs) & (others.computed | others.inputs)
+    shares = related & (others.computed | others.inputs)
     if not (shares and (own | others).fits(storing.limits)) or value in storing.alone:
         return False
     if (value.is_write and not isinstance(value.step, Write)) or isinstance(value.step, Algorithm):

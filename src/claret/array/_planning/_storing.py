@@ -173,7 +173,7 @@ class Storing:
         for value in reversed(self.order):
             own = uses.pop(value, set())
             times = sum(math.prod(domain) for _, domain in own) / max(value.size, 1)
-            only_moves = not value.reads or isinstance(value.step, Shift | Join) or value.step.name == "copy"
+            only_moves = not value.reads or isinstance(value.step, Shift | Join) or _is_plain_copy(value)
             is_long = isinstance(value.step, Reduction) and not self.is_short(value)
             if is_long or isinstance(value.step, Algorithm):
                 self.placed.add(value)
@@ -270,6 +270,14 @@ class Storing:
         ]
         self.placed.update(shared)
         return bool(shared)
+
+
+def _is_plain_copy(value: Value) -> bool:
+    """Whether its operand would be as good to store. A conversion that takes no more memory is better."""
+    [first, *_] = value.reads
+    return value.step.name == "copy" and (
+        first.dtype == value.dtype or first.dtype.itemsize < value.dtype.itemsize
+    )
 
 
 def _is_costly(value: Value) -> bool:

@@ -29,6 +29,8 @@ class BuildQuirks(NamedTuple):
     """For the kernels that Claret writes itself."""
     unvectorised_functions: tuple[tuple[str, str], ...] = ()
     """Built-in functions whose calls keep a loop from being vectorised, each with a name that Clang has for it."""
+    ignores_prefetch: bool = False
+    """Whether `prefetch` does nothing on a CPU, where Clang's own built-in does."""
     silence_is_lasting: bool = False
     """Whether `-w` also turns off the warnings of every later build in the process."""
     parameterless_kernel_error: str = ""
@@ -41,6 +43,7 @@ _QUIRKS = {
         variables=("CL_CONFIG_CPU_TARGET_ARCH", "CL_CONFIG_CPU_VECTORIZER_MODE", "CL_CONFIG_USE_VECTORIZER"),
         generated_options=("-DCLARET_LONG_CASTS_ARE_CALLS",),
         unvectorised_functions=(("sqrt", "sqrt"), ("fabs", "abs"), ("floor", "floor"), ("ceil", "ceil")),
+        ignores_prefetch=True,
     ),
     "nvidia": BuildQuirks(silence_is_lasting=True, parameterless_kernel_error="Parsing error near '}'"),
     "oclgrind": BuildQuirks(
@@ -56,6 +59,7 @@ _QUIRKS = {
         quotes_in_options=False,
         # One large angle in a vector of floats makes the sine, cosine and tangent of the small ones wrong.
         generated_options=("-DCLARET_LARGE_ANGLES_SPOIL_VECTORS",),
+        ignores_prefetch=True,
         own_cache_switch="POCL_KERNEL_CACHE",
         variables=("POCL_EXTRA_BUILD_FLAGS", "POCL_LLVM_CPU_NAME", "POCL_KERNELLIB_NAME"),
     ),

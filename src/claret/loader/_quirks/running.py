@@ -11,6 +11,8 @@ class RunningQuirks(NamedTuple):
     """A command starts without `clFlush`, which the specification does not promise."""
     status_shows_faults: bool = False
     """Polling an event is enough to learn of a fault, so no thread has to sit in a wait that spins."""
+    works_while_waiting: bool = False
+    """It has one thread fewer than cores, and counts on the one that waits in it for the last."""
     abandons_only_directly: bool = False
     """It crashes if two events that a command waits for fail, and ignores the failure of one of the same queue."""
     abandons_only_in_order: bool = False
@@ -50,6 +52,7 @@ _QUIRKS = {
     "rusticl": RunningQuirks(cpu_is_a_software_gpu=True),
     "intel-cpu": RunningQuirks(
         starts_unflushed=True,
+        works_while_waiting=True,
         abandons_only_directly=True,
         abandons_only_in_order=True,
         hangs_freeing_out_of_order=True,

@@ -69,6 +69,7 @@ class Queue(core.QueueBase, Resource, _scope.Scoped):
             flush_runs_commands=quirks.flush_runs_commands,
             needs_flushing=not (quirks.starts_unflushed or quirks.flush_runs_commands),
             needs_watching=not (quirks.status_shows_faults or quirks.flush_runs_commands),
+            works_while_waiting=quirks.works_while_waiting,
         )
         self._properties, self._key = properties, next(keys)
         self._checkpoints: deque[Event] = deque()

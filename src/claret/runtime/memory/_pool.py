@@ -14,6 +14,7 @@ import numpy as np
 from claret._native.core import Bin, PoolBase
 from claret.runtime.base._capturing import unrecorded
 from claret.runtime.base._pressure import on_pressure
+from claret.runtime.memory import _huge_pages
 from claret.runtime.memory._buffer import Buffer
 
 if TYPE_CHECKING:
@@ -82,6 +83,7 @@ class Pool(PoolBase):
         self._trim(min(max(self._peak_in_use, _ALWAYS_KEPT), self._most_cached))
         with unrecorded():
             buffer = Buffer.empty(size, np.uint8, context=self._context)
+            _huge_pages.advise(buffer)
         self._allocations += 1
         self._reserved += size
         self._peak = max(self._peak, self._reserved)
