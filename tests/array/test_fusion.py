@@ -244,6 +244,45 @@ def test_what_runs_as_one_kernel(fast_device, expression):
         np.testing.assert_allclose(np.asarray(ours), theirs, rtol=1e-5, atol=1e-6)
 
 
+def test_reductions_that_a_later_one_links_share_a_pass(fast_device):
+    def cosine(m, a, b):
+        return m.sqrt((a * a).sum() * (b * b).sum()) - (a * b).sum()
+
+    a, b = random((1000,)), random((1000,), seed=1)
+    with launches() as names:
+        agree(cosine, a, b, tolerance=40)
+    assert len(names) == 1
+
+
+def test_a_long_loop_is_cut_between_its_rounds(context, kernels):
+    def around(m, x):
+        return m.roll(x, 1, 0) + m.roll(x, -1, 0) + m.roll(x, 1, 1) + m.roll(x, -1, 1) - 4 * x
+
+    def coupled(m, u, v):
+        for _ in range(10):
+            both = u * v * v
+            u, v = u + 0.1 * around(m, u) - both + 0.1 * (1 - u), v + 0.1 * around(m, v) + both - 0.1 * v
+        return u, v
+
+    hosts = np.random.default_rng(0).random((2, 9, 20), np.float32)
+    ours = coupled(xp, *map(xp.asarray, hosts))
+    xp.evaluate(*ours)
+    for result, expected in zip(ours, coupled(np, *hosts), strict=True):
+        same(result, expected, tolerance=8)
+    assert len(kernels) == 1
+
+
+def test_a_stencil_on_converted_cells_has_one_kernel_for_its_rounds(context, kernels):
+    def cells(m, alive):
+        for _ in range(5):
+            near = sum(m.roll(alive, step) for step in (-3, -2, -1, 1, 2, 3))
+            alive = ((near == 3) | ((near == 2) & (alive == 1))).astype(m.uint8)
+        return alive
+
+    agree(cells, (random((500,)) > 0).astype(np.uint8))
+    assert len(kernels) == 1
+
+
 def test_a_loop_with_a_branch_stops_building(context, kernels, monkeypatch):
     # How many kernels a build has depends on how many arguments the device allows.
     builds, add = [], _programs.add

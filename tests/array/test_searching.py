@@ -5,8 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import claret as cl
 import claret.array as xp
 from claret.array._algorithms.counting import _compact
+from claret.array._algorithms.sorts import _by_numpy
 from claret.array._codegen import _shapes
 from tests.array.comparing import DTYPES, agree, random, same, shapes, strided
 
@@ -32,6 +34,20 @@ def test_long_sorts_keep_zeros_and_nan_in_order(fast_device, shape):
         ours = np.asarray(xp.sort(xp.asarray(host), descending=descending))
         keys = np.where(np.isnan(host), np.inf, host) * (-1 if descending else 1)
         assert ours.tobytes() == np.take_along_axis(host, np.argsort(keys, stable=True), -1).tobytes()
+
+
+@pytest.mark.parametrize(("rows", "threads"), [(1, 2), (1, 7), (3, 4)])
+@pytest.mark.parametrize("dtype", [np.float32, np.int32, np.uint64])
+def test_few_long_rows_are_shared_between_threads(fast_device, monkeypatch, rows, threads, dtype):
+    monkeypatch.setattr(_by_numpy, "threads_for", lambda device, size: threads)
+    varied = np.random.default_rng(0).integers(-(2**31), 2**31, (rows, 140_003)).astype(dtype)
+    hosts = [varied, np.sort(varied), np.ones_like(varied), (varied % 10 == 0).astype(dtype)]
+    if dtype is np.float32:
+        hosts.append(np.where(varied < -1e9, varied, np.nan))
+    recorded = cl.record(lambda x: xp.sort(x))
+    for host in hosts:
+        same(xp.sort(xp.asarray(host)), np.sort(host))
+        same(recorded(xp.asarray(host)), np.sort(host))
 
 
 @pytest.mark.parametrize("dtype", [bool, np.uint64, np.float32, np.complex64])

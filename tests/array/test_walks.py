@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import claret as cl
 import claret.array as xp
-from claret.array._codegen import _loops, _map_kernels, _programs, _shapes
+from claret.array._codegen import _loops, _programs, _shapes
 from claret.array._engine._workspace import _forget_schedules
 from claret.loader._quirks.running import RunningQuirks
 from tests.array.comparing import agree, random, same, sampled, strided
@@ -149,8 +149,24 @@ def test_a_stencil_prefetches_only_its_own_arrays(simulator, monkeypatch):
     monkeypatch.setattr(
         _programs, "add", lambda source, *rest: (sources.append(source), add(source, *rest))[1]
     )
-    agree(stencils, random((6, 11, 40)))
+    for _ in ("backward", "forward"):
+        agree(stencils, random((6, 11, 40)))
     assert any("prefetch((global" in source for source in sources)
+
+
+@pytest.mark.parametrize("name", [*_LARGE, "normalised rows"])
+def test_a_long_launch_gives_the_same_bits_in_either_direction(one_launch, monkeypatch, name):
+    monkeypatch.setattr(_shapes, "_RESIDENT", 1)
+    function = _LARGE.get(name, lambda m, x: x / (x * x).sum(1, keepdims=True))
+    host = random((211, 309))
+    x, results, turning = xp.asarray(host), set(), xp.zeros(1 << 16, xp.float32)
+    for count in range(4):
+        same(result := function(xp, x), function(np, host), tolerance=40)
+        results.add(np.asarray(result).tobytes())
+        for _ in range(count % 2):  # So that a result of two launches also starts both ways.
+            turning += 1
+    assert len(results) == 1
+    same(turning, np.full(1 << 16, 2, np.float32))
 
 
 @pytest.fixture

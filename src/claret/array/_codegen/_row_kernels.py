@@ -133,7 +133,9 @@ def _form(rows: Rows, target: Target, may_split: bool) -> _Form:
         chunk = power_of_two(rounds) * lanes if may_split else length
         return _Form("row_groups.cl", chunk, lanes, {"group": group, "unroll": unroll})
 
-    is_one_stream = rows.is_small or rows.symbols.has_opaque or rows.names.layers > 1 or _is_fetched_ahead(rows)
+    is_one_stream = (
+        rows.is_small or rows.symbols.has_opaque or rows.names.layers > 1 or _is_fetched_ahead(rows)
+    )
     streams = 1 if is_one_stream else _CPU_STREAMS
     if not rows.is_small and not rows.lie_along and rows.names.x.length >= _CPU_FEWEST_COLUMNS:
         itemsizes = sum(value.dtype.itemsize for each in rows.passes for value, _ in each.folds)
@@ -231,7 +233,9 @@ def _next_row(rows: Rows) -> str:
             along, across = (mark.position.slope(axis.loops[-1]) for axis in (names.y, names.x))
             if along == 1 and across and not mark.names:
                 loop = f"for (index_t y = first; y < first + count; y += {max(64 // mark.itemsize, 1)})"
-                lines.setdefault(array, f"{loop} prefetch((global const uchar *)&{element.format(f'#{number}#')}, 1);")
+                lines.setdefault(
+                    array, f"{loop} prefetch((global const uchar *)&{element.format(f'#{number}#')}, 1);"
+                )
     return names.text("\n".join(lines.values()))
 
 

@@ -39,7 +39,8 @@ def run_on_host(routine: Callable[..., object], sources: Sequence[View], targets
     """Wait for the device, and call `routine(*sources, *targets)` with each as a NumPy array.
 
     The routine only reads the sources, and fills the targets, which are new. It has no other effect than that or
-    an error, so it can be run again on new values. Where the memory is not shared, it gets copies.
+    an error, so it can be run again on new values. Where the memory is small or not shared, it gets copies.
+    Elsewhere a target still has what a kernel wrote to it.
     """
     queue = sources[0]._layout.workspace.queue()
     evaluate(*[view._storage for view in sources])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -108,10 +109,8 @@ def sort(view: AnyView, axis: int, *, descending: bool = False, values: bool, in
     outputs = [allocate(workspace.layout(dtype, rows.shape)) for dtype in dtypes]
     is_for_numpy = rows.size and not indices and host_can_work_in_place(view)
     if is_for_numpy and _by_numpy.is_faster(view.dtype, rows.size // length, length):
-        threads = workspace.device.max_compute_units
-        routine = functools.partial(_by_numpy.sort_rows, descending=descending, threads=threads)
-        dense = View(packed(rows), workspace.layout(view.dtype, rows.shape), 0)
-        run_on_host(functools.update_wrapper(routine, _by_numpy.sort_rows), [dense], [View(outputs[0])])
+        layout = workspace.layout(view.dtype, (rows.size // length, length))
+        _sort_by_numpy(View(packed(rows), layout, 0), View(outputs[0], layout, 0), descending)
     elif rows.size:
         source = packed(rows)
         _sort.sort(
@@ -127,3 +126,17 @@ def sort(view: AnyView, axis: int, *, descending: bool = False, values: bool, in
         )
     results = [move_axis(view.__class__(output), view.ndim - 1, axis) for output in outputs]
     return [result if result._layout.contiguous else copy(result) for result in results]
+
+
+def _sort_by_numpy(source: View, target: View, descending: bool) -> None:
+    workspace, rows = source._layout.workspace, source.shape[0]
+    threads = _by_numpy.threads_for(workspace.device, source.size)
+    function: Callable[..., None] = _by_numpy.sort_rows
+    sources = [source]
+    if rows < threads:
+        function = _by_numpy.sort_split_rows
+        sources.append(View(allocate(workspace.layout(INT64, (rows, threads)))))
+        given, counts, split = (view._storage.buffer for view in (*sources, target))
+        _by_numpy.split(workspace.queue(), given, counts, split, source.dtype, source.shape, threads)
+    routine = functools.partial(function, descending=descending, threads=threads)
+    run_on_host(functools.update_wrapper(routine, function), sources, [target])

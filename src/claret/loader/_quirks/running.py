@@ -56,6 +56,7 @@ _QUIRKS = {
         abandons_only_directly=True,
         abandons_only_in_order=True,
         hangs_freeing_out_of_order=True,
+        products_rival_blas=True,
     ),
     "pocl": RunningQuirks(
         starts_unflushed=True,

@@ -28,7 +28,9 @@ def advise(buffer: Buffer) -> None:
 
     def map_buffer(handle: Handle, *order: int | None) -> None:
         nonlocal address
-        address = context._call("clEnqueueMapBuffer", handle, buffer._handle, False, c.CL_MAP_READ, 0, size, *order)
+        address = context._call(
+            "clEnqueueMapBuffer", handle, buffer._handle, False, c.CL_MAP_READ, 0, size, *order
+        )
 
     def unmap(handle: Handle, *order: int | None) -> None:
         context._call("clEnqueueUnmapMemObject", handle, buffer._handle, address, *order)

@@ -31,6 +31,7 @@ _LONGEST_THIN_SUM = 512
 _CPU_ROWS = 6
 """With two vectors a row, the accumulators fill 12 of the 16 registers that AVX2 has."""
 _CPU_PANELS = (16, 32)
+_CPU_FEW_PANELS = 4
 _CPU_STRIP = 512
 _CPU_PRODUCTS_PER_ITEM = 1 << 16
 
@@ -273,7 +274,9 @@ def _plan_blocks(queue: Queue, product: _Product) -> _Launch | None:
     lanes = min(max(device.native_vector_width_float or 0, 4), 16) * 4 // size
     rows, columns = _CPU_PANELS[0] * _CPU_ROWS, _CPU_PANELS[1] * 2 * lanes // parts
     defines = ("LANES", lanes), ("ROWS", _CPU_ROWS), ("BLOCK_ROWS", rows), ("BLOCK_COLUMNS", columns)
-    variant = _variant(dtype, ("matmul_blocks.cl",), 1, 0, *defines, ("DEPTH", 1024 // size))
+    packs_left = parts == 2 or n > _CPU_FEW_PANELS * 2 * lanes
+    more = ("DEPTH", 1024 // size), ("PACKS_LEFT", int(packs_left))
+    variant = _variant(dtype, ("matmul_blocks.cl",), 1, 0, *defines, *more)
     blocks = batch * ceil_div(m, rows) * ceil_div(n, columns)
     part_size = _part_size(product, blocks, 2 * device.max_compute_units, 1024, _longest_tiled_sum(m, n))
     return _Launch(

@@ -1,5 +1,6 @@
 // Large products on a CPU. A work-item copies slices of both operands into panels that lie in the order of
-// their use, and multiplies these with ROWS x 2 vectors of sums in registers.
+// their use, and multiplies these with ROWS x 2 vectors of sums in registers. Where few columns would use a panel of
+// the left operand, that is read where it lies.
 //
 // A complex product is a real one of twice the depth and width: x + yi on the left is the row (x, y), and
 // on the right the rows (x, y) and (-y, x).
@@ -55,14 +56,21 @@ void pack_right(Line *panel, global const VALUE *source, ulong stride, ulong k_s
     }
 }
 
-void multiply_panels(const REAL *left, const Line *right, uint depth, Line *result)
+#if PACKS_LEFT
+#define LEFT const REAL
+#else
+#define LEFT global const VALUE
+#endif
+
+INLINED void multiply_panels(
+    LEFT *left, ulong stride, ulong k_stride, uint height, const Line *right, uint depth, Line *result)
 {
     VECTOR low[ROWS], high[ROWS];
     UNROLLED for (uint row = 0; row < ROWS; row++)
         low[row] = high[row] = 0;
-    for (const Line *end = right + depth; right < end; right++, left += ROWS) {
+    for (const Line *end = right + depth; right < end; right++, left += k_stride) {
         UNROLLED for (uint row = 0; row < ROWS; row++) {
-            const VECTOR factor = left[row];
+            const VECTOR factor = (REAL)left[min(row, height - 1) * stride];
             low[row] = ADD_REAL_PRODUCT(low[row], factor, right->vectors[0]);
             high[row] = ADD_REAL_PRODUCT(high[row], factor, right->vectors[1]);
         }
@@ -93,22 +101,26 @@ void store_line(global VALUE *target, const Line *line, uint width, bool adds, b
 
 KERNEL multiply_blocks(PRODUCT_PARAMETERS)
 {
-    REAL left[BLOCK_ROWS * DEPTH];
+    REAL left[PACKS_LEFT ? BLOCK_ROWS * DEPTH : 1];
     Line right[DEPTH], result[ROWS];
 
     DECLARE_TASK(ITEM_NUMBER, BLOCK_ROWS, BLOCK_COLUMNS)
     for (uint done = 0; done < task.depth; done += SLICE) {
         const uint depth = min(task.depth - done, (uint)SLICE);
-        for (uint row = 0; row < task.height; row += ROWS)
-            pack_left(left + row * DEPTH, a + task.a + row * a_stride + done * a_k_stride, a_stride,
-                      a_k_stride, task.height - row, depth);
+        global const VALUE *slice = a + task.a + done * a_k_stride;
+        for (uint row = 0; PACKS_LEFT && row < task.height; row += ROWS)
+            pack_left(left + row * DEPTH, slice + row * a_stride, a_stride, a_k_stride, task.height - row, depth);
 
         for (uint column = 0; column < task.width; column += PANEL_COLUMNS) {
             const uint width = min(task.width - column, (uint)PANEL_COLUMNS);
             pack_right(right, b + task.b + column * b_stride + done * b_k_stride, b_stride, b_k_stride,
                        width, depth);
             for (uint row = 0; row < task.height; row += ROWS) {
-                multiply_panels(left + row * DEPTH, right, depth * REALS, result);
+#if PACKS_LEFT
+                multiply_panels(left + row * DEPTH, 1, ROWS, ROWS, right, depth * REALS, result);
+#else
+                multiply_panels(slice + row * a_stride, a_stride, a_k_stride, task.height - row, right, depth, result);
+#endif
                 for (uint i = 0; i < min(task.height - row, (uint)ROWS); i++)
                     store_line(out + task.out + (row + i) * out_row_stride + column, result + i, width,
                                done || action != STORES, action != STORES);

@@ -4,14 +4,24 @@ from __future__ import annotations
 
 import functools
 import itertools
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from claret.programs.types._dtypes import DType
+from claret.array._codegen._building import Variant
+from claret.programs.types._dtypes import DType, c_type
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from claret.runtime.commands._queue import Queue
+    from claret.runtime.devices._device import Device
+    from claret.runtime.memory._buffer import Buffer
 
 _ELEMENTS_PER_THREAD = 1 << 17
+_UNEVENNESS = 1.3
+"""A part is halved while it is so many times a thread's share. A little waiting costs less than that."""
 
 
 def is_faster(dtype: DType, rows: int, length: int) -> bool:
@@ -20,26 +30,66 @@ def is_faster(dtype: DType, rows: int, length: int) -> bool:
     return is_long and dtype.kind in "iuf" and dtype.itemsize >= 4
 
 
+def threads_for(device: Device, size: int) -> int:
+    return max(1, min(device.max_compute_units, size // _ELEMENTS_PER_THREAD))
+
+
 def sort_rows(source: NDArray[Any], target: NDArray[Any], *, descending: bool, threads: int) -> None:
-    """Stably, along the last axis of contiguous arrays."""
-    source, target = (x.reshape(-1, x.shape[-1]) for x in (source, target))
-    threads = max(1, min(threads, source.size // _ELEMENTS_PER_THREAD))
+    """Stably, along the last axis of contiguous matrices. Each thread takes whole rows."""
     sort_blocks = functools.partial(_sort_blocks, descending=descending)
     if threads == 1:
         sort_blocks(source, target)
         return
+    with _pool(threads) as pool:
+        list(pool.map(sort_blocks, *(np.array_split(x, threads) for x in (source, target))))
+
+
+def split(
+    queue: Queue,
+    source: Buffer,
+    counts: Buffer,
+    target: Buffer,
+    dtype: DType,
+    shape: tuple[int, ...],
+    chunks: int,
+) -> None:
+    """For fewer rows than threads: copy each with about its smaller half first. `counts` adds up to that part."""
+    variant, (rows, length) = Variant(("sorts/split.cl",), (("T", c_type(dtype)),)), shape
+    variant.run(queue, "count_low", rows * chunks, source, counts, length, chunks)
+    variant.run(queue, "split", rows * chunks, source, counts, length, chunks, target)
+
+
+def sort_split_rows(
+    source: NDArray[Any], counts: NDArray[Any], target: NDArray[Any], *, descending: bool, threads: int
+) -> None:
+    """Finish what `split` began."""
+    parts = [part for row, low in zip(target, counts.sum(1), strict=True) for part in np.split(row, [low])]
+    with _pool(threads) as pool:
+        most = _UNEVENNESS * target.size / threads
+        while large := [part for part in parts if len(part) > most]:
+            parts = [part for part in parts if len(part) <= most]
+            parts += itertools.chain(*pool.map(_halve, large))
+        list(pool.map(np.ndarray.sort, sorted(parts, key=len, reverse=True)))
+        for given, row in zip(source, target, strict=True) if target.dtype.kind == "f" else ():
+            _restore_ties(pool, given, row, descending)
+    if descending:
+        target[...] = target[:, ::-1]
+
+
+def _pool(threads: int) -> Executor:
     from concurrent.futures import ThreadPoolExecutor
 
-    with ThreadPoolExecutor(threads, "claret-sort") as pool:
-        if len(source) >= threads:
-            list(pool.map(sort_blocks, *(np.array_split(x, threads) for x in (source, target))))
-            return
-        list(pool.map(np.copyto, *(np.array_split(x, threads, 1) for x in (target, source))))
-        parts = list(target)
-        while len(parts) < threads:
-            parts = list(itertools.chain(*pool.map(_halve, parts)))
-        list(pool.map(np.ndarray.sort, parts))
-    _make_stable(source, target, descending)
+    return ThreadPoolExecutor(threads, "claret-sort")
+
+
+def _restore_ties(pool: Executor, given: NDArray[Any], row: NDArray[Any], will_reverse: bool) -> None:
+    """As `_make_stable` for one long row, but on all threads and without a pass over the result."""
+    zero, nan = row.dtype.type(0), row.dtype.type("nan")
+    zeros, nans = row[row.searchsorted(zero) : row.searchsorted(zero, "right")], row[row.searchsorted(nan) :]
+    blocks = np.array_split(given, len(given) // _ELEMENTS_PER_THREAD + 1)
+    for ties, select in (zeros, lambda x: x[x == 0]), (nans, lambda x: x[np.isnan(x)]):
+        if ties.size:
+            np.concatenate([*pool.map(select, blocks)], out=ties[::-1] if will_reverse else ties)
 
 
 def _sort_blocks(source: NDArray[Any], target: NDArray[Any], descending: bool) -> None:
