@@ -5,10 +5,6 @@ cdef enum:
     SHORTCUT_BITS = 13
 
 
-cdef inline int64_t address_of(each) noexcept:
-    return <int64_t><uintptr_t><void*>each
-
-
 @cython.final
 @cython.no_gc_clear
 cdef class Shortcut:
@@ -71,5 +67,5 @@ cdef class Cache:
 cdef inline Py_ssize_t place_of(const int64_t* words, Py_ssize_t count) noexcept:
     cdef uint64_t mixed = 0
     for index in range(count):
-        mixed = ((mixed >> 32) ^ mixed ^ <uint64_t>words[index]) * 0x9E3779B97F4A7C15ULL
+        mixed = (mixed + <uint64_t>words[index]) * 0x9E3779B97F4A7C15ULL
     return mixed >> (64 - SHORTCUT_BITS)

@@ -13,6 +13,7 @@ from cpython.buffer cimport (
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.float cimport PyFloat_AsDouble
 from cpython.long cimport PyLong_AsLongLongAndOverflow, PyLong_AsUnsignedLongLongMask
+from cpython.mem cimport PyMem_Free, PyMem_Realloc
 from cpython.object cimport PyObject
 from cpython.ref cimport Py_INCREF, Py_XDECREF
 from cpython.tuple cimport PyTuple_GetItem
@@ -43,6 +44,7 @@ cdef extern from "objects.h":
     Py_ssize_t Py_REFCNT(PyObject*)
     object allocate_instance(object cls, tuple no_arguments)
 
+include "vectors.pxi"
 include "handles.pxi"
 include "capturing.pxi"
 include "mailbox.pxi"
@@ -55,7 +57,6 @@ include "plans.pxi"
 include "launches.pxi"
 include "pool.pxi"
 include "caches.pxi"
-include "vectors.pxi"
 include "layouts.pxi"
 include "nodes.pxi"
 include "schedules.pxi"

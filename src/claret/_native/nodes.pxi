@@ -57,7 +57,7 @@ cdef class Recipe:
 
 
 @cython.final
-@cython.no_gc_clear
+@cython.no_gc
 @cython.freelist(64)
 cdef class Operand:
     """A view of one node as another reads it, and an entry in the list of the first one's readers."""
@@ -87,13 +87,18 @@ cdef class Operand:
             (<Operand>self.next).previous = self.previous
 
 
+cdef inline Operand operand_at(Words operands, Py_ssize_t index):
+    """None for the bytes of a number."""
+    return <Operand>operands.at(index) if type(<object>operands.at(index)) is Operand else None
+
+
 @cython.final
 @cython.no_gc_clear
 @cython.freelist(32)
 cdef class Node:
     cdef Layout layout
     cdef Recipe recipe
-    cdef list operands  # Each an Operand, or the bytes of a number.
+    cdef Words operands  # Each an Operand, or the bytes of a number.
     cdef object buffer
     cdef ArgumentBase window  # The buffer with the shape and dtype of `window_layout`.
     cdef Layout window_layout
@@ -156,10 +161,11 @@ cdef class Node:
 
     cdef tuple expression(self, int depth):
         cdef Operand operand
-        cdef list given = self.operands, operands = []
-        if given is None or not depth or len(given) > 2:
+        cdef Words given = self.operands
+        cdef list operands = []
+        if given is None or not depth or given.count > 2:
             return self.layout.dtype, self.facts(), None, operands
-        for each in given:
+        for each in given.objects():
             if type(each) is Operand:
                 operand = <Operand>each
                 is_plain = operand.layout.role == ELEMENT and operand.layout.dtype == operand.source.layout.dtype
@@ -219,10 +225,10 @@ cdef class Node:
         return 0
 
     cdef void unlink(self) noexcept:
-        if self.operands is not None:
-            for each in self.operands:
-                if type(each) is Operand:
-                    (<Operand>each).unlink()
+        cdef Operand operand
+        for index in range(0 if self.operands is None else self.operands.count):
+            if (operand := operand_at(self.operands, index)) is not None:
+                operand.unlink()
 
     cdef list readers(self):
         cdef list found = []
@@ -239,7 +245,7 @@ cdef inline Node new_node(Layout layout, Recipe recipe):
     node_serials += 1
     node.layout, node.serial, node.oldest = layout, node_serials, node_serials
     if recipe is not None:
-        node.recipe, node.operands, node.pending = recipe, [], 1
+        node.recipe, node.operands, node.pending = recipe, new_words(True), 1
     return node
 
 
@@ -288,7 +294,7 @@ cdef class Storage:
     @property
     def constant(self):
         """The bytes of its one element, if the host knows them."""
-        return self.node.operands[0] if self.node.is_constant() else None
+        return <object>self.node.operands.at(0) if self.node.is_constant() else None
 
     @property
     def known(self):
@@ -315,7 +321,7 @@ cdef class Storage:
         cdef Node node = self.node
         if node.operands is None or node.layout.ndim or node.recipe.is_fill or node.recipe.step.name != "copy":
             return None
-        cdef Operand operand = node.operands[0]
+        cdef Operand operand = <object>node.operands.at(0)
         is_plain = operand.source.operands is None and operand.layout is node.layout
         return (operand.source.buffer, operand.offset, operand.source.facts()) if is_plain else None
 
@@ -389,11 +395,13 @@ cpdef Storage defer(operation, tuple operands, WorkspaceBase workspace=None):
     """The result of the operation, most often still pending."""
     cdef Node node = make_node(operation, operands, workspace)
     cdef Storage storage = storage_of(node)
+    cdef Operand operand
     if node.recipe.is_fill:
         storage.is_scalar = not node.layout.ndim and rules.gives_scalar(operation)
         return storage
-    for each in node.operands:
-        if type(each) is Operand and (<Operand>each).source.exported:
+    for index in range(0 if node.operands is None else node.operands.count):
+        if (operand := operand_at(node.operands, index)) is not None and operand.source.exported:
+            operand = None
             run([node], None, None, False)
             return storage
     while node.pending > MOST_PENDING and count_pending(node) > MOST_PENDING:
@@ -419,12 +427,13 @@ cdef inline uint64_t next_walk() noexcept:
 
 cdef int gather_behind(Node node, Words found, uint64_t walk) except -1:
     """Add the pending nodes that it needs, and itself, unless this walk has met them."""
+    cdef Operand operand
     if node.operands is not None and node.walk != walk:
         node.walk, node.flags = walk, 0
         found.append(node)
-        for each in node.operands:
-            if type(each) is Operand:
-                gather_behind((<Operand>each).source, found, walk)
+        for index in range(node.operands.count):
+            if (operand := operand_at(node.operands, index)) is not None:
+                gather_behind(operand.source, found, walk)
     return 0
 
 

@@ -196,13 +196,13 @@ cdef class PlanBase:
     ):
         """None if some argument needs the slow path, in which case nothing was enqueued."""
         cdef bint has_handle
-        event = self.submit(queue, extent, arguments, after, checked, wants_event, &has_handle)
+        event = self.submit(queue, extent, borrowed_from(arguments), after, checked, wants_event, &has_handle)
         if has_handle:
             queue.conclude(event, "kernel", self.name, 0)
         return event
 
     cdef EventBase submit(
-        self, QueueBase queue, Range* extent, tuple arguments, tuple after, bint checked, bint wants_event,
+        self, QueueBase queue, Range* extent, Words arguments, tuple after, bint checked, bint wants_event,
         bint* has_handle,
     ):
         """`launch` without its last step, which the caller owes if the event has a handle."""
@@ -256,7 +256,7 @@ cdef class PlanBase:
             context.turns.leave()
         has_handle[0] = not skips
         if is_capturing():
-            capture.launched(self, queue, (<char*>extent)[: sizeof(Range)], arguments)
+            capture.launched(self, queue, (<char*>extent)[: sizeof(Range)], arguments.objects())
         return event
 
     cdef inline int enqueue_range(
@@ -283,7 +283,7 @@ cdef class PlanBase:
             context.recent_count += 1
         return 0
 
-    cdef int set_arguments(self, Handle kernel, ContextBase context, tuple arguments, bint checked) except -1:
+    cdef int set_arguments(self, Handle kernel, ContextBase context, Words arguments, bint checked) except -1:
         cdef Slot slot
         cdef ArgumentBase memory
         cdef Value value
@@ -293,7 +293,7 @@ cdef class PlanBase:
         cdef int32_t code
         cdef bint memorable
         for index in range(self.slot_count):
-            slot, argument = <Slot>self.slot_array[index], <object>PyTuple_GetItem(arguments, index)
+            slot, argument = <Slot>self.slot_array[index], <object>arguments.at(index)
             function, size, source, memorable = SET_ARG, slot.size, &value, True
             if type(argument) is bytes and not checked:
                 if slot.is_set and argument is slot.current_bytes and not self.shared:
@@ -323,7 +323,8 @@ cdef class PlanBase:
                     return False
                 value.bits, source = size, NULL
             elif isinstance(argument, TracedBase):
-                return self.set_arguments(kernel, context, tuple([untraced(each) for each in arguments]), checked)
+                plain = tuple([untraced(each) for each in arguments.objects()])
+                return self.set_arguments(kernel, context, borrowed_from(plain), checked)
             else:
                 return False
             memorable = memorable and slot.kind != OTHER and not self.shared

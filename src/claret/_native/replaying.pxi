@@ -220,9 +220,8 @@ cdef class LaunchStep(Step):
 
     cdef int run(self, list values, list unconcluded) except -1:
         cdef bint has_handle
-        event = self.plan.submit(
-            self.queue, &self.extent, self.arguments(values, True), NO_EVENTS, False, False, &has_handle
-        )
+        cdef tuple arguments = self.arguments(values, True)
+        event = self.plan.submit(self.queue, &self.extent, borrowed_from(arguments), NO_EVENTS, False, False, &has_handle)
         if event is None:
             raise TypeError(f"{self.plan.name} cannot take the arguments of its recording")
         if has_handle:

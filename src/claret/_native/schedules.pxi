@@ -28,27 +28,27 @@ cdef class Enqueue:
         if not parse_range(grid, local, None, &self.extent) or len(sources) + len(sizes) != plan.slot_count:
             raise ValueError(f"{plan.name} cannot run over {grid} with these arguments")
 
-    cdef inline tuple arguments(self, Words nodes, Words values, QueueBase queue):
-        cdef Py_ssize_t index, source, count = self.sources.count
+    cdef inline Words arguments(self, Words nodes, Words values, QueueBase queue):
+        """They are borrowed, from those three and from this."""
+        cdef int source
         cdef tuple sizes = self.sizes
         if self.backward is not None:
             queue.ran_backward = not queue.ran_backward
             sizes = self.backward if queue.ran_backward else sizes
-        arguments = PyTuple_New(self.plan.slot_count)
-        for index in range(self.plan.slot_count):
-            if index >= count:
-                each = <object>PyTuple_GetItem(sizes, index - count)
-                if each is None:
-                    if queue.counter is None:
-                        queue.counter = rules.new_counter(queue)
-                    each = queue.counter
-            elif (source := self.sources.items[index]) < 0:
-                each = (<Node>nodes.at(~source)).buffer
+        cdef Words arguments = new_words(False)
+        for source in self.sources.items[: self.sources.count]:
+            if source < 0:
+                arguments.append((<Node>nodes.at(~source)).buffer)
             else:
-                each = 0 if source == ZERO_SOURCE else <object>values.at(source)
-            Py_INCREF(each)
-            PyTuple_SetItem(arguments, index, <PyObject*>each)
-        return <tuple>arguments
+                arguments.add(address_of(0) if source == ZERO_SOURCE else values.items[source])
+        for index in range(self.plan.slot_count - self.sources.count):
+            each = <object>PyTuple_GetItem(sizes, index)
+            if each is None:
+                if queue.counter is None:
+                    queue.counter = rules.new_counter(queue)
+                each = queue.counter
+            arguments.append(each)
+        return arguments
 
 
 @cython.final
@@ -101,6 +101,7 @@ cdef int describe(Words nodes, Words values, View target, uint64_t walk, Words w
     cdef Node node, source
     cdef Operand operand, earlier
     cdef Words views = new_words(False)  # The operands whose offsets are among the values.
+    cdef Words operands
     cdef bint is_any
     cdef Py_ssize_t count = nodes.count
     words.add_number(count)
@@ -109,11 +110,11 @@ cdef int describe(Words nodes, Words values, View target, uint64_t walk, Words w
         node.number = number
         words.add(address_of(node.recipe))
         words.add_number(node.flags + COMPUTED * (0 if node.recipe.is_fill else node.times_computed))
-        for each in node.operands:
-            if type(each) is not Operand:
-                values.append(each)
+        operands = node.operands
+        for index in range(0 if operands is None else operands.count):
+            if (operand := operand_at(operands, index)) is None:
+                values.append(<object>operands.at(index))
                 continue
-            operand = <Operand>each
             source = operand.source
             if source.operands is not None:
                 words.add_number(source.number)
@@ -162,6 +163,7 @@ cdef int run(list roots, View target, Node assigned, bint only_oldest) except -1
     cdef WorkspaceBase workspace = (<Node>roots[0]).layout.workspace
     cdef QueueBase queue = WorkspaceBase.queue(workspace)
     cdef Words nodes, values
+    cdef Operand operand
     cdef uint64_t walk
     cdef Words words = new_words(False)
     cdef Turns lock = workspace.lock
@@ -176,10 +178,10 @@ cdef int run(list roots, View target, Node assigned, bint only_oldest) except -1
             walk = next_walk()
             nodes = gather_related(roots, walk)
             if assigned is not None and assigned.operands is not None:
-                for each in assigned.operands:
-                    if type(each) is Operand:
-                        (<Operand>each).source.flags |= ASSIGNED
-                each = None
+                for index in range(assigned.operands.count):
+                    if (operand := operand_at(assigned.operands, index)) is not None:
+                        operand.source.flags |= ASSIGNED
+                operand = None
             values = new_words(True)
             if target is not None:
                 values.append(target.storage.node.buffer)
@@ -229,7 +231,7 @@ cdef int execute(tuple schedule, Words nodes, Words values, QueueBase queue) exc
             arguments = launch.arguments(nodes, values, queue)
             event = launch.plan.submit(queue, &launch.extent, arguments, NO_EVENTS, False, False, &has_handle)
             if event is None:
-                raise TypeError(f"{launch.plan.name} cannot take {arguments!r} unconverted")
+                raise TypeError(f"{launch.plan.name} cannot take {arguments.objects()!r} unconverted")
             if has_handle:
                 unconcluded = [*(unconcluded or ()), (event, launch.plan.name)]
         for number in stage.stored.items[: stage.stored.count]:
@@ -272,7 +274,8 @@ cpdef int release_retained(WorkspaceBase workspace, list about_to_run=None) exce
         if node.held and node.operands is not None:
             promised -= node.layout.nbytes
     for index in range(behind.count):
-        for each in (<Node>behind.at(index)).operands or ():
+        node = <Node>behind.at(index)
+        for each in () if node.operands is None else node.operands.objects():
             if type(each) is Operand and (<Operand>each).source.is_retained and (<Operand>each).source.walk != walk:
                 (<Operand>each).source.walk = walk
                 excess -= (<Operand>each).source.layout.nbytes

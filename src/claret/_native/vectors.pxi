@@ -1,25 +1,24 @@
 # Sequences for the path of one operation. Under the stable ABI, each use of a list or a tuple is a call.
 
-cdef enum:
-    FEW_WORDS = 24
+
+cdef inline int64_t address_of(each) noexcept:
+    return <int64_t><uintptr_t><void*>each
 
 
 @cython.final
 @cython.no_gc
-@cython.freelist(8)
+@cython.freelist(64)
 cdef class Words:
     """A list of machine words. In a key, numbers are odd words, and addresses even ones."""
 
     cdef int64_t* items
     cdef Py_ssize_t count, room
-    cdef int64_t few[FEW_WORDS]
     cdef bint owns  # The words are addresses, each with a reference, or 0.
 
     def __dealloc__(self):
         for index in range(self.count if self.owns else 0):
             Py_XDECREF(<PyObject*><uintptr_t>self.items[index])
-        if self.items != self.few:
-            free(self.items)
+        PyMem_Free(self.items)
 
     cdef inline int add(self, int64_t word) except -1:
         if self.count == self.room:
@@ -29,13 +28,11 @@ cdef class Words:
         return 0
 
     cdef int grow(self) except -1:
-        cdef int64_t* larger = <int64_t*>malloc(8 * self.room * sizeof(int64_t))
+        cdef Py_ssize_t room = 4 * self.room + 24
+        cdef void* larger = PyMem_Realloc(self.items, room * sizeof(int64_t))
         if not larger:
             raise MemoryError
-        memcpy(larger, self.items, self.count * sizeof(int64_t))
-        if self.items != self.few:
-            free(self.items)
-        self.items, self.room = larger, 8 * self.room
+        self.items, self.room = <int64_t*>larger, room
         return 0
 
     cdef inline int add_number(self, int64_t number) except -1:
@@ -55,13 +52,23 @@ cdef class Words:
         self.items[index] = 0
         Py_XDECREF(<PyObject*>each)
 
+    cdef tuple objects(self):
+        return tuple([<object>self.at(index) for index in range(self.count)])
+
     cdef tuple as_tuple(self):
         return tuple([word >> 1 if word & 1 else <object><void*><uintptr_t>word for word in self.items[: self.count]])
 
 
 cdef inline Words new_words(bint owns):
     cdef Words words = Words.__new__(Words)
-    words.items, words.room, words.owns = words.few, FEW_WORDS, owns
+    words.owns = owns
+    return words
+
+
+cdef inline Words borrowed_from(tuple objects):
+    cdef Words words = new_words(False)
+    for index in range(len(objects)):
+        words.add(<int64_t><uintptr_t>PyTuple_GetItem(objects, index))
     return words
 
 

@@ -17,6 +17,7 @@ _GPU_ITEMS = 4
 _FEWEST_WAVES = 4
 _GPU_MOST_WORK = 400
 _GPU_MOST_LOADS = 48
+_GPU_FEWEST_LANES = 64
 _GPU_TRANSPOSED_LANES = 16
 _CPU_RUN = 1 << 14
 _CPU_BLOCK = 256
@@ -119,6 +120,8 @@ def _gpu_tiles(
     while items > 1 and (items * quick.work > _GPU_MOST_WORK or items * loads > _GPU_MOST_LOADS):
         items //= 2
     lanes = group if is_flat else min(power_of_two(x.length), group)
+    while not is_brief and not is_flat and lanes > _GPU_FEWEST_LANES and -x.length % lanes > x.length // 16:
+        lanes //= 2  # Or many would lie past the end of each row.
     if is_transposed:
         # Nearly square, so that what one work-item pulls into the cache serves its neighbours.
         lanes = min(lanes, max(_GPU_TRANSPOSED_LANES, group // power_of_two(y.length)))

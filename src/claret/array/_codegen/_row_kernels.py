@@ -28,6 +28,8 @@ _GPU_UNROLL = 8
 _GPU_PARTS = 8
 _GPU_KEPT_ROUNDS = 16
 _GPU_FEWEST_LANES = 8
+_GPU_SPARE_LANES = 64
+_GPU_MANY_LOADS = 5
 _GPU_MOST_UNROLLED_WORK = 100
 _GPU_LARGE = 1 << 22
 # Some drivers cut a work-item short after 65535 rounds of its loops, and displays stall while it runs.
@@ -107,6 +109,8 @@ def _form(rows: Rows, target: Target, may_split: bool) -> _Form:
         group = _gpu_group(rows, target)
         if rows.is_kept:
             lanes = max(power_of_two(ceil_div(length, _GPU_KEPT_ROUNDS)), min(_GPU_FEWEST_LANES, group))
+            if _GPU_SPARE_LANES <= lanes < group:
+                lanes *= 2  # Half the rounds run as fast, and build sooner.
             return _Form("row_groups.cl", length, lanes, {"group": group, "unroll": ceil_div(length, lanes)})
         most_lanes = group if rows.lie_along else group // min(power_of_two(rows.total), _GPU_COLUMNS, group)
         if not may_split:
@@ -127,7 +131,9 @@ def _form(rows: Rows, target: Target, may_split: bool) -> _Form:
         wanted = groups * (group // lanes) // rows.total
         rounds = min(max(ceil_div(length, lanes * max(wanted, 1)), _GPU_FEWEST_ROUNDS), _GPU_MOST_ROUNDS)
         unroll = _GPU_ROUNDS_PER_LANE if rows.work <= _GPU_MOST_UNROLLED_WORK else 1
-        is_among_pairs = unroll > 1 and rows.total * length >= 16 * rows.symbols.reach
+        if rows.names.layers > 1 and rows.loads >= _GPU_MANY_LOADS:
+            unroll = min(unroll, 2)  # Enough loads are under way, and more would only slow the build.
+        is_among_pairs = unroll > 2 and rows.total * length >= 16 * rows.symbols.reach
         if (rows.is_simple or is_among_pairs) and length >= _GPU_UNROLL * lanes:
             unroll = _GPU_UNROLL
         chunk = power_of_two(rounds) * lanes if may_split else length
@@ -249,7 +255,7 @@ def _gpu_gaps(
     # Compiled in, the group's shape spares each load the arithmetic on its address.
     is_fixed = rows.is_kept or parts or (len(rows.passes) == 1 and rows.total * rows.length >= _GPU_LARGE)
     # Unrolling the tree slows the build, and pays only where a lane has little else to do.
-    is_brief = is_fixed and min(form.chunk, rows.length) < _GPU_KEPT_ROUNDS * form.width
+    is_brief = is_fixed and min(form.chunk, rows.length) < _GPU_UNROLL * form.width
     levels = form.width.bit_length() if is_brief else 1
     for number, (_, folds) in enumerate(rows.passes):
         gaps = _pass_gaps(rows, form, number) | {"element": elements[number], "is_kept": int(rows.is_kept)}

@@ -53,6 +53,10 @@ class Rows(NamedTuple):
         return sum(each.region.general.work for each in self.passes)
 
     @property
+    def loads(self) -> int:
+        return max(sum(one.is_load for one in each.region.general.statements) for each in self.passes)
+
+    @property
     def is_simple(self) -> bool:
         """Whether the statements are few enough to be written out many times."""
         return self.work <= SIMPLE_STATEMENTS and not self.symbols.has_costly and self.names.layers == 1
