@@ -1,7 +1,7 @@
 import pytest
 
 import claret as cl
-from claret.array._codegen import _loops, _map_kernels, _row_kernels, _shapes
+from claret.array._codegen import _cpu_rows, _gpu_rows, _loops, _map_kernels, _shapes
 from claret.array._engine._workspace import _forget_schedules
 from claret.array._planning import _grouping
 from tests.support import need
@@ -44,17 +44,13 @@ def small_tiles(request, monkeypatch):
             "_CPU_TRANSPOSED_TILE": 8,
             "_CPU_GROUP": 32,
             "_GPU_GROUP": 32,
+            "_GPU_FEWEST_LANES": 8,
         },
-        _row_kernels: {
-            "_CPU_TASK": 64,
-            "_CPU_LANES": 4,
-            "_CPU_COLUMN_BYTES": 64,
-            "_GPU_GROUP": 32,
-            "_GPU_FEWEST_ROUNDS": 2,
-            "_GPU_KEPT_ROUNDS": 2,
-            "_GPU_LARGE": 256,
-        },
+        _cpu_rows: {"_TASK": 64, "_LANES": 4, "_COLUMN_BYTES": 64},
+        _gpu_rows: {"_GROUP": 32, "_FEWEST_ROUNDS": 2, "_KEPT_ROUNDS": 2, "_SPARE_LANES": 16, "_LARGE": 256},
     }
+    # Whatever the device, a few tiles then make a long launch.
+    monkeypatch.setattr(_shapes.Target, "wave", 64)
     for module, sizes in shrunk.items():
         for name, size in sizes.items():
             monkeypatch.setattr(module, name, size)

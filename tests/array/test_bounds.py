@@ -165,6 +165,27 @@ def test_a_write_looks_for_repeated_indices_only_where_there_may_be_some(quick_d
     assert any("claim" in name for name in names) == repeats
 
 
+@pytest.mark.parametrize(
+    ("places", "is_learnt"), [([3, 0, 2], True), ([3, 0, 3], False), ([-1, 0, 3], False), ([-1, 0, 2], False)]
+)
+def test_indices_that_keep_coming_are_found_to_be_distinct(quick_device, places, is_learnt):
+    def write(m, indices, length):
+        x = m.zeros(length, np.int32)
+        x[indices] = m.arange(5, 8, dtype=np.int32)
+        return x
+
+    host = np.array(places)
+    indices = xp.asarray(host)
+    for length in (9, 9, 4):
+        with launches() as names:
+            same(write(xp, indices, length), write(np, host, length))
+    assert any("claim" in name for name in names) != is_learnt
+    host[1] = indices[1] = places[0]
+    with launches() as names:
+        same(write(xp, indices, 4), write(np, host, 4))
+    assert any("claim" in name for name in names)
+
+
 def test_a_write_through_a_view_of_another_dtype_leaves_no_wrong_range(quick_device):
     x, wide = xp.zeros(300), xp.zeros(4, np.int64)
     wide.view(np.uint8)[:] = 1

@@ -169,7 +169,8 @@ def _prefetches(body: Body, names: Names, ahead: int) -> str:
         # With narrower elements it is the instructions that take the time.
         if is_dense and mark.itemsize >= 4 and mark.extent >= _FEWEST_WAVES * ahead:
             reads.setdefault(source, []).append((element, number))
-    firsts = [first for first, *others in reads.values() if others]
+    is_stencil = any(len(each) > 1 for each in reads.values())
+    firsts = [each[0] for each in reads.values() if is_stencil]
     for element, number in firsts:
         distance = ahead // len(firsts)  # The arrays share the cache.
         position, step = symbols.marks[number].position, symbols.size(distance, "ahead")

@@ -62,6 +62,26 @@ class Rows(NamedTuple):
         return self.work <= SIMPLE_STATEMENTS and not self.symbols.has_costly and self.names.layers == 1
 
 
+class Form(NamedTuple):
+    """How a device walks the rows."""
+
+    skeleton: str
+    chunk: int
+    width: int
+    """The rows that a work-item takes on a CPU, or the lanes that share one on a GPU."""
+    gaps: dict[str, int]
+
+
+def pass_gaps(rows: Rows, form: Form, number: int) -> dict[str, object]:
+    return {
+        "locate": rows.names.locate("w"),
+        "layered": int(rows.names.layers > 1),
+        "has_folds": len(rows.passes[number].folds),
+        "is_followed": int(number + 1 < len(rows.passes)),
+        **form.gaps,
+    }
+
+
 def lower_rows(
     kernel: Kernel, unrolled: set[int], target: Target, is_kept: bool = False
 ) -> tuple[Rows, Body, list[Axis]]:

@@ -27,7 +27,6 @@ _WORD = re.compile(r"\w+")
 _LONGEST_LAUNCH = 1 << 28
 """Statements for each compute unit of a GPU: a fraction of a second on the slowest, which a display survives."""
 
-TURNS = True
 Grid = int | tuple[int, ...]
 
 
@@ -61,7 +60,7 @@ class Launch(NamedTuple):
         A kernel that starts where the last one ended finds that much of their arrays in the GPU's cache.
         """
         forward = _lowered(self.sizes, places, spare)
-        if self.first_group is None or not TURNS:
+        if self.first_group is None:
             return (forward,)
         assert isinstance(self.grid, int)
         return forward, _lowered(forward, [self.first_group], self.grid // self.group - 1)

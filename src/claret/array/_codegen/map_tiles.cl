@@ -12,12 +12,13 @@ kernel void $name($parameters) {
 #endif
     $locate
     const index_t last_x = first_x + ($items - 1) * $x_step, last_y = first_y + ($items - 1) * $y_step;
+    {
+        // Neighbours share a cache line, so each asks for another of its elements.
+        const int k = item & ($items - 1);
+        const index_t x = first_x + k * $x_step, y = first_y + k * $y_step;
+        $prefetches
+    }
     if (last_x < width && last_y < end_y && $inside) {
-        {
-            // Neighbours share a cache line, so each asks for another of its elements.
-            const index_t x = first_x + item % $items * $x_step, y = first_y + item % $items * $y_step;
-            $prefetches
-        }
         // All loads are under way before the first is needed. That, not their width, fills the memory bus.
         $quick
         return;

@@ -16,7 +16,7 @@ from claret.array._semantics import _folds
 from claret.array._semantics._views import AnyView
 from claret.programs.scalars import _operations as ops
 from claret.programs.scalars._operation import Step, copy_as, fixed
-from claret.programs.types._dtypes import INT64, UINT64, DType, Precision
+from claret.programs.types._dtypes import BOOL, INT64, UINT64, DType, Precision
 from claret.runtime.base._capturing import replayed
 
 _Range = tuple[int, int]
@@ -40,6 +40,23 @@ def are_distinct(indices: View) -> bool:
     layout, storage = indices._layout, indices._storage
     has_no_repeats = layout.contiguous or (layout.ndim == 1 and not layout.broadcast)
     return has_no_repeats and layout.dtype == storage.layout.dtype and storage.known.get("distinct", False)
+
+
+def learn_if_distinct(indices: View, is_last: View) -> None:
+    """`is_last` says of each index whether no later one names its element.
+
+    Looking at that takes a wait, so it is done once, when all of an unchanged array comes for the second time.
+    """
+    layout, storage = indices._layout, indices._storage
+    known = storage.known
+    if not layout.contiguous or (layout.size, layout.dtype) != (storage.layout.size, storage.layout.dtype):
+        return
+    known["writes"] = known.get("writes", 0) + 1
+    if known["writes"] == 2:
+        is_plain = View(defer(ops.LOGICAL_AND, (is_last, View(defer(ops.GREATER_EQUAL, (indices, 0))))))
+        known["distinct"] = bool(
+            download(View(_folds.fold(is_plain, _folds.reducer(ops.LOGICAL_AND, BOOL, True), BOOL)))
+        )
 
 
 @replayed

@@ -15,7 +15,7 @@ from claret.array._engine._storage import View, allocate, is_same
 from claret.array._engine._workspace import Shape, Workspace
 from claret.array._engine._writing import assign, check_writable
 from claret.array._semantics import _gathering, _views
-from claret.array._semantics._bounds import are_distinct, check_indices, out_of_bounds
+from claret.array._semantics._bounds import are_distinct, check_indices, learn_if_distinct, out_of_bounds
 from claret.array._semantics._gathering import Pick, Selection
 from claret.array._semantics._views import AnyView
 from claret.errors._base import warn
@@ -226,7 +226,10 @@ def _scatter(view: View, selection: Selection, value: Any) -> None:
     if isinstance(value, View) and selection.may_repeat:
         strides = _views.broadcast(value, selection.shape)._layout.strides
         if any(strides[selection.place : selection.place + len(shape)]):
-            condition = selection.lined_up(_gathering.last_writers(selection))
+            is_last = _gathering.last_writers(selection)
+            if len(selection.picks) == 1:
+                learn_if_distinct(selection.picks[0].indices, is_last)
+            condition = selection.lined_up(is_last)
     _gathering.put(view, selection.locations(), value, condition)
 
 
