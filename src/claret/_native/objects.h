@@ -7,16 +7,14 @@ static PyObject *allocate_instance(PyObject *cls, PyObject *no_arguments) {
 }
 
 /* Cython counts references through function calls, for the sake of later Pythons' immortal objects, and those
-   calls were a fifth of a launch. An immortal's count is always huge, so all others can be counted in place. */
-#if defined(Py_LIMITED_API) && !defined(Py_REF_DEBUG)
-#define IS_ORDINARY(count) ((size_t)(count) < (1u << 28))
-static inline void take_reference(PyObject *object) {
-    if (IS_ORDINARY(object->ob_refcnt)) object->ob_refcnt++;
-    else Py_IncRef(object);
+   calls were a fifth of a launch. From 3.12 an object is immortal if the low 32 bits of its count are negative. */
+#if defined(Py_LIMITED_API) && !defined(Py_REF_DEBUG) && SIZEOF_VOID_P == 8
+static inline Py_ALWAYS_INLINE void take_reference(PyObject *object) {
+    if ((int32_t)object->ob_refcnt >= 0) object->ob_refcnt++;
 }
-static inline void drop_reference(PyObject *object) {
-    if (IS_ORDINARY(object->ob_refcnt - 2)) object->ob_refcnt--;
-    else Py_DecRef(object);
+static inline Py_ALWAYS_INLINE void drop_reference(PyObject *object) {
+    if ((int32_t)object->ob_refcnt > 1) object->ob_refcnt--;
+    else if ((int32_t)object->ob_refcnt >= 0) Py_DecRef(object);
 }
 #undef Py_INCREF
 #undef Py_DECREF

@@ -196,7 +196,9 @@ cdef class PlanBase:
     ):
         """None if some argument needs the slow path, in which case nothing was enqueued."""
         cdef bint has_handle
-        event = self.submit(queue, extent, borrowed_from(arguments), after, checked, wants_event, &has_handle)
+        cdef Words borrowed = borrowed_from(arguments)
+        event = self.submit(queue, extent, borrowed, after, checked, wants_event, &has_handle)
+        recycle(borrowed)
         if has_handle:
             queue.conclude(event, "kernel", self.name, 0)
         return event

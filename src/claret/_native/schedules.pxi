@@ -142,6 +142,7 @@ cdef int describe(Words nodes, Words values, View target, uint64_t walk, Words w
                 words.add_number(operand.place)
                 words.add_number(DISJOINT if target is None else overlap_with(operand, target))
                 values.append(source.traced_offset(operand.layout, operand.offset))
+    recycle(views)
     return 0
 
 
@@ -199,7 +200,11 @@ cdef int run(list roots, View target, Node assigned, bint only_oldest) except -1
             if walk != walks:  # A finaliser or another thread has walked the graph meanwhile.
                 continue
             if schedule is not None:
-                return execute(<tuple>schedule, nodes, values, queue)
+                recycle(words)
+                execute(<tuple>schedule, nodes, values, queue)
+                recycle(nodes)
+                recycle(values)
+                return 0
             # Planning runs Python, so the graph is described again afterwards.
             if (parts := rules.plan(workspace, key, queue)) is not None:
                 parts, nodes = [[<Node>nodes.at(number) for number in part] for part in reversed(parts)], None
@@ -232,6 +237,7 @@ cdef int execute(tuple schedule, Words nodes, Words values, QueueBase queue) exc
             event = launch.plan.submit(queue, &launch.extent, arguments, NO_EVENTS, False, False, &has_handle)
             if event is None:
                 raise TypeError(f"{launch.plan.name} cannot take {arguments.objects()!r} unconverted")
+            recycle(arguments)
             if has_handle:
                 unconcluded = [*(unconcluded or ()), (event, launch.plan.name)]
         for number in stage.stored.items[: stage.stored.count]:

@@ -1,5 +1,8 @@
 # Sequences for the path of one operation. Under the stable ABI, each use of a list or a tuple is a call.
 
+cdef enum:
+    MOST_SPARE = 8
+
 
 cdef inline int64_t address_of(each) noexcept:
     return <int64_t><uintptr_t><void*>each
@@ -59,10 +62,33 @@ cdef class Words:
         return tuple([word >> 1 if word & 1 else <object><void*><uintptr_t>word for word in self.items[: self.count]])
 
 
+cdef void* spare_words[MOST_SPARE]
+cdef int spare_count = 0
+
+
 cdef inline Words new_words(bint owns):
-    cdef Words words = Words.__new__(Words)
+    global spare_count
+    cdef Words words
+    if spare_count:
+        spare_count -= 1
+        words = <Words>spare_words[spare_count]
+        Py_XDECREF(<PyObject*>words)
+    else:
+        words = Words.__new__(Words)
     words.owns = owns
     return words
+
+
+cdef inline void recycle(Words words) noexcept:
+    """For a caller that is done with it, and has given it to nobody. Dropping it instead only costs time."""
+    global spare_count
+    for index in range(words.count if words.owns else 0):
+        words.drop(index)
+    words.count = 0
+    if spare_count < MOST_SPARE:
+        Py_INCREF(words)
+        spare_words[spare_count] = <void*>words
+        spare_count += 1
 
 
 cdef inline Words borrowed_from(tuple objects):
