@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import claret.array as xp
-from tests.support import selector
+from tests.support import run_python, selector
 
 
 @pytest.fixture
@@ -60,3 +60,38 @@ int(last.x.sum())
     monkeypatch.setenv("CLARET_DEVICE", selector(fast_device))
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120)
     assert (done.returncode, done.stdout, done.stderr) == (0, "10\n", "")
+
+
+def test_a_finaliser_may_evaluate_part_of_a_graph_that_is_being_described(fast_device):
+    code = """
+        import gc
+        import numpy as np
+        import claret as cl
+        import claret.array as xp
+
+        class Garbage:
+            def __init__(self, array):
+                self.array, self.cycle = array, self
+            def __del__(self):
+                xp.evaluate(self.array)
+
+        a = xp.asarray(np.ones(256, np.float32))
+        for delay in list(range(40)) * 3:
+            @cl.record
+            def step(x):
+                gc.disable()
+                gc.collect(0)
+                y = x[:64] + x[1:65]
+                z = y + x[2:66] + x[3:67] + x[4:68]
+                Garbage(y)
+                gc.set_threshold(gc.get_count()[0] + delay)
+                gc.enable()
+                xp.evaluate(z)
+                gc.set_threshold(700)
+                gc.collect(0)
+                return z
+            assert (xp.asnumpy(step(a[5:128])) == 5).all()
+            assert (xp.asnumpy((a + a) * (a - 1) + a) == 1).all()
+    """
+    result = run_python(code, {"CLARET_DEVICE": selector(fast_device)})
+    assert (result.stderr, result.returncode) == ("", 0)

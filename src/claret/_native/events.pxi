@@ -256,6 +256,7 @@ Block until the command is done. Raises its error if it failed, or `TimeoutError
 
 cdef object to_watch = SimpleQueue()
 cdef int idle_watchers = 0
+cdef int WATCHER_STACK = 16 << 20  # A CPU driver runs kernels on it.
 
 
 cdef bint hand_to_watcher(EventBase event, QueueBase queue) except -1:
@@ -264,10 +265,13 @@ cdef bint hand_to_watcher(EventBase event, QueueBase queue) except -1:
     if idle_watchers:
         idle_watchers -= 1
     else:
+        usual = _thread.stack_size(WATCHER_STACK)
         try:
             _thread.start_new_thread(_watch, ())
         except RuntimeError:  # The interpreter is exiting, or out of threads.
             return False
+        finally:
+            _thread.stack_size(usual)
     to_watch.put((event, queue))
     return True
 

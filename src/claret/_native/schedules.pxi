@@ -100,7 +100,7 @@ cdef int describe(Words nodes, Words values, View target, uint64_t walk, Words w
     """
     cdef Node node, source
     cdef Operand operand, earlier
-    cdef Words views = new_words(False)  # The operands whose offsets are among the values.
+    cdef Words views = new_words(True)  # The operands whose offsets are among the values.
     cdef Words operands
     cdef bint is_any
     cdef Py_ssize_t count = nodes.count

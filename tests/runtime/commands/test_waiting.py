@@ -165,3 +165,15 @@ def test_a_wait_lends_a_thread_to_the_driver_that_counts_on_one():
         finally:
             raw.clSetUserEventStatus(gate, 0)
         event.wait()
+
+
+def test_the_thread_that_a_wait_lends_has_a_stack_for_kernels():
+    code = """
+        import threading
+        import claret.array as xp
+        threading.stack_size(128 << 10)
+        a = xp.ones((1000, 1000), xp.int32)
+        print({int((a @ a).min()) for _ in range(10)}, threading.stack_size() >> 10)
+    """
+    result = run_python(code, {"CLARET_DEVICE": selector(driver_device("intel"))})
+    assert (result.stdout, result.returncode) == ("{1000} 128\n", 0)

@@ -25,3 +25,17 @@ def test_a_large_array_asks_for_huge_pages(context, fast_device):
     assert advised_bytes() - before >= 79 << 20
     assert [record.kind for record in profile.records if record.kind != "build"] == ["kernel"]
     assert x.min() == 1
+
+
+def test_a_new_array_does_not_wait_for_the_queue_that_was_current(context, fast_device):
+    need(not fast_device._kind.is_simulator, "Oclgrind runs one queue at a time")
+    gate, other = cl.UserEvent(), cl.Queue()
+    context.queue.barrier(after=gate)
+    try:
+        x = xp.empty(1 << 21, xp.float32)
+        with other:
+            x[...] = 1
+            other.finish(timeout=20)
+    finally:
+        gate.complete()
+    assert x.sum() == x.size

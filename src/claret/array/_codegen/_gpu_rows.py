@@ -58,7 +58,7 @@ def form_of(rows: Rows, target: Target, may_split: bool) -> Form:
     unroll = _ROUNDS_PER_LANE if rows.work <= _MOST_UNROLLED_WORK else 1
     if rows.names.layers > 1 and rows.loads >= _MANY_LOADS:
         unroll = min(unroll, 2)  # Enough loads are under way, and more would only slow the build.
-    is_among_pairs = unroll > 2 and rows.total * length >= 16 * rows.symbols.reach
+    is_among_pairs = unroll > 2 and 0 < 16 * rows.symbols.reach <= rows.total * length
     if (rows.is_simple or is_among_pairs) and length >= _UNROLL * lanes:
         unroll = _UNROLL
     chunk = power_of_two(rounds) * lanes if may_split else length

@@ -7,24 +7,26 @@ from __future__ import annotations
 
 import ctypes
 import mmap
-import sys
 from typing import TYPE_CHECKING
 
 from claret._registry import constants as c
+from claret.runtime.commands._queue import Queue
 
 if TYPE_CHECKING:
     from claret._native.core import Handle
     from claret.runtime.memory._buffer import Buffer
 
-SMALLEST = 4 << 20
+_SMALLEST = 4 << 20
 
 
 def advise(buffer: Buffer) -> None:
     """For a new buffer. Only mapping it tells its address, but that needs no wait."""
     context, size = buffer.context, buffer.nbytes
-    if sys.platform != "linux" or size < SMALLEST or context.devices[0]._kind.is_gpu_shaped:
+    advice = getattr(mmap, "MADV_HUGEPAGE", None)
+    if advice is None or size < _SMALLEST or context.devices[0]._kind.is_gpu_shaped:
         return
-    queue, address = context._current_queue(), 0
+    # A queue of its own, so that the buffer's first user waits for nobody's kernel.
+    queue, address = context._kept("queue for huge pages", lambda: Queue(context=context)), 0
 
     def map_buffer(handle: Handle, *order: int | None) -> None:
         nonlocal address
@@ -38,5 +40,5 @@ def advise(buffer: Buffer) -> None:
     mapped = queue._submit(map_buffer, (), (buffer,), (), None, "map", 0)
     skipped = -address % mmap.PAGESIZE
     start, length = ctypes.c_void_p(address + skipped), ctypes.c_size_t(size - skipped)
-    ctypes.CDLL(None).madvise(start, length, getattr(mmap, "MADV_HUGEPAGE", mmap.MADV_NORMAL))
+    ctypes.CDLL(None).madvise(start, length, advice)
     queue._submit(unmap, (), (buffer,), (mapped,), None, "unmap", 0)
