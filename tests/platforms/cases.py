@@ -23,6 +23,7 @@ CASES = [
     ("fuh", "a(70, 90).T + a(90, 70)"),
     ("f", "xp.roll(a(9, 40), 3, 1) + xp.concatenate([a(4, 40), a(5, 40)])"),
     ("f", "xp.diff(xp.pad(a(70, 90), 1, 'reflect'), 2, axis=0)"),
+    ("f", "xp.roll(x := a(700, 900), 1, 0) + xp.roll(x, 1, 1)"),
     ("fc", "a(50, 3)[xp.arange(50)[::-2]]"),
     ("f", "a(700)[a(700) > 2]"),
     ("f", "xp.convolve(a(300), a(17))"),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from claret.array._algorithms.counting import _tally
 from claret.array._array import Array
 from claret.array._engine._deferring import defer
+from claret.array._engine._evaluation import evaluate
 from claret.array._engine._host import scalar_kind
 from claret.array._engine._memory import packed
 from claret.array._engine._storage import View, allocate
@@ -67,7 +69,7 @@ def apply_at(ufunc: np.ufunc, a: Array, indices: Any, b: Any) -> None:
         apply_at(ufunc, dense, indices, b)
         a[...] = dense
         return
-    places, workspace = _flat_indices(a, indices), a._layout.workspace
+    (places, check), workspace = _flat_indices(a, indices), a._layout.workspace
     operand = a if b is None else b if scalar_kind(b) else beside(a, b)
     kinds = (a.dtype, operand.dtype if isinstance(operand, Array) else scalar_kind(operand))
     step = BY_UFUNC[ufunc].step(kinds[: ufunc.nin], workspace)
@@ -84,17 +86,25 @@ def apply_at(ufunc: np.ufunc, a: Array, indices: Any, b: Any) -> None:
     if ufunc is np.add and step.output.kind == a.dtype.kind and a.dtype.str[1:] in _ADDERS:
         operand = operand.astype(a.dtype, copy=False)
         if 4 * a.size <= places.size and _tally.rows_for(workspace.device, a.dtype, places.size, a.size):
+            check()
             flat += sums_by_key(places, operand, a.size)
             return
-    _update(ufunc, flat, places, operand)
+    _update(ufunc, flat, places, operand, check)
 
 
-def _update(ufunc: np.ufunc, target: Array, places: Array, operand: Array) -> None:
-    """`ufunc.at` for a contiguous vector and valid indices."""
+def _update(
+    ufunc: np.ufunc, target: Array, places: Array, operand: Array, check: Callable[[], None] = lambda: None
+) -> None:
+    """`ufunc.at` for a contiguous vector. `check` raises unless the indices are valid."""
+    if ufunc is np.add and operand.dtype == target.dtype and (adder := _atomic_adder(target)) and places.size:
+        # The device idles from the end of the check until the next launch, so all else comes first.
+        operands = operand, places + target._offset
+        evaluate(target)
+        check()
+        return scatter(target, adder, operands)
+    check()
     if not places.size:
         return
-    if ufunc is np.add and operand.dtype == target.dtype and (adder := _atomic_adder(target)):
-        return scatter(target, adder, (operand, places + target._offset))
     keys, order = _folds.sort(places, 0, values=True, indices=True)
     operands = _gathering.take(operand, order) if operand.ndim else _views.broadcast(operand, keys.shape)
     results = _segments.applied(BY_UFUNC[ufunc], ufunc.nin, _gathering.take(target, keys), operands, keys)
@@ -110,17 +120,20 @@ def _atomic_adder(target: Array) -> Operation | None:
     return fixed("add_at", f"add_{name}_{c_type(dtype)}(out + {{1}}, {{0}})", (dtype, INT64), None)
 
 
-def _flat_indices(a: Array, indices: Any) -> Array:
-    """The index into the flattened array of each element of `a[indices]`."""
+def _flat_indices(a: Array, indices: Any) -> tuple[Array, Callable[[], None]]:
+    """The index into the flattened array of each element of `a[indices]`, and what to call before using those."""
     items = indices if isinstance(indices, tuple) else (indices,)
     if not 0 < len(items) <= a.ndim or not all(
         isinstance(item, Array) and item.dtype.kind in "iu" for item in items
     ):
-        return arange(a.size, like=a).reshape(a.shape)[indices]
+        return arange(a.size, like=a).reshape(a.shape)[indices], lambda: None
     # The common case, which needs no array as large as `a`.
     strides, count = a._layout.strides, len(items)
-    for axis, item in enumerate(items):
-        check_indices(item, a.shape[axis], axis)
+
+    def check() -> None:
+        for axis, item in enumerate(items):
+            check_indices(item, a.shape[axis], axis)
+
     picks = [_gathering.Pick(*each) for each in zip(items, a.shape, strides, strict=False)]
     rest: View = a._view(a.shape[count:], strides[count:], 0)
-    return Array(_views.copy(_gathering.Selection(rest, picks, 0, 0).locations())._storage)
+    return Array(_views.copy(_gathering.Selection(rest, picks, 0, 0).locations())._storage), check
