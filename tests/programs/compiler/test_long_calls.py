@@ -15,6 +15,7 @@ def test_ctrl_c_ends_a_build(device, caught):
         import os, signal, sys, threading, claret as cl
         from claret.programs.compiler import _long_calls
         cl.Program("kernel void k() {{}}").build()
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background job ignores it.
         threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
         try:
             cl.Program({SLOW!r}).build()

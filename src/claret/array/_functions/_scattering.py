@@ -98,10 +98,10 @@ def _update(
     """`ufunc.at` for a contiguous vector. `check` raises unless the indices are valid."""
     if ufunc is np.add and operand.dtype == target.dtype and (adder := _atomic_adder(target)) and places.size:
         # The device idles from the end of the check until the next launch, so all else comes first.
-        operands = operand, places + target._offset
+        addends_and_places = operand, places + target._offset
         evaluate(target)
         check()
-        return scatter(target, adder, operands)
+        return scatter(target, adder, addends_and_places)
     check()
     if not places.size:
         return
