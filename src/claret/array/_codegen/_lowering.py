@@ -27,6 +27,8 @@ TARGET, TARGET_OFFSET = 0, 1
 """The arguments that a write in place gets first."""
 
 LONGEST_UNROLLED = 16
+_BRIEF_LOOP = 8
+"""With no more statements, a loop on NVIDIA mostly waits for its loads, unless many are under way."""
 _INSTRUCTIONS = frozenset({"sqrt", "fabs", "floor", "ceil"})
 """Built-in functions that a processor has itself, and that need no help to be vectorised."""
 _LONG_CASTS = {
@@ -120,7 +122,7 @@ class Body:
         self.work = 0
         self._known: dict[object, str] = {}
         self._given: dict[Term, str] = {}
-        self._repeats = 1
+        self._repeats = self._branches = 1
         self._loops = len(symbols.kernel.shape)
 
     def continue_from(self, earlier: Body) -> None:
@@ -218,7 +220,10 @@ class Body:
             offset = symbols.scalar(NO_OFFSET, INT64, read.source)
         else:
             return pointer + "[{}]"
-        # Added to the pointer instead, it would cost each load a sum of 64 bits.
+        if self._branches > 2 or self._repeats > 1:
+            # A compiler then steps the pointer through the loop, and does not work out every branch's address.
+            return f"({pointer} + {offset})[{{}}]"
+        # Elsewhere, added to the pointer, it would cost each load a sum of 64 bits.
         symbols.reach = max(symbols.reach, read.source.nbytes // max(read.dtype.itemsize, 1))
         return f"{pointer}[(index_t){offset} + {{}}]"
 
@@ -304,11 +309,13 @@ class Body:
         )
 
     @contextlib.contextmanager
-    def _block(self, lines: list[str], repeats: int = 1) -> Iterator[None]:
+    def _block(self, lines: list[str], repeats: int = 1, branches: int = 1) -> Iterator[None]:
         """What is computed inside goes to `lines`, and is forgotten afterwards."""
         outer, known = self.statements, self._known.copy()
         self.statements, self._repeats = [], self._repeats * repeats
+        self._branches *= branches
         yield
+        self._branches //= branches
         lines += [statement.text for statement in self.statements]
         self.statements, self._known, self._repeats = outer, known, self._repeats // repeats
 
@@ -323,7 +330,7 @@ class Body:
         lines = [f"{c_type(value.dtype)} {name};"]
         for number, (condition, (_, operand, inner)) in enumerate(zip(conditions, pieces, strict=True)):
             lines.append("} else " * bool(number) + f"if ({condition}) " * bool(condition) + "{")
-            with self._block(lines):
+            with self._block(lines, branches=len(pieces)):
                 self.add(Statement(f"{name} = {self.operand(operand, inner, value.dtype)};"))
         return self.add(Statement("\n".join([*lines, "}"]), name, c_type(value.dtype)))
 
@@ -355,4 +362,6 @@ class Body:
         with self._block(lines, math.prod(lengths)):
             self.fold(value, _access.reduced_index(value, index, [of(each) for each in loops]), name)
         self._loops -= len(loops)
+        if len(lines) - len(loops) <= _BRIEF_LOOP:
+            lines.insert(len(loops), "#ifdef cl_nv_pragma_unroll\n#pragma unroll 8\n#endif")
         return self.add(Statement("\n".join([*lines, "}" * len(loops)]), name, kind))

@@ -125,7 +125,9 @@ def _gpu_tiles(
         lanes //= 2  # Or many would lie past the end of each row.
     if is_transposed:
         # Nearly square, so that what one work-item pulls into the cache serves its neighbours.
-        lanes = min(lanes, max(_GPU_TRANSPOSED_LANES, group // power_of_two(y.length)))
+        # Rows that start within a cache line would waste much of a narrow tile's.
+        side = _GPU_TRANSPOSED_LANES * (2 if (x.length | y.length) % _GPU_TRANSPOSED_LANES else 1)
+        lanes = min(lanes, max(side, group // power_of_two(y.length)))
     rows = group // lanes
     along_x = is_flat or (y.length < rows * items and not is_shared)
     sizes, tiles = _tiles(names, *((lanes * items, rows) if along_x else (lanes, rows * items)))
