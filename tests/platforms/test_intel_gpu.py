@@ -22,6 +22,7 @@ FOR_OTHER_DEVICES = {
     "products/matmul_strips.cl",
     "products/sums_by_mma.cl",
     "sorts/sort_cpu.cl",
+    "sorts/split.cl",
 }
 
 
