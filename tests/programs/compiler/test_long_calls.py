@@ -18,7 +18,7 @@ def test_ctrl_c_ends_a_build(device, caught):
         signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background job ignores it.
         threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
         try:
-            cl.Program({SLOW!r}).build()
+            cl.Program({SLOW!r} + f" // {{os.urandom(8).hex()}}").build()  # So that no driver's cache has it.
         except KeyboardInterrupt:
             print("still compiling:", len(_long_calls._running))
             if not {caught}:
