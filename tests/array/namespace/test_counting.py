@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
+import claret as cl
 import claret.array as xp
-from claret.array._algorithms.counting import _select, _tally
+from claret.array._algorithms.counting import _buckets, _select, _tally
 from claret.array._codegen import _shapes
 from tests.array.comparing import agree, random, same, sampled, supported
 
@@ -61,3 +62,96 @@ def test_large_inputs(fast_device):
     x = xp.asarray(host)
     same(xp.median(x), np.median(host))
     same(xp.histogram(x, 1000)[0], np.histogram(host, 1000)[0])
+
+
+@pytest.fixture
+def buckets(monkeypatch):
+    """So that a few tiles of keys go through buckets, in two turns, on any device."""
+    monkeypatch.setattr(_shapes, "forced", True)
+    monkeypatch.setattr(_buckets, "has_fast_memory", lambda device: True)
+    monkeypatch.setattr(_buckets, "FEWEST_KEYS", 1)
+    monkeypatch.setattr(_buckets, "KEYS_AT_ONCE", 1 << 15)
+
+
+def add_by_buckets(totals, keys, weights):
+    with cl.profile() as profile:
+        xp.add.at(totals, keys, weights)
+    return "fill_buckets" in {record.name for record in profile.records}
+
+
+def keys_of_every_kind(size, count):
+    """Stretches that are scattered, sorted, ascending, mostly one key, and all in one bucket."""
+    rng = np.random.default_rng(3)
+    scattered = rng.integers(-size, size, count)
+    frequent = np.where(rng.random(count) < 0.4, size - 1, scattered)
+    stretches = (
+        scattered,
+        np.sort(scattered // 16),
+        np.arange(count) % size,
+        frequent,
+        scattered % 8 * 2040 % size,
+    )
+    return np.concatenate(stretches)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "key", "size"), [("f4", "i8", 9001), ("i4", "i4", 13000), ("u4", "i2", 8200)]
+)
+def test_additions_by_buckets(fast_device, buckets, dtype, key, size):
+    keys = keys_of_every_kind(size, 11003).astype(key)
+    # Whole numbers, whose sum is the same in any order. Those of the integers wrap around.
+    weights = np.random.default_rng(4).integers(0, 100 if dtype == "f4" else 2**31, len(keys)).astype(dtype)
+    expected = np.arange(size).astype(dtype)
+    totals = xp.asarray(expected)
+    before = totals * 1
+    for operand in (weights, weights[0]):
+        np.add.at(expected, keys, operand)
+        assert add_by_buckets(totals, xp.asarray(keys), xp.asarray(operand))
+        np.testing.assert_array_equal(totals.get(), expected)
+    np.testing.assert_array_equal(before.get(), np.arange(size))
+
+
+def test_buckets_keep_special_floats(fast_device, buckets):
+    keys = np.random.default_rng(5).integers(0, 9000, 40000)
+    weights = np.random.default_rng(6).choice(
+        np.float32([-0.0, 0.0, np.inf, np.nan]), 40000, p=[0.8, 0.1, 0.05, 0.05]
+    )
+    expected = np.full(9000, -0.0, np.float32)
+    totals = xp.asarray(expected)
+    np.add.at(expected, keys, weights)
+    assert add_by_buckets(totals, xp.asarray(keys), xp.asarray(weights))
+    np.testing.assert_array_equal(totals.get(), expected)
+    np.testing.assert_array_equal(
+        np.signbit(totals.get()[expected == 0]), np.signbit(expected[expected == 0])
+    )
+
+
+def test_buckets_are_left_out_for_views_and_pending_work(fast_device, buckets):
+    def program(np, memory, keys):
+        np.add.at(memory[1:9001], keys, 1)
+        np.add.at(memory[:9000], keys[1:], 2)
+        np.add.at(memory[:9000], keys, keys.astype("i4") * 3)
+        np.add.at(memory[:9000], keys, memory.copy()[::-1])
+        np.add.at(memory[:9000].reshape(90, 100), (keys // 100, keys % 100), 4)
+        np.add.at(memory[:9000], keys, 5)
+        return memory
+
+    agree(program, np.arange(40000, dtype="i4"), np.random.default_rng(7).integers(0, 9000, 40000))
+
+
+def test_a_bad_key_stops_additions_by_buckets_before_any(fast_device, buckets):
+    keys, totals = np.arange(40000) * 7 % 9000, xp.zeros(9000, "f4")
+    keys[-1] = 9000
+    with pytest.raises(IndexError, match="index 9000 is out of bounds"):
+        xp.add.at(totals, xp.asarray(keys), 1)
+    assert not totals.any()
+
+
+def test_additions_by_buckets_are_replayed(fast_device, buckets):
+    deposit = cl.record(lambda totals, keys, weight: xp.add.at(totals, keys, weight))
+    totals, expected = xp.zeros(9000, "f4"), np.zeros(9000, "f4")
+    for seed in range(4):
+        keys = np.random.default_rng(seed).integers(0, 9000, 40000)
+        deposit(totals, xp.asarray(keys), seed + 0.5)
+        np.add.at(expected, keys, seed + 0.5)
+    np.testing.assert_array_equal(totals.get(), expected)

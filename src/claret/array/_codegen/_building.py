@@ -58,7 +58,7 @@ class Variant(NamedTuple):
             return False
         if self.local_bytes > device.local_mem_size:
             return False
-        return all(self.plan(queue, kernel).max_work_group_size >= self.group for kernel in kernels)
+        return all(self.plan(queue, kernel).limits.group >= self.group for kernel in kernels)
 
 
 def any_group(queue: Queue, variant: Variant, *kernels: str) -> Variant:

@@ -115,8 +115,7 @@ def _gpu_tiles(
     quick = region.interior or region.general
     # Within one wave, a work-item for each element is as fast, and such a kernel builds sooner.
     is_brief = is_shared or (not is_flat and x.length * y.length * names.planes <= target.wave)
-    # Atomic additions set the pace, and longer runs of them keep the memory's adders busy.
-    items = 1 if is_brief else _GPU_ITEMS * (2 if "add_at" in symbols.step_names else 1)
+    items = 1 if is_brief else _GPU_ITEMS
     loads = sum(statement.is_load for statement in quick.statements)
     while items > 1 and (items * quick.work > _GPU_MOST_WORK or items * loads > _GPU_MOST_LOADS):
         items //= 2

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from claret.array._algorithms.counting import _tally
+from claret.array._algorithms.counting import _atomics, _buckets, _tally
 from claret.array._array import Array
 from claret.array._engine._deferring import defer
 from claret.array._engine._evaluation import evaluate
 from claret.array._engine._host import scalar_kind
-from claret.array._engine._memory import packed
-from claret.array._engine._storage import View, allocate
-from claret.array._engine._writing import check_writable, scatter
+from claret.array._engine._memory import copied, is_packed, packed, scratch
+from claret.array._engine._storage import View, allocate, may_overlap
+from claret.array._engine._writing import barrier, check_writable, scatter
 from claret.array._functions._arguments import check_cast
 from claret.array._functions._conversion import beside, from_parts
 from claret.array._functions._creation import arange, zeros_like
@@ -23,9 +23,7 @@ from claret.array._semantics._bounds import check_indices
 from claret.array._semantics._joining import filled, padded
 from claret.programs.scalars._operation import Operation, fixed
 from claret.programs.scalars._operations import BY_UFUNC
-from claret.programs.types._dtypes import INT64, UINT32, DType, c_type
-
-_ADDERS = {"i4": "word", "u4": "word", "i8": "words", "u8": "words", "f4": "single", "f8": "double"}
+from claret.programs.types._dtypes import INT64, UINT32
 
 
 def sums_by_key(keys: Array, weights: Array | None, bins: int) -> Array:
@@ -83,13 +81,49 @@ def apply_at(ufunc: np.ufunc, a: Array, indices: Any, b: Any) -> None:
     flat, places = _views.flat(a), _views.flat(places)
     if ufunc is np.subtract and a.dtype.kind in "if" and step.output == a.dtype:
         ufunc, operand = np.add, -operand.astype(a.dtype, copy=False)
-    if ufunc is np.add and step.output.kind == a.dtype.kind and a.dtype.str[1:] in _ADDERS:
+    if ufunc is np.add and step.output.kind == a.dtype.kind and _atomics.can_add(a.dtype):
         operand = operand.astype(a.dtype, copy=False)
         if 4 * a.size <= places.size and _tally.rows_for(workspace.device, a.dtype, places.size, a.size):
             check()
             flat += sums_by_key(places, operand, a.size)
             return
+        if _buckets.pays(workspace.device, a.dtype, places.size, a.size) and _has_keys(a, indices):
+            evaluate(a)
+            check()
+            # Work that is still pending is better fused with the additions than stored for the buckets.
+            if _is_plain(indices, a) and (not operand.ndim or _is_plain(operand, a)):
+                return _add_by_buckets(a, indices, operand)
+            return _update(ufunc, flat, places, operand)
     _update(ufunc, flat, places, operand, check)
+
+
+def _has_keys(a: Array, indices: Any) -> bool:
+    """Whether `indices` says by itself where in the storage of `a` each addition goes."""
+    return a.ndim == 1 and not a._offset and isinstance(indices, Array) and indices.dtype.kind in "iu"
+
+
+def _is_plain(source: Array, target: Array) -> bool:
+    """Whether a kernel can read it from the start of its buffer while the target is written."""
+    return is_packed(source) and not source._storage.is_pending and not may_overlap(source, target)
+
+
+def _add_by_buckets(target: Array, keys: Array, addends: Array) -> None:
+    workspace = target._layout.workspace
+    with workspace.lock:
+        weights = addends._storage if addends.ndim else copied(addends)
+        barrier(target._storage)
+        _buckets.add_at(
+            workspace.queue(),
+            target._storage.buffer,
+            target.dtype,
+            target.size,
+            keys._storage.buffer,
+            keys.dtype,
+            keys.size,
+            weights.buffer,
+            addends.ndim,
+            scratch(workspace),
+        )
 
 
 def _update(
@@ -113,11 +147,8 @@ def _update(
 
 
 def _atomic_adder(target: Array) -> Operation | None:
-    dtype: DType = target.dtype
-    name = _ADDERS.get(dtype.str[1:])
-    if name is None or (name == "double" and not _tally.has_wide_atomics(target.device)):
-        return None
-    return fixed("add_at", f"add_{name}_{c_type(dtype)}(out + {{1}}, {{0}})", (dtype, INT64), None)
+    adder = _atomics.global_adder(target.device, target.dtype)
+    return fixed("add_at", f"{adder}(out + {{1}}, {{0}})", (target.dtype, INT64), None) if adder else None
 
 
 def _flat_indices(a: Array, indices: Any) -> tuple[Array, Callable[[], None]]:

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 from claret._registry import constants as c
 from claret.errors import UnsupportedError
 from claret.loader._quirks.building import build_quirks
+from claret.loader._quirks.running import running_quirks
 
 if TYPE_CHECKING:
     from claret.runtime.devices._device import Device
@@ -51,6 +52,12 @@ def _choose_options(device: Device) -> tuple[str, ...]:
     if device.single_fp_config & c.CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT:
         return (*options, "-cl-fp32-correctly-rounded-divide-sqrt")
     return options
+
+
+def ptx_generation(device: Device) -> int:
+    """NVIDIA's major compute capability, which no macro gives, or 0 if the compiler takes no inline PTX."""
+    takes_ptx = running_quirks(device.platform._driver).takes_inline_ptx
+    return (takes_ptx and device.compute_capability_major_nv) or 0
 
 
 def specialise(text: str, name: str) -> str:

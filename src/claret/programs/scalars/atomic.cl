@@ -18,28 +18,34 @@ static void add_words_T(global T *target, T value) {
     if (high) atomic_add(halves + 1 - low, high);
 }
 
+// T has 64 bits. Only for a device with cl_khr_int64_base_atomics.
+static void add_wide_T(global T *target, T value) {
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+    atom_add((volatile global ulong *)target, (ulong)value);
+}
+
 static void add_single_T(global T *target, T value) {
-#ifdef cl_nv_pragma_unroll
-    asm volatile("red.global.add.f32 [%0], %1;" : : "l"(target), "f"(value) : "memory");
-#else
     volatile global uint *word = (volatile global uint *)target;
     for (uint seen = 0, old = 1; seen != old;) {
         old = seen;
         seen = atomic_cmpxchg(word, old, as_uint(as_float(old) + value));
     }
-#endif
 }
 
 // Only for a device with cl_khr_int64_base_atomics.
 static void add_double_T(global T *target, T value) {
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
-#if defined(cl_nv_pragma_unroll) && defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 600
-    asm volatile("red.global.add.f64 [%0], %1;" : : "l"(target), "d"(value) : "memory");
-#else
     volatile global ulong *word = (volatile global ulong *)target;
     for (ulong seen = 0, old = 1; seen != old;) {
         old = seen;
         seen = atom_cmpxchg(word, old, as_ulong(as_double(old) + value));
     }
-#endif
+}
+
+static void add_ptx_single_T(global T *target, T value) {
+    asm volatile("red.global.add.f32 [%0], %1;" : : "l"(target), "f"(value) : "memory");
+}
+
+static void add_ptx_double_T(global T *target, T value) {
+    asm volatile("red.global.add.f64 [%0], %1;" : : "l"(target), "d"(value) : "memory");
 }

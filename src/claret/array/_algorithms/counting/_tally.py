@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from claret.array._algorithms.counting._atomics import adds_in_ptx, has_wide_atomics
 from claret.array._codegen import _shapes
 from claret.array._codegen._building import Variant, any_group, ceil_div
 from claret.programs.types._dtypes import DType, c_type
@@ -16,10 +17,6 @@ if TYPE_CHECKING:
 LOCAL_BYTES = 1 << 15
 FEWEST_KEYS = 1 << 13
 """For one work-group."""
-
-
-def has_wide_atomics(device: Device) -> bool:
-    return "cl_khr_int64_base_atomics" in device.extensions
 
 
 def rows_for(device: Device, dtype: DType, count: int, bins: int) -> int:
@@ -55,6 +52,7 @@ def tally(
         ("WEIGHTED", int(weights is not None)),
         ("FLOATING", int(dtype.kind == "f")),
         ("WIDE", int(dtype.itemsize == 8)),
+        ("HAS_PTX", int(adds_in_ptx(queue.device))),
     )
     variant = any_group(queue, Variant(("counting/tally.cl",), defines, 512 if slots else 1), "tally")
     chunk = ceil_div(count, rows * variant.group) * variant.group

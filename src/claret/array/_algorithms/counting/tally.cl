@@ -34,7 +34,12 @@ KERNEL tally(global const KEY *keys, global const T *weights, long weight_stride
 #endif
 
 static void add(volatile local WORD *slot, T value) {
-#if FLOATING
+#if FLOATING && HAS_PTX && WIDE
+    // These take half the time of the loop below, and a tenth where work-items contend.
+    asm volatile("red.shared.add.f64 [%0], %1;" : : "l"(slot), "d"(value) : "memory");
+#elif FLOATING && HAS_PTX
+    asm volatile("red.shared.add.f32 [%0], %1;" : : "l"(slot), "f"(value) : "memory");
+#elif FLOATING
     for (WORD seen = ADD(slot, 0), old = ~seen; seen != old;) {
         old = seen;
         seen = EXCHANGE(slot, old, PASTE(as_, WORD)(PASTE(as_, T)(old) + value));

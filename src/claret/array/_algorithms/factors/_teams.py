@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 LARGEST_SIDE = 32
 """Of a matrix that is worked on in fast memory."""
 LARGEST_FOR_ONE = 8
-_TEAMS = (1024, 256, 32)
+_TEAMS = ((1024, 2048), (256, 64), (32, 0))
+"""Sizes of teams, each with the number of rows above which it is the fastest."""
 
 
 def side_for(n: int) -> int:
@@ -67,9 +68,10 @@ def for_matrices(
         # Jacobi's kernels keep two matrices; the others at most one, and a few sums for each member.
         squares = 2 if "IS_EIGENPROBLEM" in more else int(kernel != "reflect_panel")
         per_member = 5 * dtype.itemsize if kernel == "reflect_panel" else 16
-        for team in _TEAMS:
+        # The largest team has too few registers for complex numbers.
+        for team, least in _TEAMS[dtype.kind == "c" :]:
             local_bytes = squares * side * (side + 3) * dtype.itemsize + (team + 8) * per_member
             built = variant(file, dtype, side, team, team, local_bytes, **more, **by_team(team))
-            if (team == 32 or rows > team // 4) and built.fits(queue, [kernel]):
+            if rows > least and built.fits(queue, [kernel]):
                 return Launcher(queue, built, kernel, batch, work)
     return for_items(queue, file, kernel, dtype, side, batch, work, **more, **by_team(1))

@@ -17,7 +17,7 @@ from claret.array._algorithms._launching import WORK_PER_ACCESS, Launcher, plann
 from claret.array._algorithms._matrices import Matrices
 from claret.array._codegen import _shapes
 from claret.array._codegen._building import Allocate, Variant, any_group, ceil_div, ceil_log2
-from claret.loader._quirks.running import running_quirks
+from claret.programs.scalars._helpers import ptx_generation
 from claret.programs.types._dtypes import FLOAT64, DType, c_type
 
 if TYPE_CHECKING:
@@ -192,9 +192,7 @@ def _work(product: _Product, results: int, part_size: int) -> int:
 
 def _mma_rows(device: Device) -> int:
     """How many rows of doubles the device's matrix instruction takes. The taller form is twice as fast."""
-    if not running_quirks(device.platform._driver).takes_inline_ptx:
-        return 0
-    generation = device.compute_capability_major_nv or 0
+    generation = ptx_generation(device)
     return 16 if generation >= 9 else 8 if generation == 8 else 0
 
 

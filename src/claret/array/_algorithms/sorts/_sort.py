@@ -18,6 +18,7 @@ from claret.array._codegen import _shapes
 from claret.array._codegen._building import Allocate, Variant, ceil_div, ceil_log2
 from claret.array._codegen._shapes import power_of_two
 from claret.loader._quirks.running import running_quirks
+from claret.programs.scalars._helpers import ptx_generation
 from claret.programs.types._dtypes import c_type
 
 if TYPE_CHECKING:
@@ -172,10 +173,7 @@ def _may_wait(device: Device) -> bool:
 
 def _has_warp_votes(device: Device) -> bool:
     """Whether the compiler takes the inline PTX with which the work-items of a warp compare digits."""
-    return (
-        running_quirks(device.platform._driver).takes_inline_ptx
-        and (device.compute_capability_major_nv or 0) >= 7
-    )
+    return ptx_generation(device) >= 7
 
 
 def _gpu_variant(
