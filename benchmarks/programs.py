@@ -56,14 +56,13 @@ def evaluated(run: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def libraries(device: cl.Device) -> dict[str, Library]:
-    ours = Library(xp.asarray, evaluated, lambda _: device.queue.finish())
+    ours = claret_library(device)
     found = {
         "Claret": ours,
         RECORDED: ours._replace(prepare=lambda run: cl.record(functools.partial(run, xp))),
     }
     if device.type & cl.DeviceType.CPU:
         return found | {"NumPy": Library(np.copy, lambda run: functools.partial(run, np), lambda _: None)}
-    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     for name in ("cupy", "jax"):
         try:
             module = importlib.import_module(name)
@@ -74,6 +73,10 @@ def libraries(device: cl.Device) -> dict[str, Library]:
     return found
 
 
+def claret_library(device: cl.Device) -> Library:
+    return Library(xp.asarray, evaluated, lambda _: device.queue.finish())
+
+
 def cupy_library(cupy: Any) -> Library:
     synchronize = cupy.cuda.Device().synchronize
     return Library(
@@ -82,6 +85,7 @@ def cupy_library(cupy: Any) -> Library:
 
 
 def jax_library(jax: Any) -> Library:
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     jax.config.update("jax_default_matmul_precision", "highest")
     return Library(
         jax.numpy.asarray, lambda run: jax.jit(functools.partial(run, jax.numpy)), jax.block_until_ready

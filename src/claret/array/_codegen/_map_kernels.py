@@ -131,7 +131,7 @@ def _gpu_tiles(
     along_x = is_flat or (y.length < rows * items and not is_shared)
     sizes, tiles = _tiles(names, *((lanes * items, rows) if along_x else (lanes, rows * items)))
     sizes |= {"lane_bits": lanes.bit_length() - 1, "step": lanes if along_x else rows}
-    sizes["reach"] = tiles * group * items
+    sizes |= {"reach": tiles * group * items, "zero": 0}
     step = str(group) if is_flat else "step"
     steps = {"x_step": step if along_x else "0", "y_step": "0" if along_x else step}
     header = (
@@ -142,6 +142,8 @@ def _gpu_tiles(
     inside = names.within(region.bounds, {"x": "first_x", "y": "first_y"}, {"x": "last_x", "y": "last_y"})
     gaps = {
         **steps,
+        # If a compiler knew that the plane stays the same, it would copy the loop for each of the plane's edges.
+        "z_step": "zero" if names.has_planes and region.bounds else "0",
         "flat": int(is_flat),
         "has_planes": int(names.has_planes),
         "group": group,

@@ -23,8 +23,11 @@ kernel void $name($parameters) {
         $quick
         return;
     }
+    const index_t plane = z;
 #pragma unroll 1
     for (int k = 0; k < $items; k++) {
+        const index_t z = plane + k * $z_step;
+        $locate
         const index_t x = first_x + k * $x_step, y = first_y + k * $y_step;
         if (x < width && y < end_y) {
             $general
