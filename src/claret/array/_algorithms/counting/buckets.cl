@@ -52,15 +52,33 @@ KERNEL fill_buckets(global const KEY *restrict keys, global const T *restrict we
     if (step == 0) atomic_inc(&repeats);
     if (step + RUN < 2 * RUN) atomic_inc(&neighbours);
     LOCAL_BARRIER();
-    // Additions to neighbouring places travel together, and need no buckets.
-    const bool is_scattered = 2 * neighbours < GROUP, is_sorted = 2 * repeats >= GROUP;
+    const bool is_scattered = 2 * neighbours < GROUP;
     if (id == 0) is_filled[tile] = is_scattered;
+    if (4 * repeats >= 3 * GROUP) {
+        // Each work-item reads a stretch again, from the cache, and adds once for each run of equal keys.
+        const int end = min(start + (id + 1) * ITEMS, count);
+        T sum = NOTHING;
+        for (int i = start + id * ITEMS; i < end; i++) {
+            sum += weights[i * weight_stride];
+            if (i + 1 < end && keys[i + 1] == keys[i]) continue;
+            ADD_TO_GLOBAL(target + from_start(keys[i], size), sum);
+            sum = NOTHING;
+        }
+        return;
+    }
+    if (!is_scattered) {
+        // Additions to neighbouring places travel together, and need no buckets.
+        UNROLLED for (int k = 0; k < ITEMS; k++) {
+            if (start + k * GROUP + id < count) ADD_TO_GLOBAL(target + own_keys[k], own_weights[k]);
+        }
+        return;
+    }
 
-    // A bit for each of this work-item's keys that is still to be added.
+    // A bit for each of this work-item's keys that found its bucket full.
     uint left = 0;
     UNROLLED for (int k = 0; k < ITEMS; k++) {
-        if (is_sorted || start + k * GROUP + id >= count) continue;
-        const uint bucket = BUCKET_OF(own_keys[k]), rank = is_scattered ? atomic_inc(taken + bucket) : ROOM;
+        if (start + k * GROUP + id >= count) continue;
+        const uint bucket = BUCKET_OF(own_keys[k]), rank = atomic_inc(taken + bucket);
         if (rank < ROOM) {
             tile_addends[bucket * ROOM + rank] = as_uint(own_weights[k]);
             tile_places[bucket * ROOM + rank] = PLACE_OF(own_keys[k]);
@@ -73,38 +91,32 @@ KERNEL fill_buckets(global const KEY *restrict keys, global const T *restrict we
     UNROLLED for (int k = 0; k < ITEMS; k++) {
         const uint key = own_keys[k], entry = BUCKET_OF(key) * ROOM + id % ROOM;
         if (!(left >> k & 1)) continue;
-        if (is_scattered && tile_places[entry] == PLACE_OF(key) && try_to_add(tile_addends + entry, own_weights[k])) continue;
+        if (tile_places[entry] == PLACE_OF(key) && try_to_add(tile_addends + entry, own_weights[k])) continue;
         ADD_TO_GLOBAL(target + key, own_weights[k]);
     }
     LOCAL_BARRIER();
-    if (is_scattered) {
-#pragma unroll 8
-        for (uint entry = id; entry < BUCKETS * ROOM; entry += GROUP) {
-            const uint bucket = entry / ROOM, rank = entry % ROOM;
-            const uint at = (bucket * (uint)get_num_groups(0) + tile) * ROOM + rank;
-            places[at] = rank < taken[bucket] ? tile_places[entry] : NO_PLACE;
-            addends[at] = tile_addends[entry];
-        }
-    } else if (is_sorted) {
-        // Each work-item reads a stretch again, from the cache, and adds once for each run of equal keys.
-        const int end = min(start + (id + 1) * ITEMS, count);
-        T sum = NOTHING;
-        for (int i = start + id * ITEMS; i < end; i++) {
-            sum += weights[i * weight_stride];
-            if (i + 1 < end && keys[i + 1] == keys[i]) continue;
-            ADD_TO_GLOBAL(target + from_start(keys[i], size), sum);
-            sum = NOTHING;
-        }
+#pragma unroll 4
+    for (uint entry = id; entry < BUCKETS * ROOM; entry += GROUP) {
+        const uint bucket = entry / ROOM, rank = entry % ROOM;
+        const uint at = (bucket * (uint)get_num_groups(0) + tile) * ROOM + rank;
+        places[at] = rank < taken[bucket] ? tile_places[entry] : NO_PLACE;
+        addends[at] = tile_addends[entry];
     }
 }
 
 // A work-group takes a bucket. Few places are kept in several lanes, so that work-items seldom contend.
 KERNEL add_buckets(global const uint4 *restrict addends, global const ushort4 *restrict places,
                    global const uchar *restrict is_filled, uint tiles, uint lanes, global T *target) {
-    local uint sums[SUMS];
+    local uint sums[SUMS], fillers;
     const uint id = get_local_id(0), bucket = get_group_id(0), quads = tiles * (ROOM / 4);
+    uint is_any_filled = 0;
+    for (uint tile = id; tile < tiles; tile += GROUP) is_any_filled |= is_filled[tile];
     for (uint sum = id; sum < SUMS; sum += GROUP) sums[sum] = as_uint(NOTHING);
+    if (id == 0) fillers = 0;
     LOCAL_BARRIER();
+    if (is_any_filled) atomic_inc(&fillers);
+    LOCAL_BARRIER();
+    if (!fillers) return;
 #define ADD_ENTRY(place, addend)                                                                 \
     if (place != NO_PLACE && !try_to_add(sums + place * lanes + (id & (lanes - 1)), AS_T(addend))) \
         ADD_TO_GLOBAL(target + KEY_OF(bucket, place), AS_T(addend))
