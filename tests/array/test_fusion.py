@@ -1,6 +1,10 @@
+import inspect
+import sys
+
 import numpy as np
 import pytest
 
+import claret as cl
 import claret.array as xp
 from claret.array._codegen import _programs
 from tests.array.comparing import agree, launches, random, same
@@ -343,3 +347,30 @@ def test_a_roll_along_many_short_axes_fits_the_fewest_arguments(quick_device, sm
         return rolled * 2, rolled.sum((1, 2)), rolled.max(-1)
 
     agree(run, random(shape))
+
+
+def test_a_long_chain_needs_little_of_pythons_stack(quick_device):
+    def chain(m, x):
+        y = x[::-1]
+        for _ in range(60):
+            x = abs(-x) ^ y
+        return x
+
+    def deep_in_the_stack(calls):
+        return deep_in_the_stack(calls - 1) if calls else agree(chain, random((50,)).astype(np.int32))
+
+    deep_in_the_stack(sys.getrecursionlimit() - len(inspect.stack(0)) - 250)
+
+
+def test_a_stack_of_rolls_is_not_stored_for_two_kernels(fast_device):
+    def streamed(m, f):
+        f = m.stack([m.roll(f[k], k - 4) for k in range(9)])
+        return f / f.sum()
+
+    host = random((9, 1 << 15)) + 20
+    f = xp.asarray(host)
+    with cl.profile() as profile:
+        result = streamed(xp, f)
+        xp.evaluate(result)
+    assert [record.name for record in profile.records if record.kind == "kernel"][-1] == "xp_divide_join_roll"
+    same(result, streamed(np, host), tolerance=64)

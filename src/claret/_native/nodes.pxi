@@ -2,7 +2,7 @@
 # pending while it has operands, and stored once it has been computed into its buffer.
 
 cdef enum:
-    MOST_PENDING = 160  # Nodes behind one result.
+    MOST_PENDING = 256  # Nodes behind one result.
 
 cdef enum:
     FEW_OPERANDS = 7

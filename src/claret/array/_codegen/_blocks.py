@@ -25,6 +25,10 @@ def plain(body: Body, names: Names) -> str:
     return names.text("\n".join(statement.text for statement in body.statements))
 
 
+def prefetch(element: str) -> str:
+    return f"prefetch((global const uchar *)&{element}, 1);"
+
+
 def has_calls(region: Region) -> bool:
     return any(
         statement.call for body in region[:2] if isinstance(body, Body) for statement in body.statements

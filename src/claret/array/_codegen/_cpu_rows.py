@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from claret.array._codegen import _blocks
-from claret.array._codegen._rows import SIMPLE_STATEMENTS, Form, Rows, pass_gaps
+from claret.array._codegen._rows import CACHE_LINE, SIMPLE_STATEMENTS, Form, Rows, pass_gaps
 from claret.array._codegen._shapes import Target, ceil_div, power_of_two
 from claret.array._codegen._source import skeleton
 from claret.array._planning._graph import Value
@@ -76,8 +76,8 @@ def _next_row(rows: Rows) -> str:
             mark = rows.symbols.marks[number]
             along, across = (mark.position.slope(axis.loops[-1]) for axis in (names.y, names.x))
             if along == 1 and across and not mark.names:
-                loop = f"for (index_t y = first; y < first + count; y += {max(64 // mark.itemsize, 1)})"
-                lines.setdefault(
-                    array, f"{loop} prefetch((global const uchar *)&{element.format(f'#{number}#')}, 1);"
+                loop = (
+                    f"for (index_t y = first; y < first + count; y += {max(CACHE_LINE // mark.itemsize, 1)})"
                 )
+                lines.setdefault(array, f"{loop} {_blocks.prefetch(element.format(f'#{number}#'))}")
     return names.text("\n".join(lines.values()))

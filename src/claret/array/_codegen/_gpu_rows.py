@@ -16,6 +16,8 @@ _FEWEST_ROUNDS = 32
 _ROUNDS_PER_LANE = 4
 _UNROLL = 8
 _PARTS = 8
+_PARTS_PER_LANE = 4
+_MOST_PARTS_ONE_BY_ONE = 8
 _KEPT_ROUNDS = 16
 _FEWEST_LANES = 8
 _SPARE_LANES = 64
@@ -54,15 +56,24 @@ def form_of(rows: Rows, target: Target, may_split: bool) -> Form:
     # With many short groups, few units stand idle at the end. But columns then have many parts to fold.
     groups = target.compute_units * _GROUPS_PER_UNIT * (_WAVES if rows.lie_along else 1)
     wanted = groups * (group // lanes) // rows.total
-    rounds = min(max(ceil_div(length, lanes * max(wanted, 1)), _FEWEST_ROUNDS), _MOST_ROUNDS)
-    unroll = _ROUNDS_PER_LANE if rows.work <= _MOST_UNROLLED_WORK else 1
-    if rows.names.layers > 1 and rows.loads >= _MANY_LOADS:
-        unroll = min(unroll, 2)  # Enough loads are under way, and more would only slow the build.
+    # One round of a stencil has enough loads under way, and more would only slow the build.
+    is_stencil = rows.names.layers > 1 and rows.loads >= _MANY_LOADS
+    fewest = _FEWEST_ROUNDS // 2 if is_stencil else _FEWEST_ROUNDS
+    rounds = min(max(ceil_div(length, lanes * max(wanted, 1)), fewest), _MOST_ROUNDS)
+    unroll = 1 if is_stencil or rows.work > _MOST_UNROLLED_WORK else _ROUNDS_PER_LANE
     is_among_pairs = unroll > 2 and 0 < 16 * rows.symbols.reach <= rows.total * length
     if (rows.is_simple or is_among_pairs) and length >= _UNROLL * lanes:
         unroll = _UNROLL
     chunk = power_of_two(rounds) * lanes if may_split else length
     return Form("row_groups.cl", chunk, lanes, {"group": group, "unroll": unroll})
+
+
+def form_of_parts(rows: Rows, target: Target) -> Form:
+    """For folding the results of a row's chunks. With many lanes each has a few, and the loop is not unrolled."""
+    group = _group(rows, target)
+    lanes = 1 if rows.is_ordered else min(power_of_two(rows.length // _PARTS_PER_LANE), group)
+    unroll = 1 if rows.length <= _MOST_PARTS_ONE_BY_ONE * lanes else _UNROLL
+    return Form("row_groups.cl", rows.length, lanes, {"group": group, "unroll": unroll})
 
 
 def _group(rows: Rows, target: Target) -> int:

@@ -27,6 +27,7 @@ TARGET, TARGET_OFFSET = 0, 1
 """The arguments that a write in place gets first."""
 
 LONGEST_UNROLLED = 16
+_DEEPEST_CALLS = 40
 _BRIEF_LOOP = 8
 """With no more statements, a loop on NVIDIA mostly waits for its loads, unless many are under way."""
 _INSTRUCTIONS = frozenset({"sqrt", "fabs", "floor", "ceil"})
@@ -75,7 +76,7 @@ class Symbols:
         self.sizes: dict[str, int] = {}
         self.definitions: dict[str, None] = {}
         self.step_names: dict[str, None] = {}
-        self.has_costly = self.has_opaque = False
+        self.has_costly = self.has_opaque = self.has_gathers = False
         self.reach = 0
         """No offset into an operand is as large."""
         self.unrolled: set[int] = set()
@@ -123,6 +124,7 @@ class Body:
         self._known: dict[object, str] = {}
         self._given: dict[Term, str] = {}
         self._repeats = self._branches = 1
+        self._depth = 0
         self._loops = len(symbols.kernel.shape)
 
     def continue_from(self, earlier: Body) -> None:
@@ -180,8 +182,30 @@ class Body:
     def value(self, value: Value, index: Indices) -> str:
         name = self.totals.get(value) or self._known.get((value, index))
         if name is None:
+            if self._depth == _DEEPEST_CALLS:
+                self._compute_from_the_start(value, index)
+            self._depth += 1
             name = self._known[value, index] = self._compute(value, index)
+            self._depth -= 1
         return name
+
+    def _compute_from_the_start(self, value: Value, index: Indices) -> None:
+        """Do the element-wise steps behind a value, oldest first, since a long chain would exhaust Python's stack."""
+        found: dict[tuple[Value, Indices], None] = {}
+        work = [(value, index)]
+        while work:
+            value, index = work.pop()
+            is_plain = not isinstance(value.step, Join | Reduction)
+            for read, inner, _ in _access.accesses(value, index, ()) if is_plain else ():
+                if read.role == Role.ELEMENT and not self._is_in_memory(read.source):
+                    use = read.source, _access.source_index(read, inner)
+                    if use not in found and use not in self._known and read.source not in self.totals:
+                        found[use] = None
+                        work.append(use)
+        self._depth += 1
+        for use in sorted(found, key=lambda use: use[0].number):
+            self.value(*use)
+        self._depth -= 1
 
     def operand(self, operand: Read | Number, index: Indices, dtype: DType) -> str:
         if isinstance(operand, Number):
@@ -270,6 +294,7 @@ class Body:
         if isinstance(step, Join):
             return self._join(value, index)
         self.symbols.definitions[step.definition] = None
+        self.symbols.has_gathers |= any(read.role == Role.TABLE for read in value.reads)
         names = [
             f"(&{self._element(each).format(self.symbols.size(each.offset) if each.offset else 0)})"
             if isinstance(each, Read) and each.role == Role.TABLE

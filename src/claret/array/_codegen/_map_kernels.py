@@ -17,6 +17,8 @@ _GPU_ITEMS = 4
 _FEWEST_WAVES = 4
 _GPU_MOST_WORK = 400
 _GPU_MOST_LOADS = 48
+_GPU_LIGHT_WORK = 40
+_GPU_LIGHT_LOADS = 8
 _GPU_FEWEST_LANES = 64
 _GPU_TRANSPOSED_LANES = 16
 _CPU_RUN = 1 << 14
@@ -117,16 +119,13 @@ def _gpu_tiles(
     is_brief = is_shared or (not is_flat and x.length * y.length * names.planes <= target.wave)
     items = 1 if is_brief else _GPU_ITEMS
     loads = sum(statement.is_load for statement in quick.statements)
-    while items > 1 and (items * quick.work > _GPU_MOST_WORK or items * loads > _GPU_MOST_LOADS):
+    # A test for each element spares the build a copy of the statements. But the tests would keep gathers, and
+    # pure arithmetic, from overlapping.
+    tests_each = region.interior is None and loads > 0 and not symbols.has_gathers
+    most_work = _GPU_MOST_WORK + tests_each * quick.work
+    while items > 1 and (items * quick.work > most_work or items * loads > _GPU_MOST_LOADS):
         items //= 2
-    lanes = group if is_flat else min(power_of_two(x.length), group)
-    while not is_brief and not is_flat and lanes > _GPU_FEWEST_LANES and -x.length % lanes > x.length // 16:
-        lanes //= 2  # Or many would lie past the end of each row.
-    if is_transposed:
-        # Nearly square, so that what one work-item pulls into the cache serves its neighbours.
-        # Rows that start within a cache line would waste much of a narrow tile's.
-        side = _GPU_TRANSPOSED_LANES * (2 if (x.length | y.length) % _GPU_TRANSPOSED_LANES else 1)
-        lanes = min(lanes, max(side, group // power_of_two(y.length)))
+    lanes = group if is_flat else _lanes(x.length, y.length, group, is_brief, is_transposed)
     rows = group // lanes
     along_x = is_flat or (y.length < rows * items and not is_shared)
     sizes, tiles = _tiles(names, *((lanes * items, rows) if along_x else (lanes, rows * items)))
@@ -138,8 +137,20 @@ def _gpu_tiles(
         f"#pragma unroll\nfor (int k = 0; k < {items}; k++) {{\n"
         f"const index_t x = first_x + k * {steps['x_step']}, y = first_y + k * {steps['y_step']};"
     )
-    has_quick = items > 1 or (region.interior is not None and not is_brief)
-    inside = names.within(region.bounds, {"x": "first_x", "y": "first_y"}, {"x": "last_x", "y": "last_y"})
+    prefetches = "" if is_flat else _prefetches(quick, names, target.wave * items)
+    # With its loads in the cache, a light stencil keeps up with the memory even in the loop for the edges.
+    is_light = loads <= _GPU_LIGHT_LOADS and region.general.work <= _GPU_LIGHT_WORK
+    if tests_each:
+        is_quick, header = "1", f"{header}\nif (x >= width || y >= end_y) continue;"
+    elif (
+        is_brief
+        or (items == 1 and region.interior is None)
+        or (target.prefetches and prefetches and is_light)
+    ):
+        is_quick = "0"
+    else:
+        inside = names.within(region.bounds, {"x": "first_x", "y": "first_y"}, {"x": "last_x", "y": "last_y"})
+        is_quick = f"last_x < width && last_y < end_y && {inside}"
     gaps = {
         **steps,
         # If a compiler knew that the plane stays the same, it would copy the loop for each of the plane's edges.
@@ -149,16 +160,29 @@ def _gpu_tiles(
         "group": group,
         "items": items,
         "locate": names.locate("z"),
-        "inside": inside if has_quick else "0",
-        "quick": _blocks.loads_first(quick, names, header, items) if has_quick else "",
-        "general": _blocks.plain(region.general, names),
-        "prefetches": "" if is_flat else _prefetches(quick, names, target.wave * items),
+        "is_quick": is_quick,
+        "quick": "" if is_quick == "0" else _blocks.loads_first(quick, names, header, items),
+        "general": "" if is_quick == "1" else _blocks.plain(region.general, names),
+        "prefetches": prefetches,
     }
     text = skeleton("map_tiles.cl", symbols, gaps)
     parts = short_launches(tiles, group, sizes["reach"] * quick.work, target.compute_units)
     may_turn = tiles * group >= 2 * target.wave
-    ends = None if gaps["prefetches"] else {"width": x, "height": y}
+    ends = None if prefetches else {"width": x, "height": y}
     return launches(symbols, text, sizes, parts, sizes["reach"] < 1 << 30, ends, may_turn=may_turn)
+
+
+def _lanes(width: int, height: int, group: int, is_brief: bool, is_transposed: bool) -> int:
+    """How many work-items of a group lie side by side in a row."""
+    lanes = min(power_of_two(width), group)
+    while not is_brief and lanes > _GPU_FEWEST_LANES and -width % lanes > width // 16:
+        lanes //= 2  # Or many would lie past the end of each row.
+    if is_transposed:
+        # Nearly square, so that what one work-item pulls into the cache serves its neighbours.
+        # Rows that start within a cache line would waste much of a narrow tile's.
+        side = _GPU_TRANSPOSED_LANES * (2 if (width | height) % _GPU_TRANSPOSED_LANES else 1)
+        lanes = min(lanes, max(side, group // power_of_two(height)))
+    return lanes
 
 
 def _prefetches(body: Body, names: Names, ahead: int) -> str:
@@ -181,7 +205,7 @@ def _prefetches(body: Body, names: Names, ahead: int) -> str:
         place = f"#{number}# + (first_group < 0 ? -{step} : {step})"
         low, span = symbols.size(position.low), symbols.size(position.high - position.low)
         lines.append(f"if ((unsigned_index_t)({place} - {low}) <= {span})")
-        lines.append(f"prefetch((global const uchar *)&{element.format(place)}, 1);")
+        lines.append(_blocks.prefetch(element.format(place)))
     return names.text("\n".join(lines))
 
 

@@ -55,7 +55,8 @@ def row_launches(
     found = _launches(rows, form, write, target)
     names = Names(symbols, rows.names.x, Axis((-9,), splits), further, [], "" if rows.is_small else "none")
     rest = rows._replace(names=names, passes=[Pass(Region(read, None, {}), folds)], is_small=True)
-    return found + _launches(rest, _form(rest, target, may_split=False), finish, target), temporaries
+    form = _gpu_rows.form_of_parts(rest, target) if target.is_gpu else _form(rest, target, may_split=False)
+    return found + _launches(rest, form, finish, target), temporaries
 
 
 def _form(rows: Rows, target: Target, may_split: bool) -> Form:

@@ -18,7 +18,7 @@ from claret.array._planning._grouping import Kernel
 
 _WORTHWHILE_LENGTH = 64
 SIMPLE_STATEMENTS = 6
-_CACHE_LINE = 64
+CACHE_LINE = 64
 
 
 class Pass(NamedTuple):
@@ -172,6 +172,6 @@ def _distances(symbols: Symbols) -> list[tuple[float, float]]:
             (abs(mark.position.slope(number)) * mark.itemsize, whole if mark.extent < 0 else mark.extent)
             for mark in _loops.addresses(symbols)
         ]
-        fetched = sum(min(move, _CACHE_LINE) * weight for move, weight in moves)
+        fetched = sum(min(move, CACHE_LINE) * weight for move, weight in moves)
         found.append((fetched, sum(move * weight for move, weight in moves)))
     return found

@@ -35,6 +35,8 @@ class Target(NamedTuple):
     """As in the planner's `Limits`."""
     has_device_fence: bool = False
     """One work-group can see what another has written, which OpenCL 1.2 has no way to ensure."""
+    prefetches: bool = False
+    """It is known to heed `prefetch`."""
     unrolls: bool = True
     """Short axes may be unrolled. Each copy of the statements can need sizes of its own as arguments."""
 
@@ -46,6 +48,7 @@ class Target(NamedTuple):
 
 def target_of(device: Device) -> Target:
     is_gpu, largest = is_gpu_shaped(device), min(device.max_work_group_size, device.max_work_item_sizes[0])
+    takes_ptx = running_quirks(device.platform._driver).takes_inline_ptx
     return Target(
         is_gpu,
         1 << (largest.bit_length() - 1),
@@ -53,7 +56,8 @@ def target_of(device: Device) -> Target:
         device.local_mem_size,
         device.preferred_vector_width_float == 1,
         _ONE_GROUP[is_gpu],
-        running_quirks(device.platform._driver).takes_inline_ptx,
+        has_device_fence=takes_ptx,
+        prefetches=takes_ptx,
     )
 
 

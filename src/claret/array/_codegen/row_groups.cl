@@ -37,6 +37,7 @@ kernel void $name($parameters) {
             }
         }
     }
+    total@ = part@;
 #else
 #if $layered
     const index_t w_step = (unsigned_index_t)lanes / height, y_step = lanes - w_step * height;
@@ -58,20 +59,21 @@ kernel void $name($parameters) {
         }
         accumulate@(&total@, &error@, part@);
     }
+#if $unroll > 1
     part@ = identity@();
 #pragma unroll 1
     for (; rounds > 0; rounds--, NEXT_ROUND) {
         $locate
         $element
     }
+    accumulate@(&total@, &error@, part@);
+#endif
 #undef NEXT_ROUND
 #endif
-    accumulate@(&total@, &error@, part@);
 #if $has_folds
     $tree
 #endif
 #if $has_folds && $is_followed
-    if (lane == 0) shared@[item] = total@;
     barrier(CLK_LOCAL_MEM_FENCE);
     total@ = shared@[item - (lane << lane_shift)];
 #endif

@@ -191,7 +191,7 @@ def _stages(
     stages, count = [], len(graph.values)
     last_uses = dict.fromkeys(range(count), 0)
     for moment, (kernel, _, _) in enumerate(written):
-        last_uses |= dict.fromkeys(numbers(kernel.footprint.computed | kernel.footprint.inputs), moment)
+        last_uses |= dict.fromkeys(numbers(kernel.footprint.touched), moment)
     counted: set[int] = set()
     for moment, (kernel, launches, temporaries) in enumerate(written):
         computed = numbers(kernel.footprint.computed) - counted

@@ -34,20 +34,20 @@ def host_can_work_in_place(view: View) -> bool:
     return device._kind.runs_on_host and not device._kind.is_simulator and not _shapes.is_gpu_shaped(device)
 
 
+def is_mapped(view: View) -> bool:
+    """Whether a routine gets the view's own memory, and so finds in a target what a kernel wrote to it."""
+    return view._layout.nbytes >= _WORTH_MAPPING and host_can_work_in_place(view)
+
+
 @replayed
 def run_on_host(routine: Callable[..., object], sources: Sequence[View], targets: Sequence[View]) -> None:
     """Wait for the device, and call `routine(*sources, *targets)` with each as a NumPy array.
 
     The routine only reads the sources, and fills the targets, which are new. It has no other effect than that or
     an error, so it can be run again on new values. Where the memory is small or not shared, it gets copies.
-    Elsewhere a target still has what a kernel wrote to it.
     """
     queue = sources[0]._layout.workspace.queue()
     evaluate(*[view._storage for view in sources])
-
-    def is_mapped(view: View) -> bool:
-        return view._layout.nbytes >= _WORTH_MAPPING and host_can_work_in_place(view)
-
     with contextlib.ExitStack() as unmapping:
         maps: list[tuple[Event, Buffer]] = []
         read = [_map(x, False, queue, unmapping, maps) if is_mapped(x) else download(x) for x in sources]

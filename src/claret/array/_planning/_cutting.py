@@ -8,6 +8,9 @@ from __future__ import annotations
 
 from claret.array._planning._graph import Graph, Value, behind
 
+_LATEST_CUT = 180
+"""So many steps fit one kernel."""
+
 _Rank = tuple[int, int, list[str]]
 
 
@@ -17,7 +20,7 @@ def oldest_part(graph: Graph) -> list[Value]:
     pending = graph.values[: graph.pending]
     largest = max(value.nbytes for value in pending)
     cuts = _cuts(graph, {value for value in pending if value.held and 2 * value.nbytes >= largest})
-    later = cuts[len(cuts) // 3 :] or [((0, 0, []), _wanted(graph))]
+    later = cuts[len(cuts) // 3 : _LATEST_CUT] or [((0, 0, []), _wanted(graph))]
     return min(reversed(later), key=lambda cut: cut[0])[1]
 
 

@@ -57,7 +57,8 @@ class Value:
     shape: Shape
     dtype: DType
     step: Any = None
-    operands: Sequence[Read | Number] = ()
+    # Shown in full, as in a traceback, a graph would grow exponentially.
+    operands: Sequence[Read | Number] = field(default=(), repr=False)
     wanted: bool = False
     held: bool = False
     """The program can still use it."""
@@ -66,7 +67,7 @@ class Value:
     times_computed: int = 0
     size: int = field(init=False)
     nbytes: int = field(init=False)
-    reads: list[Read] = field(init=False)
+    reads: list[Read] = field(init=False, repr=False)
     """Its operands that have elements behind them."""
 
     def __post_init__(self) -> None:

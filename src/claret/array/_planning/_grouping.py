@@ -95,14 +95,11 @@ def _related(value: Value, storing: Storing) -> int:
 
     So in a correlation the sums of `a * a` and `b * b` share a pass, which that of `a * b` then joins.
     """
-
-    def touched(each: Value) -> int:
-        return storing.footprints[each].computed | storing.footprints[each].inputs
-
-    own = found = touched(value)
+    own = found = storing.footprints[value].touched
     for later in storing.placed if _domain(value)[1] else ():
-        if later.number > value.number and own & touched(later) and _domain(later) == _domain(value):
-            found |= touched(later)
+        touched = storing.footprints[later].touched
+        if later.number > value.number and own & touched and _domain(later) == _domain(value):
+            found |= touched
     return found
 
 
@@ -120,7 +117,7 @@ def _join(kernel: Kernel, value: Value, related: int, storing: Storing) -> bool:
     if kernel.is_closed or not (fits_loops or (shape == kept and not reduced)):
         return False
     own, others = storing.footprints[value], kernel.footprint
-    shares = related & (others.computed | others.inputs)
+    shares = related & others.touched
     if not (shares and (own | others).fits(storing.limits)) or value in storing.alone:
         return False
     if (value.is_write and not isinstance(value.step, Write)) or isinstance(value.step, Algorithm):

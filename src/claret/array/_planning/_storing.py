@@ -52,6 +52,10 @@ class Footprint(NamedTuple):
     def __or__(self, other: Footprint) -> Footprint:
         return Footprint(*[own | others for own, others in zip(self, other, strict=True)])  # type: ignore[operator]
 
+    @property
+    def touched(self) -> int:
+        return self.computed | self.inputs
+
     def fits(self, limits: Limits) -> bool:
         arguments = self.inputs.bit_count() + self.views.bit_count() + self.numbers.bit_count()
         # The preambles of two users' functions may define the same names.
@@ -173,12 +177,11 @@ class Storing:
         for value in reversed(self.order):
             own = uses.pop(value, set())
             times = sum(math.prod(domain) for _, domain in own) / max(value.size, 1)
-            only_moves = not value.reads or isinstance(value.step, Shift | Join) or _is_plain_copy(value)
             is_long = isinstance(value.step, Reduction) and not self.is_short(value)
             if is_long or isinstance(value.step, Algorithm):
                 self.placed.add(value)
             elif (len(own) > 1 or times >= 2) and (
-                len(own) > _MOST_COPIES or not only_moves or _is_costly(value)
+                len(own) > _MOST_COPIES or not _only_moves(value) or _is_costly(value)
             ):
                 found[value] = len(own), times
             if value in self.placed or value in found:
@@ -261,15 +264,22 @@ class Storing:
         for value in self.order:
             for read in value.reads:
                 inherited[read.source] = max(inherited.get(read.source, 0), counts[value])
+        # However many pieces a join has, each of its elements is one load, as it would be if it were stored.
+        arithmetic = sum(1 << value.number for value in self.order if not _only_moves(value))
         shared = [
             value
             for value, count in counts.items()
+            if count > 2 or self.footprints[value].computed & arithmetic
             if count > max(inherited.get(value, 0), 1) and value not in self.placed and value.reads
             if self.cost(value) > (_TRIVIAL // 2 if count > 2 else _REPEATED)
             if not self.is_transient(value) or (count > 4 and value.nbytes <= self.limits.memory / 16)
         ]
         self.placed.update(shared)
         return bool(shared)
+
+
+def _only_moves(value: Value) -> bool:
+    return not value.reads or isinstance(value.step, Shift | Join) or _is_plain_copy(value)
 
 
 def _is_plain_copy(value: Value) -> bool:

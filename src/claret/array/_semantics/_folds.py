@@ -14,7 +14,7 @@ from claret.array._codegen._reducers import accumulator
 from claret.array._codegen._source import program_source
 from claret.array._engine._deferring import defer
 from claret.array._engine._memory import download, packed, scratch
-from claret.array._engine._routines import host_can_work_in_place, run_on_host
+from claret.array._engine._routines import host_can_work_in_place, is_mapped, run_on_host
 from claret.array._engine._storage import Storage, View, allocate
 from claret.array._planning._steps import Reducer, Reduction
 from claret.array._semantics._views import AnyView, Axes, as_axes, copy, move_axis, part, permute, reshape
@@ -133,7 +133,7 @@ def _sort_by_numpy(source: View, target: View, descending: bool) -> None:
     threads = _by_numpy.threads_for(workspace.device, source.size)
     function: Callable[..., None] = _by_numpy.sort_rows
     sources = [source]
-    if rows < threads:
+    if rows < threads and is_mapped(target):
         function = _by_numpy.sort_split_rows
         sources.append(View(allocate(workspace.layout(INT64, (rows, threads)))))
         given, counts, split = (view._storage.buffer for view in (*sources, target))
