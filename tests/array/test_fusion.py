@@ -352,8 +352,8 @@ def test_a_roll_along_many_short_axes_fits_the_fewest_arguments(quick_device, sm
 def test_a_long_chain_needs_little_of_pythons_stack(quick_device):
     def chain(m, x):
         y = x[::-1]
-        for _ in range(60):
-            x = abs(-x) ^ y
+        for number in range(60):
+            x = m.concatenate([x[:20], y[20:]]) if number % 25 == 15 else abs(-x) ^ y
         return x
 
     def deep_in_the_stack(calls):
@@ -374,3 +374,24 @@ def test_a_stack_of_rolls_is_not_stored_for_two_kernels(fast_device):
         xp.evaluate(result)
     assert [record.name for record in profile.records if record.kind == "kernel"][-1] == "xp_divide_join_roll"
     same(result, streamed(np, host), tolerance=64)
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        lambda m, x: m.roll(x, 2, 1),
+        lambda m, x: m.roll(x, (1, -3), (0, 1)),
+        lambda m, x: m.pad(x, 1, mode="edge")[1:-1, 2:],
+        lambda m, x: m.pad(x, 1, mode="reflect")[2:, :-2],
+        lambda m, x: m.concatenate([x, m.ones((1, 50), x.dtype)]),
+    ],
+    ids=["roll", "roll of two axes", "edge", "reflect", "concatenate"],
+)
+def test_a_loop_that_only_moves_elements(context, kernels, step):
+    def moved(m, x):
+        for _ in range(400):
+            x = step(m, x)
+        return x
+
+    agree(moved, np.arange(3000, dtype=np.int32).reshape(60, 50))
+    assert len(kernels) <= 12

@@ -65,10 +65,12 @@ def test_large_inputs(fast_device):
 
 
 @pytest.fixture
-def buckets(monkeypatch):
+def buckets(monkeypatch, fast_device):
     """So that a few tiles of keys go through buckets, in two turns, on any device."""
+    if fast_device.local_mem_size <= 1 << 15:
+        pytest.skip("the sums of a bucket need more local memory")
     monkeypatch.setattr(_shapes, "forced", True)
-    monkeypatch.setattr(_buckets, "has_fast_memory", lambda device: True)
+    monkeypatch.setattr(_buckets, "is_server_gpu", lambda device: True)
     monkeypatch.setattr(_buckets, "FEWEST_KEYS", 1)
     monkeypatch.setattr(_buckets, "KEYS_AT_ONCE", 1 << 15)
 

@@ -182,7 +182,7 @@ class Body:
     def value(self, value: Value, index: Indices) -> str:
         name = self.totals.get(value) or self._known.get((value, index))
         if name is None:
-            if self._depth == _DEEPEST_CALLS:
+            if self._depth >= _DEEPEST_CALLS:
                 self._compute_from_the_start(value, index)
             self._depth += 1
             name = self._known[value, index] = self._compute(value, index)
@@ -190,7 +190,10 @@ class Body:
         return name
 
     def _compute_from_the_start(self, value: Value, index: Indices) -> None:
-        """Do the element-wise steps behind a value, oldest first, since a long chain would exhaust Python's stack."""
+        """Do the element-wise steps behind a value, back to any join, gather or reduction, oldest first.
+
+        By recursion, a long chain would exhaust Python's stack.
+        """
         found: dict[tuple[Value, Indices], None] = {}
         work = [(value, index)]
         while work:
@@ -202,10 +205,8 @@ class Body:
                     if use not in found and use not in self._known and read.source not in self.totals:
                         found[use] = None
                         work.append(use)
-        self._depth += 1
         for use in sorted(found, key=lambda use: use[0].number):
             self.value(*use)
-        self._depth -= 1
 
     def operand(self, operand: Read | Number, index: Indices, dtype: DType) -> str:
         if isinstance(operand, Number):

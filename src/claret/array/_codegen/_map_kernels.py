@@ -122,7 +122,7 @@ def _gpu_tiles(
     # A test for each element spares the build a copy of the statements. But the tests would keep gathers, and
     # pure arithmetic, from overlapping.
     tests_each = region.interior is None and loads > 0 and not symbols.has_gathers
-    most_work = _GPU_MOST_WORK + tests_each * quick.work
+    most_work = _GPU_MOST_WORK + (quick.work if tests_each else 0)  # That copy may go to another element.
     while items > 1 and (items * quick.work > most_work or items * loads > _GPU_MOST_LOADS):
         items //= 2
     lanes = group if is_flat else _lanes(x.length, y.length, group, is_brief, is_transposed)
@@ -141,16 +141,16 @@ def _gpu_tiles(
     # With its loads in the cache, a light stencil keeps up with the memory even in the loop for the edges.
     is_light = loads <= _GPU_LIGHT_LOADS and region.general.work <= _GPU_LIGHT_WORK
     if tests_each:
-        is_quick, header = "1", f"{header}\nif (x >= width || y >= end_y) continue;"
+        quick_test, header = "1", f"{header}\nif (x >= width || y >= end_y) continue;"
     elif (
         is_brief
         or (items == 1 and region.interior is None)
         or (target.prefetches and prefetches and is_light)
     ):
-        is_quick = "0"
+        quick_test = "0"
     else:
         inside = names.within(region.bounds, {"x": "first_x", "y": "first_y"}, {"x": "last_x", "y": "last_y"})
-        is_quick = f"last_x < width && last_y < end_y && {inside}"
+        quick_test = f"last_x < width && last_y < end_y && {inside}"
     gaps = {
         **steps,
         # If a compiler knew that the plane stays the same, it would copy the loop for each of the plane's edges.
@@ -160,9 +160,9 @@ def _gpu_tiles(
         "group": group,
         "items": items,
         "locate": names.locate("z"),
-        "is_quick": is_quick,
-        "quick": "" if is_quick == "0" else _blocks.loads_first(quick, names, header, items),
-        "general": "" if is_quick == "1" else _blocks.plain(region.general, names),
+        "quick_test": quick_test,
+        "quick": "" if quick_test == "0" else _blocks.loads_first(quick, names, header, items),
+        "general": "" if quick_test == "1" else _blocks.plain(region.general, names),
         "prefetches": prefetches,
     }
     text = skeleton("map_tiles.cl", symbols, gaps)

@@ -18,7 +18,7 @@ kernel void $name($parameters) {
         const index_t x = first_x + k * $x_step, y = first_y + k * $y_step;
         $prefetches
     }
-    if ($is_quick) {
+    if ($quick_test) {
         // All loads are under way before the first is needed. That, not their width, fills the memory bus.
         $quick
         return;

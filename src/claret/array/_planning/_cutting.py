@@ -7,20 +7,21 @@ it and not by their number, so in a loop it falls at the same place in the body 
 from __future__ import annotations
 
 from claret.array._planning._graph import Graph, Value, behind
+from claret.array._planning._storing import MOST_STEPS
 
-_LATEST_CUT = 180
-"""So many steps fit one kernel."""
+_LATEST_CUT = MOST_STEPS * 9 // 10
+"""What comes before it fits one kernel, with the fills, which are not counted here."""
 
 _Rank = tuple[int, int, list[str]]
 
 
 def oldest_part(graph: Graph) -> list[Value]:
-    """The values to store so that a third of the graph, or more, is done."""
+    """The values to store so that a good part of the graph is done."""
     # The rest of the program is likely to need the large arrays that it holds.
     pending = graph.values[: graph.pending]
     largest = max(value.nbytes for value in pending)
     cuts = _cuts(graph, {value for value in pending if value.held and 2 * value.nbytes >= largest})
-    later = cuts[len(cuts) // 3 : _LATEST_CUT] or [((0, 0, []), _wanted(graph))]
+    later = cuts[min(len(cuts) // 3, _LATEST_CUT // 2) : _LATEST_CUT] or [((0, 0, []), _wanted(graph))]
     return min(reversed(later), key=lambda cut: cut[0])[1]
 
 

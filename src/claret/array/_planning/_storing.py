@@ -20,7 +20,11 @@ _REPEATED = 24
 """What may be computed again, over all the further indices at which a value is used."""
 _REPEATED_IF_TRANSIENT = 200
 _MOST_COPIES = 64
-_MOST_STEPS = 200
+MOST_STEPS = 200
+_DEEPEST_SHIFTS = 8
+"""Each makes the index of those behind it longer, and adds sizes to the kernel's arguments."""
+_DEEPEST_BLOCKS = 48
+"""Joins, gathers and reductions are lowered by recursion."""
 _WORTH_A_LAUNCH = 1 << 16
 _MOST_IN_ALGORITHM = 32
 """At either end. Its kernels repeat that code for each element that a work-item has."""
@@ -48,6 +52,10 @@ class Footprint(NamedTuple):
     views: int = 0
     numbers: int = 0
     preambles: frozenset[str] = frozenset()
+    shifts: int = 0
+    """As many low bits as there are shifts one behind the other."""
+    blocks: int = 0
+    """Likewise for joins, gathers and reductions."""
 
     def __or__(self, other: Footprint) -> Footprint:
         return Footprint(*[own | others for own, others in zip(self, other, strict=True)])  # type: ignore[operator]
@@ -61,7 +69,9 @@ class Footprint(NamedTuple):
         # The preambles of two users' functions may define the same names.
         return (
             arguments <= limits.arguments
-            and self.computed.bit_count() <= _MOST_STEPS
+            and self.computed.bit_count() <= MOST_STEPS
+            and self.shifts.bit_count() <= min(_DEEPEST_SHIFTS, limits.arguments // 4)
+            and self.blocks.bit_count() <= _DEEPEST_BLOCKS
             and len(self.preambles) < 2
         )
 
@@ -254,6 +264,10 @@ class Storing:
         footprint = Footprint(computed, inputs, views, numbers, frozenset([preamble] if preamble else ()))
         for each in inlined:
             footprint |= each
+        if isinstance(step, Shift):
+            return footprint._replace(shifts=footprint.shifts << 1 | 1)
+        if isinstance(step, Join | Reduction) or any(read.role == Role.TABLE for read in value.reads):
+            return footprint._replace(blocks=footprint.blocks << 1 | 1)
         return footprint
 
     def place_shared(self, kernels: Iterable[int]) -> bool:
@@ -264,11 +278,11 @@ class Storing:
         for value in self.order:
             for read in value.reads:
                 inherited[read.source] = max(inherited.get(read.source, 0), counts[value])
-        # However many pieces a join has, each of its elements is one load, as it would be if it were stored.
         arithmetic = sum(1 << value.number for value in self.order if not _only_moves(value))
         shared = [
             value
             for value, count in counts.items()
+            # An element of a join or a roll is one load, as it would be if it were stored.
             if count > 2 or self.footprints[value].computed & arithmetic
             if count > max(inherited.get(value, 0), 1) and value not in self.placed and value.reads
             if self.cost(value) > (_TRIVIAL // 2 if count > 2 else _REPEATED)

@@ -17,26 +17,26 @@ if TYPE_CHECKING:
 
 FEWEST_KEYS = 1 << 22
 KEYS_AT_ONCE = 1 << 24
-"""The buckets take nearly five bytes for each."""
+"""The buckets take nearly five bytes for each key."""
 
 _BUCKETS = 256
 _ROOM = 16
 _GROUP = 1024
 _ITEMS = 5
-"""A tile has a quarter more keys than entries. The rest keep the memory's adders busy meanwhile."""
+"""A tile has a quarter more keys than entries, since some atomic additions cost nothing while memory is read."""
 _SUMS = 1 << 13
 _MOST_LANES = 32
 
 
-def has_fast_memory(device: Device) -> bool:
-    """Whether three passes over the keys take less time than their atomic additions: on NVIDIA's server GPUs."""
+def is_server_gpu(device: Device) -> bool:
+    """NVIDIA's, since Hopper. With slower memory, the passes over the buckets would cost more than they save."""
     return ptx_generation(device) in (9, 10)
 
 
 def pays(device: Device, dtype: DType, count: int, size: int) -> bool:
     """For so many additions into a target of that size."""
     fits = dtype.itemsize == 4 and size <= _BUCKETS * _SUMS
-    return fits and count >= max(FEWEST_KEYS, 4 * size) and has_fast_memory(device)
+    return fits and count >= max(FEWEST_KEYS, 4 * size) and is_server_gpu(device)
 
 
 def add_at(

@@ -45,12 +45,12 @@ KERNEL fill_buckets(global const KEY *restrict keys, global const T *restrict we
         own_keys[k] = from_start(keys[i], size);
         own_weights[k] = weights[i * weight_stride];
     }
-    const uint step = from_start(keys[min(start + id + 1, count - 1)], size) - own_keys[0];
+    const uint step = abs_diff(from_start(keys[min(start + id + 1, count - 1)], size), own_keys[0]);
     for (int bucket = id; bucket < BUCKETS; bucket += GROUP) taken[bucket] = 0;
     if (id == 0) repeats = neighbours = 0;
     LOCAL_BARRIER();
     if (step == 0) atomic_inc(&repeats);
-    if (step + RUN < 2 * RUN) atomic_inc(&neighbours);
+    if (step < RUN) atomic_inc(&neighbours);
     LOCAL_BARRIER();
     const bool is_scattered = 2 * neighbours < GROUP;
     if (id == 0) is_filled[tile] = is_scattered;
@@ -75,7 +75,7 @@ KERNEL fill_buckets(global const KEY *restrict keys, global const T *restrict we
     }
 
     // A bit for each of this work-item's keys that found its bucket full.
-    uint left = 0;
+    uint overflowed = 0;
     UNROLLED for (int k = 0; k < ITEMS; k++) {
         if (start + k * GROUP + id >= count) continue;
         const uint bucket = BUCKET_OF(own_keys[k]), rank = atomic_inc(taken + bucket);
@@ -83,14 +83,14 @@ KERNEL fill_buckets(global const KEY *restrict keys, global const T *restrict we
             tile_addends[bucket * ROOM + rank] = as_uint(own_weights[k]);
             tile_places[bucket * ROOM + rank] = PLACE_OF(own_keys[k]);
         } else {
-            left |= 1 << k;
+            overflowed |= 1 << k;
         }
     }
     LOCAL_BARRIER();
     // A frequent key fills most of its bucket, so any entry there is likely to be its own.
     UNROLLED for (int k = 0; k < ITEMS; k++) {
         const uint key = own_keys[k], entry = BUCKET_OF(key) * ROOM + id % ROOM;
-        if (!(left >> k & 1)) continue;
+        if (!(overflowed >> k & 1)) continue;
         if (tile_places[entry] == PLACE_OF(key) && try_to_add(tile_addends + entry, own_weights[k])) continue;
         ADD_TO_GLOBAL(target + key, own_weights[k]);
     }
