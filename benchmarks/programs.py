@@ -4,7 +4,7 @@
 
 Every figure is the median of samples taken in turns, after the result has been checked against CuPy's, or NumPy's
 in double precision. The first call is timed too: for an empty cache, point CLARET_CACHE_DIR at a new folder.
-Each program's times go to standard error as soon as they are known.
+`first_calls.py` times it in new processes. Each program's times go to standard error as soon as they are known.
 """
 
 from __future__ import annotations
