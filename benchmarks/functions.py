@@ -1,6 +1,6 @@
 """Times the functions that have kernels of their own against CuPy on a GPU, and NumPy elsewhere.
 
-    python benchmarks/functions.py [--device SELECTOR] [--elements N] [ROW ...]
+    python benchmarks/functions.py [--device SELECTOR] [--elements N] [--dtype DTYPE] [ROW ...]
 
 Every figure is the median of samples taken in turns, on random data, after the two results have been compared.
 """
@@ -36,6 +36,7 @@ ROWS: dict[str, Callable[..., Any]] = {
     "median": lambda xp, x: xp.median(x),
     "median of rows of 1024": lambda xp, x: xp.median(x.reshape(-1, 1024), 1),
     "add.at, 1000 places": lambda xp, few, x: add_at(xp, 1000, few, x),
+    "add.at, 2^14 places": lambda xp, some, x: add_at(xp, 1 << 14, some, x),
     "add.at, 2^20 places": lambda xp, many, x: add_at(xp, 1 << 20, many, x),
     # Claret remembers that an array of indices is in range. These have to be checked, and it waits for that.
     "add.at, 2^20 places, new indices": lambda xp, many, x: add_at(xp, 1 << 20, many ^ 1, x),
@@ -48,13 +49,14 @@ ROWS: dict[str, Callable[..., Any]] = {
 }
 
 
-def make_data(elements: int) -> dict[str, np.ndarray]:
+def make_data(elements: int, dtype: str) -> dict[str, np.ndarray]:
     rng = np.random.default_rng(0)
     return {
-        "x": rng.random(elements, np.float32),
+        "x": rng.random(elements, dtype),
         "few": rng.integers(0, 1000, elements),
         "many": rng.integers(0, 1 << 20, elements),
-        "knots": np.sort(rng.random(1000, np.float32)),
+        "knots": np.sort(rng.random(1000, dtype)),
+        "some": rng.integers(0, 1 << 14, elements),
     }
 
 
@@ -78,6 +80,7 @@ def main() -> None:
     parser.add_argument("rows", nargs="*", metavar="ROW", help="the start of a row's name (default: all)")
     parser.add_argument("--device", help="a selector, such as gpu, pocl or 0:1")
     parser.add_argument("--elements", type=int, default=1 << 24, metavar="N", help="a multiple of 1024")
+    parser.add_argument("--dtype", choices=("float32", "float64"), default="float32")
     options = parser.parse_args()
     rows = [row for row in ROWS if row.startswith((*options.rows,) or "")]
     if not rows:
@@ -86,7 +89,7 @@ def main() -> None:
         parser.error("--elements must be a positive multiple of 1024")
     with cl.device(options.device) as device:
         peer = (device in cl.devices("gpu") and load_peer("CuPy", device)) or Library(device)
-        data = make_data(options.elements)
+        data = make_data(options.elements, options.dtype)
         results = [compare(row, data, Claret(device), peer) for row in rows]
         show(results, f"{device.name} ({device.platform.name}): {options.elements:,} elements")
 

@@ -5,7 +5,7 @@ import pytest
 
 import claret as cl
 import claret.array as xp
-from claret.array._algorithms.counting import _buckets, _select, _tally
+from claret.array._algorithms.counting import _atomics, _buckets, _select, _tally
 from claret.array._codegen import _shapes
 from tests.array.comparing import agree, random, same, sampled, supported
 
@@ -67,8 +67,12 @@ def test_large_inputs(fast_device):
 @pytest.fixture
 def buckets(monkeypatch, fast_device):
     """So that a few tiles of keys go through buckets, in two turns, on any device."""
-    if fast_device.local_mem_size <= 1 << 15:
+    if fast_device.local_mem_size < 48 << 10:
         pytest.skip("the sums of a bucket need more local memory")
+    if fast_device.platform._driver == "pocl":
+        pytest.skip(
+            "PoCL 3.1 gets these kernels wrong, though Oclgrind finds no fault; it is never given them"
+        )
     monkeypatch.setattr(_shapes, "forced", True)
     monkeypatch.setattr(_buckets, "is_server_gpu", lambda device: True)
     monkeypatch.setattr(_buckets, "FEWEST_KEYS", 1)
@@ -97,12 +101,21 @@ def keys_of_every_kind(size, count):
 
 
 @pytest.mark.parametrize(
-    ("dtype", "key", "size"), [("f4", "i8", 9001), ("i4", "i4", 13000), ("u4", "i2", 8200)]
+    ("dtype", "key", "size"),
+    [("f4", "i8", 9001), ("i4", "i4", 13000), ("u4", "i2", 8200), ("f8", "i8", 4500), ("i8", "i4", 9001)],
 )
 def test_additions_by_buckets(fast_device, buckets, dtype, key, size):
+    if np.dtype(dtype).itemsize == 8 and not (
+        fast_device.has_fp64 and _atomics.has_wide_atomics(fast_device)
+    ):
+        pytest.skip("the device has no atomics of 64 bits")
     keys = keys_of_every_kind(size, 11003).astype(key)
     # Whole numbers, whose sum is the same in any order. Those of the integers wrap around.
-    weights = np.random.default_rng(4).integers(0, 100 if dtype == "f4" else 2**31, len(keys)).astype(dtype)
+    weights = (
+        np.random.default_rng(4)
+        .integers(0, 100 if dtype[0] == "f" else np.iinfo(dtype).max, len(keys))
+        .astype(dtype)
+    )
     expected = np.arange(size).astype(dtype)
     totals = xp.asarray(expected)
     before = totals * 1

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from claret.array._algorithms._launching import planned
 from claret.array._algorithms.counting._atomics import global_adder
 from claret.array._codegen._building import Allocate, Variant, any_group, ceil_div, ceil_log2
 from claret.programs.scalars._helpers import helpers_for, ptx_generation
-from claret.programs.types._dtypes import UINT32, DType, c_type
+from claret.programs.types._dtypes import DType, c_type
 
 if TYPE_CHECKING:
     from claret.runtime.commands._queue import Queue
@@ -17,14 +19,16 @@ if TYPE_CHECKING:
 
 FEWEST_KEYS = 1 << 22
 KEYS_AT_ONCE = 1 << 24
-"""The buckets take nearly five bytes for each key."""
+"""The buckets take five bytes for each key, or eight with weights of 64 bits."""
 
 _BUCKETS = 256
 _ROOM = 16
 _GROUP = 1024
 _ITEMS = 5
 """A tile has a quarter more keys than entries, since some atomic additions cost nothing while memory is read."""
-_SUMS = 1 << 13
+_SUM_BYTES = 1 << 15
+_MOST_PLACES = {4: 1 << 21, 8: 1 << 18}
+"""By the size of a weight. More do not fit, or with wide weights are as fast without buckets."""
 _MOST_LANES = 32
 
 
@@ -35,8 +39,9 @@ def is_server_gpu(device: Device) -> bool:
 
 def pays(device: Device, dtype: DType, count: int, size: int) -> bool:
     """For so many additions into a target of that size."""
-    fits = dtype.itemsize == 4 and size <= _BUCKETS * _SUMS
-    return fits and count >= max(FEWEST_KEYS, 4 * size) and is_server_gpu(device)
+    return (
+        size <= _MOST_PLACES[dtype.itemsize] and count >= max(FEWEST_KEYS, 4 * size) and is_server_gpu(device)
+    )
 
 
 def add_at(
@@ -52,12 +57,12 @@ def add_at(
     allocate: Allocate,
 ) -> None:
     # Signed overflow is undefined in C, so integers are added as unsigned ones.
-    variant = planned(queue, _variant, dtype if dtype.kind == "f" else UINT32, key)
+    variant = planned(queue, _variant, dtype if dtype.kind == "f" else np.dtype(f"u{dtype.itemsize}"), key)
     tile = variant.group * _ITEMS
     most_tiles = ceil_div(count, tile * ceil_div(count, KEYS_AT_ONCE))
     entries = most_tiles * _BUCKETS * _ROOM
-    buckets = allocate(4 * entries), allocate(2 * entries), allocate(most_tiles)
-    lanes = min(_BUCKETS * _SUMS >> ceil_log2(size), _MOST_LANES)
+    buckets = allocate(dtype.itemsize * entries), allocate(2 * entries), allocate(most_tiles)
+    lanes = min(_BUCKETS * _SUM_BYTES // dtype.itemsize >> ceil_log2(size), _MOST_LANES)
     for first in range(0, count, most_tiles * tile):
         taken = min(count - first, most_tiles * tile)
         tiles = ceil_div(taken, tile)
@@ -73,12 +78,13 @@ def _variant(queue: Queue, dtype: DType, key: DType) -> Variant:
     defines = (
         ("T", c_type(dtype)),
         ("FLOATING", int(dtype.kind == "f")),
+        ("WIDE", int(dtype.itemsize == 8)),
         ("KEY", c_type(key)),
         ("ADD_TO_GLOBAL", adder),
         ("BUCKETS", _BUCKETS),
         ("ROOM", _ROOM),
         ("ITEMS", _ITEMS),
-        ("SUMS", _SUMS),
+        ("SUMS", _SUM_BYTES // dtype.itemsize),
     )
     variant = Variant(("counting/buckets.cl",), defines, _GROUP, preamble=helpers_for(f"{adder}(", ""))
     return any_group(queue, variant, "fill_buckets", "add_buckets")

@@ -1,4 +1,4 @@
-// Adds weights of 32 bits into a target at keys that are valid indices, negative ones too. Atomic additions at
+// Adds weights into a target at keys that are valid indices, negative ones too. Atomic additions at
 // scattered places of global memory are slow, so `fill_buckets` sorts most weights into buckets by their key, and
 // `add_buckets` sums each bucket in local memory. Any weight that does not fit is added to the target at once.
 
@@ -11,15 +11,25 @@
 #define KEY_OF(bucket, place) ((place) / RUN * ROUND + ((bucket) - (place) / RUN) % BUCKETS * RUN + (place) % RUN)
 #define NO_PLACE 0xffff
 
+#if WIDE
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#define WORD ulong
+#define EXCHANGE atom_cmpxchg
+#else
+#define WORD uint
+#define EXCHANGE atomic_cmpxchg
+#endif
+#define AS_WORD PASTE(as_, WORD)
 #define AS_T PASTE(as_, T)
 // Adding this changes no number, not even the sign of a zero.
 #define NOTHING ((T)-0.0f)
 
-// With a float it gives up if another work-item got there first. Trying again would be slow where keys repeat.
-static bool try_to_add(volatile local uint *sum, T weight) {
-#if FLOATING
-    const uint old = *sum;
-    return atomic_cmpxchg(sum, old, as_uint(as_float(old) + weight)) == old;
+// Local memory adds only integers of 32 bits by itself. With other numbers this gives up if another work-item got
+// there first, since trying again would be slow where keys repeat.
+static bool try_to_add(volatile local WORD *sum, T weight) {
+#if FLOATING || WIDE
+    const WORD old = *sum;
+    return EXCHANGE(sum, old, AS_WORD(AS_T(old) + weight)) == old;
 #else
     atomic_add(sum, weight);
     return true;
@@ -30,9 +40,10 @@ static uint from_start(uint key, uint size) { return (int)key < 0 ? key + size :
 
 // A work-group takes a tile of the keys, and has ROOM entries in each bucket.
 KERNEL fill_buckets(global const KEY *restrict keys, global const T *restrict weights, int weight_stride, long first,
-                    int count, global T *target, uint size, global uint *restrict addends,
+                    int count, global T *target, uint size, global WORD *restrict addends,
                     global ushort *restrict places, global uchar *restrict is_filled) {
-    local uint tile_addends[BUCKETS * ROOM], taken[BUCKETS], repeats, neighbours;
+    local WORD tile_addends[BUCKETS * ROOM];
+    local uint taken[BUCKETS], repeats, neighbours;
     local ushort tile_places[BUCKETS * ROOM];
     const int id = get_local_id(0), tile = get_group_id(0), start = tile * (GROUP * ITEMS);
     keys += first;
@@ -80,7 +91,7 @@ KERNEL fill_buckets(global const KEY *restrict keys, global const T *restrict we
         if (start + k * GROUP + id >= count) continue;
         const uint bucket = BUCKET_OF(own_keys[k]), rank = atomic_inc(taken + bucket);
         if (rank < ROOM) {
-            tile_addends[bucket * ROOM + rank] = as_uint(own_weights[k]);
+            tile_addends[bucket * ROOM + rank] = AS_WORD(own_weights[k]);
             tile_places[bucket * ROOM + rank] = PLACE_OF(own_keys[k]);
         } else {
             overflowed |= 1 << k;
@@ -105,13 +116,14 @@ KERNEL fill_buckets(global const KEY *restrict keys, global const T *restrict we
 }
 
 // A work-group takes a bucket. Few places are kept in several lanes, so that work-items seldom contend.
-KERNEL add_buckets(global const uint4 *restrict addends, global const ushort4 *restrict places,
+KERNEL add_buckets(global const PASTE(WORD, 4) *restrict addends, global const ushort4 *restrict places,
                    global const uchar *restrict is_filled, uint tiles, uint lanes, global T *target) {
-    local uint sums[SUMS], fillers;
+    local WORD sums[SUMS];
+    local uint fillers;
     const uint id = get_local_id(0), bucket = get_group_id(0), quads = tiles * (ROOM / 4);
     uint is_any_filled = 0;
     for (uint tile = id; tile < tiles; tile += GROUP) is_any_filled |= is_filled[tile];
-    for (uint sum = id; sum < SUMS; sum += GROUP) sums[sum] = as_uint(NOTHING);
+    for (uint sum = id; sum < SUMS; sum += GROUP) sums[sum] = AS_WORD(NOTHING);
     if (id == 0) fillers = 0;
     LOCAL_BARRIER();
     if (is_any_filled) atomic_inc(&fillers);
@@ -123,7 +135,8 @@ KERNEL add_buckets(global const uint4 *restrict addends, global const ushort4 *r
 #pragma unroll 2
     for (uint quad = id; quad < quads; quad += GROUP) {
         if (!is_filled[quad / (ROOM / 4)]) continue;
-        const uint4 place = convert_uint4(places[bucket * quads + quad]), addend = addends[bucket * quads + quad];
+        const uint4 place = convert_uint4(places[bucket * quads + quad]);
+        const PASTE(WORD, 4) addend = addends[bucket * quads + quad];
         ADD_ENTRY(place.s0, addend.s0);
         ADD_ENTRY(place.s1, addend.s1);
         ADD_ENTRY(place.s2, addend.s2);
@@ -134,6 +147,6 @@ KERNEL add_buckets(global const uint4 *restrict addends, global const ushort4 *r
         T sum = NOTHING;
         for (uint lane = 0; lane < lanes; lane++) sum += AS_T(sums[place * lanes + lane]);
         // Places past the end of the target have had nothing added.
-        if (as_uint(sum) != as_uint(NOTHING)) ADD_TO_GLOBAL(target + KEY_OF(bucket, place), sum);
+        if (AS_WORD(sum) != AS_WORD(NOTHING)) ADD_TO_GLOBAL(target + KEY_OF(bucket, place), sum);
     }
 }
