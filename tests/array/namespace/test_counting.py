@@ -70,9 +70,7 @@ def buckets(monkeypatch, fast_device):
     if fast_device.local_mem_size < 48 << 10:
         pytest.skip("the sums of a bucket need more local memory")
     if fast_device.platform._driver == "pocl":
-        pytest.skip(
-            "PoCL 3.1 gets these kernels wrong, though Oclgrind finds no fault; it is never given them"
-        )
+        pytest.skip("these kernels give wrong sums on PoCL 3.1, which is never given them")
     monkeypatch.setattr(_shapes, "forced", True)
     monkeypatch.setattr(_buckets, "is_server_gpu", lambda device: True)
     monkeypatch.setattr(_buckets, "FEWEST_KEYS", 1)
@@ -141,7 +139,7 @@ def test_buckets_keep_special_floats(fast_device, buckets):
     )
 
 
-def test_buckets_are_left_out_for_views_and_pending_work(fast_device, buckets):
+def test_views_and_pending_work_at_the_sizes_of_buckets(fast_device, buckets):
     def program(np, memory, keys):
         np.add.at(memory[1:9001], keys, 1)
         np.add.at(memory[:9000], keys[1:], 2)

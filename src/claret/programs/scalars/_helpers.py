@@ -60,6 +60,11 @@ def ptx_generation(device: Device) -> int:
     return (takes_ptx and device.compute_capability_major_nv) or 0
 
 
+def adds_in_ptx(device: Device) -> bool:
+    """Whether floats of both widths have an atomic addition. Elsewhere they take a loop of atomic exchanges."""
+    return ptx_generation(device) >= 6
+
+
 def specialise(text: str, name: str) -> str:
     """`text` for the scalar type `name`.
 

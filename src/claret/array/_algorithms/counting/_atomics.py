@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from claret.programs.scalars._helpers import ptx_generation
+from claret.programs.scalars._helpers import adds_in_ptx, ptx_generation
 from claret.programs.types._dtypes import DType, c_type
 
 if TYPE_CHECKING:
@@ -20,9 +20,9 @@ def has_wide_atomics(device: Device) -> bool:
     return "cl_khr_int64_base_atomics" in device.extensions
 
 
-def adds_in_ptx(device: Device) -> bool:
-    """Whether floats of both widths have an instruction. Elsewhere they take a loop of atomic exchanges."""
-    return ptx_generation(device) >= 6
+def word_defines(dtype: DType) -> tuple[tuple[str, int | str], ...]:
+    """For the kernels that keep sums of this dtype by way of `words.cl`."""
+    return ("T", c_type(dtype)), ("FLOATING", int(dtype.kind == "f")), ("WIDE", int(dtype.itemsize == 8))
 
 
 def global_adder(device: Device, dtype: DType) -> str | None:

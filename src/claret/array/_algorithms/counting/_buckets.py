@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from claret.array._algorithms._launching import planned
-from claret.array._algorithms.counting._atomics import global_adder
+from claret.array._algorithms.counting._atomics import global_adder, word_defines
 from claret.array._codegen._building import Allocate, Variant, any_group, ceil_div, ceil_log2
 from claret.programs.scalars._helpers import helpers_for, ptx_generation
 from claret.programs.types._dtypes import DType, c_type
@@ -76,9 +76,7 @@ def _variant(queue: Queue, dtype: DType, key: DType) -> Variant:
     adder = global_adder(queue.device, dtype)
     assert adder
     defines = (
-        ("T", c_type(dtype)),
-        ("FLOATING", int(dtype.kind == "f")),
-        ("WIDE", int(dtype.itemsize == 8)),
+        *word_defines(dtype),
         ("KEY", c_type(key)),
         ("ADD_TO_GLOBAL", adder),
         ("BUCKETS", _BUCKETS),
@@ -86,5 +84,6 @@ def _variant(queue: Queue, dtype: DType, key: DType) -> Variant:
         ("ITEMS", _ITEMS),
         ("SUMS", _SUM_BYTES // dtype.itemsize),
     )
-    variant = Variant(("counting/buckets.cl",), defines, _GROUP, preamble=helpers_for(f"{adder}(", ""))
+    files = "counting/words.cl", "counting/buckets.cl"
+    variant = Variant(files, defines, _GROUP, preamble=helpers_for(f"{adder}(", ""))
     return any_group(queue, variant, "fill_buckets", "add_buckets")

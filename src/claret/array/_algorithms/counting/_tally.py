@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from claret.array._algorithms.counting._atomics import adds_in_ptx, has_wide_atomics
+from claret.array._algorithms.counting._atomics import has_wide_atomics, word_defines
 from claret.array._codegen import _shapes
 from claret.array._codegen._building import Variant, any_group, ceil_div
+from claret.programs.scalars._helpers import adds_in_ptx
 from claret.programs.types._dtypes import DType, c_type
 
 if TYPE_CHECKING:
@@ -47,14 +48,14 @@ def tally(
     slots = _slots(queue.device, dtype) if _shapes.is_gpu_shaped(queue.device) else 0
     defines = (
         ("KEY", c_type(key)),
-        ("T", c_type(dtype)),
+        *word_defines(dtype),
         ("SLOTS", slots),
         ("WEIGHTED", int(weights is not None)),
-        ("FLOATING", int(dtype.kind == "f")),
-        ("WIDE", int(dtype.itemsize == 8)),
         ("HAS_PTX", int(adds_in_ptx(queue.device))),
     )
-    variant = any_group(queue, Variant(("counting/tally.cl",), defines, 512 if slots else 1), "tally")
+    # Without slots there are no atomics, and the device may lack the wide ones.
+    files = ("counting/words.cl", "counting/tally.cl") if slots else ("counting/tally.cl",)
+    variant = any_group(queue, Variant(files, defines, 512 if slots else 1), "tally")
     chunk = ceil_div(count, rows * variant.group) * variant.group
     addends = target if weights is None else weights  # Then unread, but clvk cannot take a null buffer.
     variant.run(queue, "tally", rows, keys, addends, weight_stride, target, count, chunk, bins)

@@ -11,16 +11,6 @@
 #define KEY_OF(bucket, place) ((place) / RUN * ROUND + ((bucket) - (place) / RUN) % BUCKETS * RUN + (place) % RUN)
 #define NO_PLACE 0xffff
 
-#if WIDE
-#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
-#define WORD ulong
-#define EXCHANGE atom_cmpxchg
-#else
-#define WORD uint
-#define EXCHANGE atomic_cmpxchg
-#endif
-#define AS_WORD PASTE(as_, WORD)
-#define AS_T PASTE(as_, T)
 // Adding this changes no number, not even the sign of a zero.
 #define NOTHING ((T)-0.0f)
 

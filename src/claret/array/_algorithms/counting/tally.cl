@@ -22,17 +22,6 @@ KERNEL tally(global const KEY *keys, global const T *weights, long weight_stride
 
 #else
 
-#if WIDE
-#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
-#define WORD ulong
-#define EXCHANGE atom_cmpxchg
-#define ADD atom_add
-#else
-#define WORD uint
-#define EXCHANGE atomic_cmpxchg
-#define ADD atomic_add
-#endif
-
 static void add(volatile local WORD *slot, T value) {
 #if FLOATING && HAS_PTX && WIDE
     // These take half the time of the loop below, and a tenth where work-items contend.
@@ -42,7 +31,7 @@ static void add(volatile local WORD *slot, T value) {
 #elif FLOATING
     for (WORD seen = ADD(slot, 0), old = ~seen; seen != old;) {
         old = seen;
-        seen = EXCHANGE(slot, old, PASTE(as_, WORD)(PASTE(as_, T)(old) + value));
+        seen = EXCHANGE(slot, old, AS_WORD(AS_T(old) + value));
     }
 #else
     ADD(slot, value);
@@ -65,7 +54,7 @@ KERNEL tally(global const KEY *keys, global const T *weights, long weight_stride
     LOCAL_BARRIER();
     for (int bin = id; bin < bins; bin += GROUP) {
         T sum = 0;
-        for (int lane = 0; lane < lanes; lane++) sum += PASTE(as_, T)(slots[bin * lanes + lane]);
+        for (int lane = 0; lane < lanes; lane++) sum += AS_T(slots[bin * lanes + lane]);
         rows[get_group_id(0) * bins + bin] = sum;
     }
 }

@@ -15,7 +15,7 @@ from claret.programs.python.analysis._analysis import Analysis, Facts
 from claret.programs.python.emission._kernel import emit_kernel
 from claret.programs.python.emission._memory import Target
 from claret.programs.python.launching._error_log import error_log
-from claret.programs.scalars._helpers import build_options, ptx_generation
+from claret.programs.scalars._helpers import adds_in_ptx, build_options
 from claret.runtime.commands._queue import Queue
 from claret.runtime.devices._device import Device
 
@@ -113,7 +113,7 @@ def target_for(device: Device) -> Target:
     return Target(
         device.name,
         frozenset(device.extensions),
-        has_ptx=ptx_generation(device) >= 6,
+        has_ptx=adds_in_ptx(device),
         calls_widen=WIDENS_BY_HALVES in build_quirks(device.platform._driver).generated_options,
         reports_races=device._kind.is_simulator,
         local_bytes=device.local_mem_size,
