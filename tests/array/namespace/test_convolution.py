@@ -39,6 +39,10 @@ def test_by_transforms(fast_device, monkeypatch, dtype):
     assert _convolution._suits_transforms(xp.asarray(signal), xp.asarray(taps))
     for ours, theirs in zip(in_each_mode(xp, signal, taps), in_each_mode(np, signal, taps), strict=True):
         np.testing.assert_allclose(np.asarray(ours), theirs, atol=1e-10, strict=True)
+    for length in (14, 15, 51, 58):  # Short enough for one block.
+        pairs = (in_each_mode(each, signal[:length], taps[:12]) for each in (xp, np))
+        for ours, theirs in zip(*pairs, strict=True):
+            np.testing.assert_allclose(np.asarray(ours), theirs, atol=1e-10, strict=True)
     if dtype in ("float64", "int64"):
         signal[7] = np.inf if dtype == "float64" else 2**58 + 1
         agree(lambda np, *vectors: np.correlate(*vectors), signal, taps)

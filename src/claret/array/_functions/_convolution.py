@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from claret.array._algorithms.filters import _slide
+from claret.array._algorithms.fourier._factors import quick_length
 from claret.array._array import Array
 from claret.array._codegen._building import ceil_div, ceil_log2
 from claret.array._engine._deferring import defer
@@ -27,9 +28,11 @@ from claret.programs.types._dtypes import FLOAT16, FLOAT32, FLOAT64, INT64, UINT
 
 _MODES = ("valid", "same", "full")
 _FEW_TAPS = 8
-MOST_DIRECT_TAPS = 2048
+MOST_DIRECT_TAPS = 1024
 MOST_DIRECT_TERMS = 1 << 28
 """Beyond both, Fourier transforms are used, whose error is relative to the largest results and not to each."""
+_LONGEST_IN_ONE_BLOCK = 20
+"""In lengths of the taps. Up to there, the overlap of blocks costs about what their shorter transforms save."""
 _EXACT_NORMS = 2.0**44
 """While the product of two vectors' norms is below this, transforms in float64 err by far less than a half."""
 
@@ -111,13 +114,16 @@ def _suits_transforms(signal: Array, taps: Array) -> bool:
 
 
 def _by_transforms(signal: Array, taps: Array, before: int, count: int) -> Array:
-    """Overlap-save: of the circular convolution of each block, the part that did not wrap around."""
-    length = 1 << ceil_log2(min(4 * taps.size, count + taps.size - 1))
-    step = length - taps.size + 1
-    after = ceil_div(count, step) * step + taps.size - 1 - before - signal.size
-    blocks = sliding_window_view(padded(signal, [(before, after)], "constant"), length)[::step]
+    """Of a circular convolution, the part that did not wrap around. A long signal is cut into blocks (overlap-save)."""
+    first = taps.size - 1 - before
+    length = quick_length(max(first + count, signal.size + before))
+    if length > _LONGEST_IN_ONE_BLOCK * taps.size:
+        length = 1 << ceil_log2(4 * taps.size)
+        step, first = length - taps.size + 1, taps.size - 1
+        after = ceil_div(count, step) * step + first - before - signal.size
+        signal = sliding_window_view(padded(signal, [(before, after)], "constant"), length)[::step]
     forward, back = (
         (_fourier.fft, _fourier.ifft) if signal.dtype.kind == "c" else (_fourier.rfft, _fourier.irfft)
     )
-    sums = back(forward(blocks) * forward(taps[::-1], length), length)[:, taps.size - 1 :].ravel()[:count]
+    sums = back(forward(signal, length) * forward(taps[::-1], length), length)[..., first:].ravel()[:count]
     return sums if signal.dtype.kind in "fc" else rint(sums).astype(INT64).astype(signal.dtype)
