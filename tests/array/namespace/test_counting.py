@@ -7,7 +7,7 @@ import claret as cl
 import claret.array as xp
 from claret.array._algorithms.counting import _atomics, _buckets, _select, _tally
 from claret.array._codegen import _shapes
-from tests.array.comparing import agree, random, same, sampled, supported
+from tests.array.comparing import agree, launches, random, same, sampled, supported
 
 
 @pytest.fixture(params=[False, True], ids=["cpu-shape", "gpu-shape"])
@@ -72,8 +72,7 @@ def buckets(monkeypatch, fast_device):
     if fast_device.platform._driver == "pocl":
         pytest.skip("these kernels give wrong sums on PoCL 3.1, which is never given them")
     monkeypatch.setattr(_shapes, "forced", True)
-    monkeypatch.setattr(_buckets, "is_server_gpu", lambda device: True)
-    monkeypatch.setattr(_buckets, "FEWEST_KEYS", 1)
+    monkeypatch.setattr(_buckets, "pays", lambda *_: True)
     monkeypatch.setattr(_buckets, "KEYS_AT_ONCE", 1 << 15)
 
 
@@ -100,7 +99,15 @@ def keys_of_every_kind(size, count):
 
 @pytest.mark.parametrize(
     ("dtype", "key", "size"),
-    [("f4", "i8", 9001), ("i4", "i4", 13000), ("u4", "i2", 8200), ("f8", "i8", 4500), ("i8", "i4", 9001)],
+    [
+        ("f4", "i8", 9001),
+        ("i4", "i4", 13000),
+        ("u4", "i2", 8200),
+        ("f8", "i8", 4500),
+        ("i8", "i4", 9001),
+        ("f8", "i4", 3_000_017),
+        ("f4", "i8", 1 << 24),
+    ],
 )
 def test_additions_by_buckets(fast_device, buckets, dtype, key, size):
     if np.dtype(dtype).itemsize == 8 and not (
@@ -114,14 +121,14 @@ def test_additions_by_buckets(fast_device, buckets, dtype, key, size):
         .integers(0, 100 if dtype[0] == "f" else np.iinfo(dtype).max, len(keys))
         .astype(dtype)
     )
-    expected = np.arange(size).astype(dtype)
+    expected = (np.arange(size) % 1000).astype(dtype)
     totals = xp.asarray(expected)
     before = totals * 1
     for operand in (weights, weights[0]):
         np.add.at(expected, keys, operand)
         assert add_by_buckets(totals, xp.asarray(keys), xp.asarray(operand))
         np.testing.assert_array_equal(totals.get(), expected)
-    np.testing.assert_array_equal(before.get(), np.arange(size))
+    np.testing.assert_array_equal(before.get(), np.arange(size) % 1000)
 
 
 def test_buckets_keep_special_floats(fast_device, buckets):
@@ -147,24 +154,46 @@ def test_views_and_pending_work_at_the_sizes_of_buckets(fast_device, buckets):
         np.add.at(memory[:9000], keys, memory.copy()[::-1])
         np.add.at(memory[:9000].reshape(90, 100), (keys // 100, keys % 100), 4)
         np.add.at(memory[:9000], keys, 5)
+        np.add.at(memory[:9000], keys.reshape(400, 100), (keys % 7).astype("i4").reshape(400, 100))
+        np.add.at(memory[:9000], (keys * 3 % 9000).reshape(400, 100).T, 6)
+        np.add.at(memory[:9000], (keys ^ 1).reshape(400, 100)[::2], 7)
+        np.subtract.at(memory[:9000], keys, 8)
         return memory
 
     agree(program, np.arange(40000, dtype="i4"), np.random.default_rng(7).integers(0, 9000, 40000))
 
 
-def test_a_bad_key_stops_additions_by_buckets_before_any(fast_device, buckets):
+def test_new_keys_are_checked_and_stored_for_the_buckets_in_one_pass(fast_device, buckets):
+    host = np.random.default_rng(8).integers(-9000, 9000, (400, 100))
+    totals, weights = xp.zeros(9000, "f4"), xp.asarray(host % 5, "f4")
+    keys = xp.asarray(host) ^ 1
+    xp.evaluate(totals)
+    with launches() as names:
+        xp.add.at(totals, keys, weights)
+    assert {name.removeprefix("xp_").split("_")[0] for name in names} == {"check", "fill", "add"}
+    assert "fill_buckets" in names
+    same(totals, np.bincount((host.ravel() ^ 1) % 9000, host.ravel() % 5, 9000).astype("f4"))
+    same(keys, host ^ 1)
+
+
+@pytest.mark.parametrize("is_pending", [False, True])
+@pytest.mark.parametrize("bad", [9000, -9001, 2**32 + 1])
+def test_a_bad_key_stops_additions_by_buckets_before_any(fast_device, buckets, bad, is_pending):
     keys, totals = np.arange(40000) * 7 % 9000, xp.zeros(9000, "f4")
-    keys[-1] = 9000
-    with pytest.raises(IndexError, match="index 9000 is out of bounds"):
-        xp.add.at(totals, xp.asarray(keys), 1)
+    keys[-1] = bad
+    with pytest.raises(IndexError, match=f"index {bad} is out of bounds"):
+        xp.add.at(totals, xp.asarray(keys ^ 1) ^ 1 if is_pending else xp.asarray(keys), 1)
     assert not totals.any()
 
 
-def test_additions_by_buckets_are_replayed(fast_device, buckets):
-    deposit = cl.record(lambda totals, keys, weight: xp.add.at(totals, keys, weight))
+@pytest.mark.parametrize("moved", [lambda keys: keys, lambda keys: keys ^ 1], ids=["given", "computed"])
+def test_additions_by_buckets_are_replayed(fast_device, buckets, moved):
+    deposit = cl.record(lambda totals, keys, weight: xp.add.at(totals, moved(keys), weight))
     totals, expected = xp.zeros(9000, "f4"), np.zeros(9000, "f4")
     for seed in range(4):
         keys = np.random.default_rng(seed).integers(0, 9000, 40000)
         deposit(totals, xp.asarray(keys), seed + 0.5)
-        np.add.at(expected, keys, seed + 0.5)
+        np.add.at(expected, moved(keys), seed + 0.5)
+    with pytest.raises(IndexError, match="out of bounds"):
+        deposit(totals, xp.asarray(keys + 2**32), 1.0)
     np.testing.assert_array_equal(totals.get(), expected)

@@ -9,7 +9,7 @@ import numpy as np
 
 from claret.array._algorithms.counting import _atomics, _buckets, _tally
 from claret.array._array import Array
-from claret.array._engine._deferring import defer
+from claret.array._engine._deferring import common_workspace, defer
 from claret.array._engine._evaluation import evaluate
 from claret.array._engine._host import scalar_kind
 from claret.array._engine._memory import copied, is_packed, packed, scratch
@@ -23,7 +23,7 @@ from claret.array._semantics._bounds import check_indices
 from claret.array._semantics._joining import filled, padded
 from claret.programs.scalars._operation import Operation, fixed
 from claret.programs.scalars._operations import BY_UFUNC
-from claret.programs.types._dtypes import INT64, UINT32
+from claret.programs.types._dtypes import INT32, INT64, UINT32
 
 
 def sums_by_key(keys: Array, weights: Array | None, bins: int) -> Array:
@@ -67,7 +67,30 @@ def apply_at(ufunc: np.ufunc, a: Array, indices: Any, b: Any) -> None:
         apply_at(ufunc, dense, indices, b)
         a[...] = dense
         return
-    (places, check), workspace = _flat_indices(a, indices), a._layout.workspace
+    ufunc, operand, is_sum = _second_operand(ufunc, a, b)
+    if is_sum and _suits_buckets(a, indices, operand):
+        return _add_by_buckets(a, indices, operand)
+    places, check = _flat_indices(a, indices)
+    if operand.ndim:
+        operand = _views.flat(_views.broadcast(operand, places.shape))
+    flat, places = _views.flat(a), _views.flat(places)
+    if is_sum and _suits_tally(a, places.size):
+        check()
+        flat += sums_by_key(places, operand, a.size)
+    else:
+        _update(ufunc, flat, places, operand, check)
+
+
+def _second_operand(ufunc: np.ufunc, a: Array, b: Any) -> tuple[np.ufunc, Array, bool]:
+    """The function to apply, its operand, and whether that is an addition which devices can do atomically."""
+    workspace, can_add = a._layout.workspace, _atomics.can_add(a.dtype)
+    if (
+        can_add
+        and ufunc is np.add
+        and isinstance(b, Array)
+        and (b.dtype, b._context) == (a.dtype, a._context)
+    ):
+        return ufunc, b, True
     operand = a if b is None else b if scalar_kind(b) else beside(a, b)
     kinds = (a.dtype, operand.dtype if isinstance(operand, Array) else scalar_kind(operand))
     step = BY_UFUNC[ufunc].step(kinds[: ufunc.nin], workspace)
@@ -76,30 +99,26 @@ def apply_at(ufunc: np.ufunc, a: Array, indices: Any, b: Any) -> None:
         check_cast(step.output, a.dtype, "same_kind", "the result")
     if b is None or not isinstance(operand, Array):
         operand = Array(filled(workspace.layout(step.inputs[-1], ()), False if b is None else b))
-    if operand.ndim:
-        operand = _views.flat(_views.broadcast(operand, places.shape))
-    flat, places = _views.flat(a), _views.flat(places)
     if ufunc is np.subtract and a.dtype.kind in "if" and step.output == a.dtype:
         ufunc, operand = np.add, -operand.astype(a.dtype, copy=False)
-    if ufunc is np.add and step.output.kind == a.dtype.kind and _atomics.can_add(a.dtype):
-        operand = operand.astype(a.dtype, copy=False)
-        if 4 * a.size <= places.size and _tally.rows_for(workspace.device, a.dtype, places.size, a.size):
-            check()
-            flat += sums_by_key(places, operand, a.size)
-            return
-        if _buckets.pays(workspace.device, a.dtype, places.size, a.size) and _has_keys(a, indices):
-            evaluate(a)
-            check()
-            # Work that is still pending is better fused with the additions than stored for the buckets.
-            if _is_plain(indices, a) and (not operand.ndim or _is_plain(operand, a)):
-                return _add_by_buckets(a, indices, operand)
-            return _update(ufunc, flat, places, operand)
-    _update(ufunc, flat, places, operand, check)
+    is_sum = can_add and ufunc is np.add and step.output.kind == a.dtype.kind
+    return ufunc, operand.astype(a.dtype, copy=False) if is_sum else operand, is_sum
 
 
-def _has_keys(a: Array, indices: Any) -> bool:
-    """Whether `indices` says by itself where in the storage of `a` each addition goes."""
-    return a.ndim == 1 and not a._offset and isinstance(indices, Array) and indices.dtype.kind in "iu"
+def _suits_tally(target: Array, count: int) -> bool:
+    return 4 * target.size <= count and _tally.rows_for(target.device, target.dtype, count, target.size) > 0
+
+
+def _suits_buckets(target: Array, indices: Any, addends: Array) -> bool:
+    """Pending addends are better fused with plain additions than stored for the buckets."""
+    return (
+        isinstance(indices, Array)
+        and _buckets.pays(target.device, target.dtype, indices.size, target.size)
+        and (target.ndim, target._offset) == (1, 0)
+        and indices.dtype.kind in "iu"
+        and (not addends.ndim or (addends.shape == indices.shape and _is_plain(addends, target)))
+        and not _suits_tally(target, indices.size)
+    )
 
 
 def _is_plain(source: Array, target: Array) -> bool:
@@ -107,8 +126,15 @@ def _is_plain(source: Array, target: Array) -> bool:
     return is_packed(source) and not source._storage.is_pending and not may_overlap(source, target)
 
 
-def _add_by_buckets(target: Array, keys: Array, addends: Array) -> None:
-    workspace = target._layout.workspace
+def _add_by_buckets(target: Array, indices: Array, addends: Array) -> None:
+    workspace = common_workspace([target, indices])
+    evaluate(target)
+    # If the check has to compute the indices, it stores them in half the bytes.
+    keys = _views.copy(indices, INT32) if indices._storage.is_pending else indices
+    check_indices(indices, target.size, 0, keys)
+    if not _is_plain(keys, target):
+        places, _ = _flat_indices(target, _views.flat(keys))
+        return _update(np.add, target, places, _views.flat(addends) if addends.ndim else addends)
     with workspace.lock:
         weights = addends._storage if addends.ndim else copied(addends)
         barrier(target._storage)
@@ -121,7 +147,7 @@ def _add_by_buckets(target: Array, keys: Array, addends: Array) -> None:
             keys.dtype,
             keys.size,
             weights.buffer,
-            addends.ndim,
+            min(addends.ndim, 1),
             scratch(workspace),
         )
 

@@ -11,7 +11,7 @@ import numpy as np
 from claret.array._engine._deferring import defer
 from claret.array._engine._evaluation import evaluate
 from claret.array._engine._memory import download
-from claret.array._engine._storage import View
+from claret.array._engine._storage import Storage, View
 from claret.array._semantics import _folds
 from claret.array._semantics._views import AnyView
 from claret.programs.scalars import _operations as ops
@@ -60,11 +60,16 @@ def learn_if_distinct(indices: View, is_last: View) -> None:
 
 
 @replayed
-def check_indices(indices: View, length: int, axis: int) -> None:
-    """May wait for the device."""
+def check_indices(indices: View, length: int, axis: int, stored: View | None = None) -> None:
+    """May read them and wait for that. The same pass stores pending indices, or else `stored`, a copy of them."""
     if indices.dtype.kind not in "iu":
         raise IndexError(f"an array of indices holds integers or booleans, not {indices.dtype}")
-    if not indices.size or _is_storage_valid(indices, length) or _fits(_measured(indices), length):
+    kept = (indices if stored is None else stored)._storage
+    if (
+        not indices.size
+        or _is_storage_valid(indices, length, kept)
+        or _fits(_measured(indices, kept), length)
+    ):
         return
     host = download(indices)
     raise out_of_bounds(int(host[(host < -length) | (host >= length)][0]), axis, length)
@@ -78,7 +83,7 @@ def _fits(bounds: _Range, length: int) -> bool:
     return -length <= bounds[0] and bounds[1] < length
 
 
-def _is_storage_valid(indices: View, length: int) -> bool:
+def _is_storage_valid(indices: View, length: int, kept: Storage) -> bool:
     """False if that is not proved. All of a storage is read once the checks of its parts have cost as much."""
     storage = indices._storage
     known, expression = storage.known, storage.expression(_DEEPEST_ARITHMETIC)
@@ -89,17 +94,17 @@ def _is_storage_valid(indices: View, length: int) -> bool:
     known["checked"] = known.get("checked", 0) + indices.size + _ELEMENTS_PER_WAIT
     if "range" in known or known["checked"] < storage.layout.size:
         return False
-    known["range"] = _measured(View(storage))
+    known["range"] = _measured(View(storage), kept)
     return _fits(known["range"], length)
 
 
-def _measured(indices: View) -> _Range:
+def _measured(indices: View, kept: Storage) -> _Range:
     """A range that reaches as far below zero as above, which takes one reduction and is as good for a check."""
     dtype = UINT64 if indices.dtype == UINT64 else INT64
     distances = indices if dtype == UINT64 else View(defer(_FROM_NEARER_END, (indices,)))
     maximum = _folds.fold(distances, _folds.reducer(ops.MAXIMUM, dtype, 0), dtype)
     del distances  # Or else it might be stored too.
-    evaluate(indices._storage, maximum)
+    evaluate(kept, maximum)
     farthest = int(download(View(maximum)))
     return (~farthest if indices.dtype.kind == "i" else 0), farthest
 

@@ -19,17 +19,16 @@ if TYPE_CHECKING:
 
 FEWEST_KEYS = 1 << 22
 KEYS_AT_ONCE = 1 << 24
-"""The buckets take five bytes for each key, or eight with weights of 64 bits."""
+"""The buckets take up to six bytes for each key, or ten with weights of 64 bits."""
 
 _BUCKETS = 256
 _ROOM = 16
 _GROUP = 1024
-_ITEMS = 5
-"""A tile has a quarter more keys than entries, since some atomic additions cost nothing while memory is read."""
 _SUM_BYTES = 1 << 15
-_MOST_PLACES = {4: 1 << 21, 8: 1 << 18}
-"""By the size of a weight. More do not fit, or with wide weights are as fast without buckets."""
+_MOST_PLACES = _BUCKETS << 16
+"""A place in a bucket has 16 bits."""
 _MOST_LANES = 32
+_CACHED_BYTES = 28 << 20
 
 
 def is_server_gpu(device: Device) -> bool:
@@ -39,9 +38,24 @@ def is_server_gpu(device: Device) -> bool:
 
 def pays(device: Device, dtype: DType, count: int, size: int) -> bool:
     """For so many additions into a target of that size."""
+    # Such a target still fits the cache, and reading wide buckets again would cost more than it saves.
+    is_cached = dtype.itemsize == 8 and _parts(dtype, size) > 1 and size * 8 <= _CACHED_BYTES
     return (
-        size <= _MOST_PLACES[dtype.itemsize] and count >= max(FEWEST_KEYS, 4 * size) and is_server_gpu(device)
+        count >= max(FEWEST_KEYS, size) and size <= _MOST_PLACES and not is_cached and is_server_gpu(device)
     )
+
+
+def _parts(dtype: DType, size: int) -> int:
+    """How many times the places of a bucket fill local memory."""
+    return ceil_div(size * dtype.itemsize, _BUCKETS * _SUM_BYTES)
+
+
+def _keys_per_item(dtype: DType, has_parts: bool) -> int:
+    """There are four entries for each work-item, and its other keys are added at once.
+
+    Some such additions cost nothing while memory is read, unless the target is too large for the cache.
+    """
+    return 4 if has_parts else 5 if dtype.itemsize == 4 else 7
 
 
 def add_at(
@@ -56,23 +70,25 @@ def add_at(
     weight_stride: int,
     allocate: Allocate,
 ) -> None:
+    parts = _parts(dtype, size)
+    lanes = min(_BUCKETS * _SUM_BYTES // dtype.itemsize >> ceil_log2(size), _MOST_LANES) or 1
     # Signed overflow is undefined in C, so integers are added as unsigned ones.
-    variant = planned(queue, _variant, dtype if dtype.kind == "f" else np.dtype(f"u{dtype.itemsize}"), key)
-    tile = variant.group * _ITEMS
+    summed = dtype if dtype.kind == "f" else np.dtype(f"u{dtype.itemsize}")
+    variant = planned(queue, _variant, summed, key, parts > 1)
+    tile = variant.group * _keys_per_item(dtype, parts > 1)
     most_tiles = ceil_div(count, tile * ceil_div(count, KEYS_AT_ONCE))
     entries = most_tiles * _BUCKETS * _ROOM
     buckets = allocate(dtype.itemsize * entries), allocate(2 * entries), allocate(most_tiles)
-    lanes = min(_BUCKETS * _SUM_BYTES // dtype.itemsize >> ceil_log2(size), _MOST_LANES)
     for first in range(0, count, most_tiles * tile):
         taken = min(count - first, most_tiles * tile)
         tiles = ceil_div(taken, tile)
         variant.run(
             queue, "fill_buckets", tiles, keys, weights, weight_stride, first, taken, target, size, *buckets
         )
-        variant.run(queue, "add_buckets", _BUCKETS, *buckets, tiles, lanes, target)
+        variant.run(queue, "add_buckets", _BUCKETS, *buckets, tiles, parts, lanes, target)
 
 
-def _variant(queue: Queue, dtype: DType, key: DType) -> Variant:
+def _variant(queue: Queue, dtype: DType, key: DType, has_parts: bool) -> Variant:
     adder = global_adder(queue.device, dtype)
     assert adder
     defines = (
@@ -81,7 +97,8 @@ def _variant(queue: Queue, dtype: DType, key: DType) -> Variant:
         ("ADD_TO_GLOBAL", adder),
         ("BUCKETS", _BUCKETS),
         ("ROOM", _ROOM),
-        ("ITEMS", _ITEMS),
+        ("ITEMS", _keys_per_item(dtype, has_parts)),
+        ("HAS_PARTS", int(has_parts)),
         ("SUMS", _SUM_BYTES // dtype.itemsize),
     )
     files = "counting/words.cl", "counting/buckets.cl"

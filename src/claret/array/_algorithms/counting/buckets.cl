@@ -51,7 +51,9 @@ KERNEL fill_buckets(global const KEY *restrict keys, global const T *restrict we
     if (id == 0) repeats = neighbours = 0;
     LOCAL_BARRIER();
     if (step == 0) atomic_inc(&repeats);
-    if (step < RUN) atomic_inc(&neighbours);
+    // Additions within a run travel together. Buckets that are read once for each part pay only for keys that are
+    // spread over all of the target: others leave it in the cache.
+    if (step < (HAS_PARTS ? size / 5 : RUN)) atomic_inc(&neighbours);
     LOCAL_BARRIER();
     const bool is_scattered = 2 * neighbours < GROUP;
     if (id == 0) is_filled[tile] = is_scattered;
@@ -68,7 +70,6 @@ KERNEL fill_buckets(global const KEY *restrict keys, global const T *restrict we
         return;
     }
     if (!is_scattered) {
-        // Additions to neighbouring places travel together, and need no buckets.
         UNROLLED for (int k = 0; k < ITEMS; k++) {
             if (start + k * GROUP + id < count) ADD_TO_GLOBAL(target + own_keys[k], own_weights[k]);
         }
@@ -102,41 +103,51 @@ KERNEL fill_buckets(global const KEY *restrict keys, global const T *restrict we
         const uint at = (bucket * (uint)get_num_groups(0) + tile) * ROOM + rank;
         places[at] = rank < taken[bucket] ? tile_places[entry] : NO_PLACE;
         addends[at] = tile_addends[entry];
+        // The largest targets have a place of that number too.
+        if (HAS_PARTS && rank < taken[bucket] && tile_places[entry] == NO_PLACE)
+            ADD_TO_GLOBAL(target + KEY_OF(bucket, NO_PLACE), AS_T(tile_addends[entry]));
     }
 }
 
-// A work-group takes a bucket. Few places are kept in several lanes, so that work-items seldom contend.
+// A work-group sums one bucket at a time, or one of its `parts` if it has more places than local memory holds.
+// Few places are kept in several lanes, so that work-items seldom contend.
 KERNEL add_buckets(global const PASTE(WORD, 4) *restrict addends, global const ushort4 *restrict places,
-                   global const uchar *restrict is_filled, uint tiles, uint lanes, global T *target) {
+                   global const uchar *restrict is_filled, uint tiles, uint parts, uint lanes, global T *target) {
     local WORD sums[SUMS];
     local uint fillers;
-    const uint id = get_local_id(0), bucket = get_group_id(0), quads = tiles * (ROOM / 4);
+    const uint id = get_local_id(0), quads = tiles * (ROOM / 4);
     uint is_any_filled = 0;
     for (uint tile = id; tile < tiles; tile += GROUP) is_any_filled |= is_filled[tile];
-    for (uint sum = id; sum < SUMS; sum += GROUP) sums[sum] = AS_WORD(NOTHING);
     if (id == 0) fillers = 0;
     LOCAL_BARRIER();
     if (is_any_filled) atomic_inc(&fillers);
     LOCAL_BARRIER();
     if (!fillers) return;
-#define ADD_ENTRY(place, addend)                                                                 \
-    if (place != NO_PLACE && !try_to_add(sums + place * lanes + (id & (lanes - 1)), AS_T(addend))) \
-        ADD_TO_GLOBAL(target + KEY_OF(bucket, place), AS_T(addend))
+#define ADD_ENTRY(place, addend)                                                              \
+    if (place < span && !try_to_add(sums + place * lanes + (id & (lanes - 1)), AS_T(addend))) \
+        ADD_TO_GLOBAL(target + KEY_OF(bucket, lowest + place), AS_T(addend))
+    // The parts of a bucket are summed at the same time, so that all but one read it from the cache.
+    for (uint part = get_group_id(0); part < BUCKETS * parts; part += BUCKETS) {
+        const uint bucket = part / parts, lowest = part % parts * SUMS, span = min((uint)SUMS, NO_PLACE - lowest);
+        for (uint sum = id; sum < SUMS; sum += GROUP) sums[sum] = AS_WORD(NOTHING);
+        LOCAL_BARRIER();
 #pragma unroll 2
-    for (uint quad = id; quad < quads; quad += GROUP) {
-        if (!is_filled[quad / (ROOM / 4)]) continue;
-        const uint4 place = convert_uint4(places[bucket * quads + quad]);
-        const PASTE(WORD, 4) addend = addends[bucket * quads + quad];
-        ADD_ENTRY(place.s0, addend.s0);
-        ADD_ENTRY(place.s1, addend.s1);
-        ADD_ENTRY(place.s2, addend.s2);
-        ADD_ENTRY(place.s3, addend.s3);
-    }
-    LOCAL_BARRIER();
-    for (uint place = id; place * lanes < SUMS; place += GROUP) {
-        T sum = NOTHING;
-        for (uint lane = 0; lane < lanes; lane++) sum += AS_T(sums[place * lanes + lane]);
-        // Places past the end of the target have had nothing added.
-        if (AS_WORD(sum) != AS_WORD(NOTHING)) ADD_TO_GLOBAL(target + KEY_OF(bucket, place), sum);
+        for (int quad = quads - 1 - id; quad >= 0; quad -= GROUP) { // What was written last is still in the cache.
+            if (!is_filled[(uint)quad / (ROOM / 4)]) continue;
+            const uint4 place = convert_uint4(places[bucket * quads + quad]) - lowest;
+            const PASTE(WORD, 4) addend = addends[bucket * quads + quad];
+            ADD_ENTRY(place.s0, addend.s0);
+            ADD_ENTRY(place.s1, addend.s1);
+            ADD_ENTRY(place.s2, addend.s2);
+            ADD_ENTRY(place.s3, addend.s3);
+        }
+        LOCAL_BARRIER();
+        for (uint place = id; place * lanes < SUMS; place += GROUP) {
+            T sum = NOTHING;
+            for (uint lane = 0; lane < lanes; lane++) sum += AS_T(sums[place * lanes + lane]);
+            // Places past the end of the target have had nothing added.
+            if (AS_WORD(sum) != AS_WORD(NOTHING)) ADD_TO_GLOBAL(target + KEY_OF(bucket, lowest + place), sum);
+        }
+        LOCAL_BARRIER();
     }
 }
