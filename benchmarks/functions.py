@@ -40,10 +40,14 @@ ROWS: dict[str, Callable[..., Any]] = {
     "add.at, 2^20 places": lambda xp, many, x: add_at(xp, 1 << 20, many, x),
     # Claret remembers that an array of indices is in range. These have to be checked, and it waits for that.
     "add.at, 2^20 places, new indices": lambda xp, many, x: add_at(xp, 1 << 20, many ^ 1, x),
+    "add.at, 2^24 places": lambda xp, most, x: add_at(xp, 1 << 24, most, x),
+    "add.at, 2^24 places, in order": lambda xp, rising, x: add_at(xp, 1 << 24, rising, x),
     "interp, 1000 points": lambda xp, x, knots: xp.interp(x, knots, knots * knots),
+    "interp, 100,000 points": lambda xp, x, table: xp.interp(x, table, table * table),
     "convolve, 5 taps": lambda xp, x, knots: xp.convolve(x, knots[:5]),
     "convolve, 101 taps": lambda xp, x, knots: xp.convolve(x, knots[:101]),
     "convolve, 1000 taps": lambda xp, x, knots: xp.convolve(x, knots),
+    "convolve, 2000 taps": lambda xp, x: xp.convolve(x, x[:2000]),
     # NumPy convolves directly, and would take minutes over all of x.
     "convolve, 2^18 by 2^14": lambda xp, x: xp.convolve(x[: 1 << 18], x[: 1 << 14]),
 }
@@ -57,6 +61,9 @@ def make_data(elements: int, dtype: str) -> dict[str, np.ndarray]:
         "many": rng.integers(0, 1 << 20, elements),
         "knots": np.sort(rng.random(1000, dtype)),
         "some": rng.integers(0, 1 << 14, elements),
+        "most": (most := rng.integers(0, 1 << 24, elements)),
+        "rising": np.sort(most),
+        "table": np.sort(rng.random(100_000, dtype)),
     }
 
 

@@ -158,6 +158,7 @@ def test_views_and_pending_work_at_the_sizes_of_buckets(fast_device, buckets):
         np.add.at(memory[:9000], (keys * 3 % 9000).reshape(400, 100).T, 6)
         np.add.at(memory[:9000], (keys ^ 1).reshape(400, 100)[::2], 7)
         np.subtract.at(memory[:9000], keys, 8)
+        np.add.at(memory[:9000], keys, memory[0])
         return memory
 
     agree(program, np.arange(40000, dtype="i4"), np.random.default_rng(7).integers(0, 9000, 40000))

@@ -136,7 +136,7 @@ def _add_by_buckets(target: Array, indices: Array, addends: Array) -> None:
         places, _ = _flat_indices(target, _views.flat(keys))
         return _update(np.add, target, places, _views.flat(addends) if addends.ndim else addends)
     with workspace.lock:
-        weights = addends._storage if addends.ndim else copied(addends)
+        weights = copied(addends) if may_overlap(addends, target) else packed(addends)
         barrier(target._storage)
         _buckets.add_at(
             workspace.queue(),

@@ -7,6 +7,7 @@ from typing import Any
 
 from claret.array._array import Array
 from claret.array._engine._deferring import defer
+from claret.array._engine._evaluation import evaluate
 from claret.array._functions._conversion import (
     Operand,
     as_array,
@@ -19,12 +20,15 @@ from claret.array._functions._conversion import (
 from claret.array._functions._creation import arange
 from claret.array._functions._elementwise import cos, sqrt
 from claret.array._functions._manipulation import concatenate
-from claret.array._functions._searching import as_table
+from claret.array._functions._searching import as_table, searchsorted
 from claret.array._functions._sorting import argsort
 from claret.array._semantics import _gathering
 from claret.array._semantics._joining import padded
 from claret.programs.scalars._operation import fixed
-from claret.programs.types._dtypes import INT64, c_type, computed_as
+from claret.programs.types._dtypes import INT32, INT64, DType, c_type, computed_as
+
+FEWEST_POINTS_FOR_CELLS = 1 << 12
+FEWEST_VALUES_FOR_CELLS = 1 << 21
 
 
 def interp(
@@ -50,9 +54,31 @@ def interp(
     if fp.dtype.kind == "c":
         parts = [interp(x, xp, *(getattr(each, part) for each in (fp, *ends))) for part in ("real", "imag")]
         return from_parts(*parts)
-    template = f"interpolate_{c_type(dtype)}({{0}}, {{1}}, {{2}}, {{3}}, {{4}}, {{5}})"
-    operation = fixed("interp", template, (dtype, dtype, INT64, dtype, dtype, dtype), dtype, costly=True)
-    return Array(defer(operation, (as_table(xp, dtype), as_table(fp, dtype), xp.size, x, *ends)))
+    template = f"interpolate_{c_type(dtype)}({{0}}, {{1}}, {{2}}, {{3}}, {{4}}, {{5}}, {{6}}, {{7}})"
+    operation = fixed("interp", template, (*[dtype] * 2, *[INT64] * 3, *[dtype] * 3), dtype, costly=True)
+    tables = as_table(xp, dtype), as_table(fp, dtype)
+    return Array(defer(operation, (*tables, xp.size, *_search_bounds(x, xp, dtype), x, *ends)))
+
+
+def _search_bounds(x: Array, points: Array, dtype: DType) -> tuple[Array | int, Array | int]:
+    """For each of `x`, the part of the rising `points` that lies in the same one of as many equal cells.
+
+    A long search misses the cache at most of its steps. Finding the cells pays only for many values.
+    """
+    count = points.size
+    if not FEWEST_POINTS_FOR_CELLS <= count < 1 << 31 or x.size < max(FEWEST_VALUES_FOR_CELLS, 4 * count):
+        return 0, count
+    first, last = (points[end, ...].astype(dtype, copy=False) for end in (0, -1))
+    # Rounding keeps the order of the values, and an infinite range puts all into the first cell.
+    template = "clamp(convert_int_sat(({0} - {1}) * {2}), 0, {3})"
+    cell = fixed("cell", template, (dtype, dtype, dtype, INT32), INT32)
+    scale = count / (last - first)
+    evaluate(scale)
+    theirs = Array(defer(cell, (points, first, scale, count - 1)))
+    starts = searchsorted(theirs, arange(count + 1, dtype=INT32, like=x)).astype(INT32)
+    evaluate(starts)
+    own = Array(defer(cell, (x, first, scale, count - 1)))
+    return _gathering.take(starts, own), _gathering.take(starts[1:], own)
 
 
 def i0(x: Operand) -> Array:

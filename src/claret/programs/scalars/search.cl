@@ -45,13 +45,13 @@ static int even_bin_T(global const T *edges, int bins, T value) {
     return bin;
 }
 
-// Linear interpolation through (xs, ys), where xs rises.
-static T interpolate_T(global const T *xs, global const T *ys, long length, T x, T left, T right) {
+// Linear interpolation through (xs, ys), where xs rises. Those before `low` are below x, and those from `high` above.
+static T interpolate_T(global const T *xs, global const T *ys, long length, long low, long high, T x, T left, T right) {
     if (x != x && length > 1) return x;
     if (x < xs[0]) return left;
     if (x > xs[length - 1]) return right;
-    long i = 0;
-    for (long span = length; span > 1; span -= span / 2) i += xs[i + span / 2] <= x ? span / 2 : 0;
+    long i = max(low - 1, 0L);
+    for (long span = high - i; span > 1; span -= span / 2) i += xs[i + span / 2] <= x ? span / 2 : 0;
     if (i == length - 1 || xs[i] == x) return ys[i];
     const T slope = (ys[i + 1] - ys[i]) / (xs[i + 1] - xs[i]);
     T y = slope * (x - xs[i]) + ys[i];
