@@ -25,6 +25,7 @@ from claret.array._semantics import _views
 from claret.array._semantics._joining import padded
 from claret.programs.scalars._operation import fixed
 from claret.programs.types._dtypes import FLOAT16, FLOAT32, FLOAT64, INT64, UINT64, c_type
+from claret.runtime.base._capturing import replayed
 
 _MODES = ("valid", "same", "full")
 _FEW_TAPS = 8
@@ -70,8 +71,20 @@ def _correlated(signal: Array, taps: Array, mode: Any) -> Array:
     widths = {"valid": (0, 0), "same": (count // 2, (count - 1) // 2), "full": (count - 1, count - 1)}[mode]
     results = signal.size + sum(widths) - count + 1
     is_long = min(count, results) > MOST_DIRECT_TAPS and count * results > MOST_DIRECT_TERMS
-    if is_long and _suits_transforms(signal, taps):
-        return _by_transforms(signal, taps, widths[0], results)
+    return (_by_values if is_long else _directly)(signal, taps, widths, results)
+
+
+@replayed
+def _by_values(signal: Array, taps: Array, widths: tuple[int, int], results: int) -> Array:
+    """The way that suits these numbers. Either gives the same layout, as a replay needs."""
+    if not _suits_transforms(signal, taps):
+        return _directly(signal, taps, widths, results)
+    sums = _by_transforms(signal, taps, widths[0], results)
+    return sums.copy() if sums._offset else sums
+
+
+def _directly(signal: Array, taps: Array, widths: tuple[int, int], results: int) -> Array:
+    count = taps.size
     if count <= _FEW_TAPS or not _slide.suits(signal.device, signal.dtype, results):
         return _by_windows(signal, taps, widths)
     target, first, second = empty_like(signal, shape=results), packed(signal), packed(taps)
@@ -109,7 +122,8 @@ def _suits_transforms(signal: Array, taps: Array) -> bool:
     """They would spread a NaN or an infinity, and round large integers. Waits for the device."""
     first, second = (abs(as_floats(x)) for x in (signal, taps))
     if signal.dtype.kind in "fc":
-        return float(first.sum() * second.sum()) < float(np.finfo(signal.dtype).max) / (8 * taps.size)
+        longest = _LONGEST_IN_ONE_BLOCK * taps.size
+        return float(first.sum() * second.sum()) < float(np.finfo(signal.dtype).max) / longest
     return first.dtype == FLOAT64 and bool((first * first).sum() * (second * second).sum() < _EXACT_NORMS**2)
 
 
