@@ -91,6 +91,7 @@ class LocalBase:
     _count: int
 
 class QueueBase:
+    _ran_backward: bool
     _live: Handle | None
     _context: _Context
     _device: Any

@@ -86,7 +86,7 @@ cdef class QueueBase:
     cdef EventBase promised
     cdef int ignored_events
     cdef object counter  # A buffer of one word for array kernels, which is 0 between them.
-    cdef bint ran_backward  # The last array kernel that can run either way.
+    cdef public bint _ran_backward  # The last array kernel that can run either way.
 
     def _bind(self, ContextBase context not None, device, int64_t target, *, bint out_of_order,
               bint synchronous, bint shares_cores, bint flush_runs_commands, bint needs_flushing,

@@ -33,8 +33,8 @@ cdef class Enqueue:
         cdef int source
         cdef tuple sizes = self.sizes
         if self.backward is not None:
-            queue.ran_backward = not queue.ran_backward
-            sizes = self.backward if queue.ran_backward else sizes
+            queue._ran_backward = not queue._ran_backward
+            sizes = self.backward if queue._ran_backward else sizes
         cdef Words arguments = new_words(False)
         for source in self.sources.items[: self.sources.count]:
             if source < 0:

@@ -30,12 +30,13 @@ static uint from_start(uint key, uint size) { return (int)key < 0 ? key + size :
 
 // A work-group takes a tile of the keys, and has ROOM entries in each bucket.
 KERNEL fill_buckets(global const KEY *restrict keys, global const T *restrict weights, int weight_stride, long first,
-                    int count, global T *target, uint size, global WORD *restrict addends,
+                    int count, int is_backward, global T *target, uint size, global WORD *restrict addends,
                     global ushort *restrict places, global uchar *restrict is_filled) {
     local WORD tile_addends[BUCKETS * ROOM];
     local uint taken[BUCKETS], repeats, neighbours;
     local ushort tile_places[BUCKETS * ROOM];
-    const int id = get_local_id(0), tile = get_group_id(0), start = tile * (GROUP * ITEMS);
+    const int id = get_local_id(0), tile = get_group_id(0);
+    const int start = (is_backward ? (int)get_num_groups(0) - 1 - tile : tile) * (GROUP * ITEMS);
     keys += first;
     weights += first * weight_stride;
 
