@@ -174,6 +174,7 @@ def test_our_arrays_keep_their_meaning(pyopencl):
 
 def test_their_other_arguments(pyopencl, queue):
     values = pyopencl.array.to_device(queue, np.float32([1]))
+    from_pyopencl(queue)  # A bare buffer does not say where its upload may still be under way.
     PROGRAM.stage.over(1)(values.data, pyopencl.LocalMemory(8))
     assert values.get()[0] == 2
     with pytest.raises(TypeError, match="takes int32 elements"):

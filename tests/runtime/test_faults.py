@@ -59,6 +59,24 @@ def every_kind_of_object(device):
         assert (pinned[0], pinned[255], shared.read()[0]) == (3, 1, 2)
 
 
+def test_a_blocking_write_that_arrives_late_is_seen_by_other_queues():
+    """OpenCL promises only that the host's memory is free again, and Intel's CPU driver does no more."""
+    with ScriptedDriver(driver_device("pocl")) as driver:
+        values, host, gate = cl.Buffer(np.int32([0])), np.int32([7]), cl.UserEvent()
+        first, second, waits = cl.Queue(), cl.Queue(), np.uintp([gate.int_ptr])
+        PROGRAM.add.over(1, queue=second)(values, 0).wait()
+
+        def write_late(real, queue, buffer, is_blocking, offset, size, pointer, _count, _waits, event):
+            assert is_blocking
+            return real(queue, buffer, False, offset, size, host.ctypes.data, 1, waits.ctypes.data, event)
+
+        driver.override("clEnqueueWriteBuffer", write_late)
+        values.write(host, queue=first)
+        threading.Timer(0.2, gate.complete).start()
+        PROGRAM.add.over(1, queue=second)(values, 1)
+        assert values.read(queue=second).tolist() == [8]
+
+
 @pytest.fixture
 def quick_collections():
     gc.collect()

@@ -334,7 +334,7 @@ cdef class QueueBase:
         return 0
 
     def _transfer(self, ArgumentBase memory not None, host, size_t offset, bint write, tuple after, bint may_block):
-        """Copy between a buffer and contiguous host memory. Returns None if that is already over."""
+        """Copy between a buffer and contiguous host memory. Returns None if the driver has finished with `host`."""
         cdef Py_buffer view
         PyObject_GetBuffer(host, &view, PyBUF_SIMPLE if write else PyBUF_WRITABLE)
         PyBuffer_Release(&view)  # `host` is an array, whose memory stays while the caller holds it.
@@ -351,6 +351,7 @@ cdef class QueueBase:
         cdef int32_t code
         cdef int function = WRITE if write else READ
         cdef void** result = NULL
+        cdef bint blocks
         self.check(memory)
         if is_capturing():
             capture.refuse_command("write" if write else "read")
@@ -358,14 +359,16 @@ cdef class QueueBase:
         self._context.turns.enter()
         try:
             waits = self.wait_list(usage.collect(self, write, None), after)
-            if not may_block or waits.count or self.completed != self.submitted or self._out_of_order:
+            blocks = may_block and not waits.count and self.completed == self.submitted and not self._out_of_order
+            # A blocking write may return before its data has arrived, so other queues need its event.
+            if write or not blocks:
                 event = self.begin()
                 result = &event.pointer
             queue = self.handle()
             for attempt in range(2):
                 with nogil:
                     code = (<Transfer>queue.table.functions[function])(
-                        queue.pointer, buffer.pointer, result == NULL, offset, nbytes, pointer,
+                        queue.pointer, buffer.pointer, blocks, offset, nbytes, pointer,
                         waits.count, waits.pointers, result,
                     )
                 if not code or attempt or not self._context._relieve(code):
@@ -383,4 +386,4 @@ cdef class QueueBase:
         except BaseException:
             event._keep(host)
             raise
-        return event
+        return None if blocks else event
