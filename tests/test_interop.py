@@ -121,10 +121,20 @@ def test_a_launch_does_not_wait_for_their_user_event(pyopencl, queue):
     from_pyopencl(queue)
     theirs, gate = pyopencl.Buffer(queue.context, 0, 16), pyopencl.UserEvent(queue.context)
     pyopencl.enqueue_fill_buffer(queue, theirs, np.int32(3), 0, 16, wait_for=[gate])
-    event = PROGRAM.twice.over(4)(theirs)
-    assert not event.done
+    events = [PROGRAM.twice.over(4)(theirs) for _ in range(3)]
+    assert not any(event.done for event in events)
     gate.set_status(0)
-    assert read(pyopencl, queue, theirs) == [6] * 4
+    assert read(pyopencl, queue, theirs) == [24] * 4
+
+
+def test_a_busy_queue_of_theirs_does_not_end_the_wait_for_one_never_shown(pyopencl, queue):
+    from_pyopencl(queue)
+    theirs, unknown = pyopencl.Buffer(queue.context, 0, 16), pyopencl.CommandQueue(queue.context)
+    PROGRAM.twice.over(4)(theirs)  # It is built before anything is held back.
+    hold(pyopencl, queue)
+    fill(pyopencl, queue, theirs, 3)
+    PROGRAM.twice.over(4)(theirs)
+    assert read(pyopencl, unknown, theirs) == [6] * 4
 
 
 def test_an_array_is_ordered_on_a_queue_that_was_never_shown(pyopencl, queue):

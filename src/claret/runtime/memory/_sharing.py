@@ -19,7 +19,8 @@ from claret.runtime.commands._queue import Queue
 from claret.runtime.memory._memory import Memory
 
 _QUEUES_ALWAYS_KEPT = 8
-_MARKER_SECONDS = 0.02
+_MARKER_SECONDS = 2
+"""A marker may be behind long work, and on NVIDIA's driver even behind that of another queue."""
 
 
 class Sharing:
@@ -109,10 +110,19 @@ def share_queue(queue: Any) -> Queue:
 
 def wait_if_possible(events: list[Event], markers: list[Event]) -> None:
     """Wait, unless the events may depend on something that only this thread can do, such as setting a user event."""
-    if all(marker._wait(_MARKER_SECONDS) <= 0 for marker in markers):
+    events = [event for event in events if not event._queue._gated]
+    if events and all(map(_is_reached, markers)):
         for event in events:
-            if not event._queue._gated:
-                event._wait(math.inf)
+            event._wait(math.inf)
+
+
+def _is_reached(marker: Event) -> bool:
+    """While a marker that was given up on is pending, no time is spent on others."""
+    overdue = marker._queue.context._kept("overdue marker", list[Event])
+    overdue[:] = [earlier for earlier in overdue if earlier._poll(False) > 0]
+    if not overdue and marker._wait(_MARKER_SECONDS) > 0:
+        overdue.append(marker)
+    return not overdue
 
 
 def _announce(context: Context, events: list[Event]) -> None:
