@@ -29,7 +29,7 @@ def test_values_on_and_beside_the_points(fast_device, name):
     beside = [np.nextafter(points, np.float32(end)) for end in (-np.inf, np.inf)]
     x = np.concatenate([points, *beside, rng.normal(0.5, 1, 200), [np.nan, np.inf, -np.inf]], dtype="f4")
     with launches() as names:
-        agree(lambda np, *arrays: np.interp(*arrays, -7, 7), x, points, rng.random(41, np.float32))
+        agree(lambda np, *arrays: np.interp(*arrays, -7, 7), x, points, 1 + rng.random(41, np.float32))
     assert any("search" in name for name in names)
 
 
