@@ -76,6 +76,13 @@ def buckets(monkeypatch, fast_device):
     monkeypatch.setattr(_buckets, "KEYS_AT_ONCE", 1 << 15)
 
 
+def test_buckets_take_no_more_places_than_they_can_number(monkeypatch):
+    monkeypatch.setattr(_buckets, "is_server_gpu", lambda device: True)
+    for dtype in map(np.dtype, "fd"):
+        assert _buckets.pays(None, dtype, 1 << 26, 1 << 24)
+        assert not _buckets.pays(None, dtype, 1 << 26, (1 << 24) + 1)
+
+
 def add_by_buckets(totals, keys, weights):
     with cl.profile() as profile:
         xp.add.at(totals, keys, weights)
