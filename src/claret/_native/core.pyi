@@ -91,7 +91,6 @@ class LocalBase:
     _count: int
 
 class QueueBase:
-    _ran_backward: bool
     _live: Handle | None
     _context: _Context
     _device: Any
@@ -118,6 +117,7 @@ class QueueBase:
         needs_watching: bool,
         works_while_waiting: bool,
     ) -> None: ...
+    def _next_runs_backward(self) -> bool: ...
     def _mark_pending(self) -> None: ...
     def _flush(self) -> None: ...
     def _submit(

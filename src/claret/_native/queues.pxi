@@ -86,7 +86,7 @@ cdef class QueueBase:
     cdef EventBase promised
     cdef int ignored_events
     cdef object counter  # A buffer of one word for array kernels, which is 0 between them.
-    cdef public bint _ran_backward  # The last array kernel that can run either way.
+    cdef bint ran_backward  # The last array kernel that can run either way.
 
     def _bind(self, ContextBase context not None, device, int64_t target, *, bint out_of_order,
               bint synchronous, bint shares_cores, bint flush_runs_commands, bint needs_flushing,
@@ -179,6 +179,14 @@ cdef class QueueBase:
             and self._context._tally.recent <= BYTES_PER_CHECKPOINT
             and self._context._table.functions[MARKER] != <void*>unavailable
         )
+
+    cdef inline bint next_runs_backward(self) noexcept:
+        """Such launches take turns, so that each starts at the end that the last one left in the cache."""
+        self.ran_backward = not self.ran_backward
+        return self.ran_backward
+
+    def _next_runs_backward(self):
+        return self.next_runs_backward()
 
     def _mark_pending(self):
         self.mark(self.unmarked)

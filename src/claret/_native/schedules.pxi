@@ -32,9 +32,8 @@ cdef class Enqueue:
         """They are borrowed, from those three and from this."""
         cdef int source
         cdef tuple sizes = self.sizes
-        if self.backward is not None:
-            queue._ran_backward = not queue._ran_backward
-            sizes = self.backward if queue._ran_backward else sizes
+        if self.backward is not None and queue.next_runs_backward():
+            sizes = self.backward
         cdef Words arguments = new_words(False)
         for source in self.sources.items[: self.sources.count]:
             if source < 0:

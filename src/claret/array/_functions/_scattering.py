@@ -90,7 +90,7 @@ def _second_operand(ufunc: np.ufunc, a: Array, b: Any) -> tuple[np.ufunc, Array,
         and isinstance(b, Array)
         and (b.dtype, b._context) == (a.dtype, a._context)
     ):
-        return ufunc, b, True
+        return ufunc, b, True  # The usual call has no types to work out, and the device waits for that work.
     operand = a if b is None else b if scalar_kind(b) else beside(a, b)
     kinds = (a.dtype, operand.dtype if isinstance(operand, Array) else scalar_kind(operand))
     step = BY_UFUNC[ufunc].step(kinds[: ufunc.nin], workspace)

@@ -25,7 +25,7 @@ from claret.array._functions._sorting import argsort
 from claret.array._semantics import _gathering
 from claret.array._semantics._joining import padded
 from claret.programs.scalars._operation import fixed
-from claret.programs.types._dtypes import INT32, INT64, DType, c_type, computed_as
+from claret.programs.types._dtypes import INT32, INT64, c_type, computed_as
 
 FEWEST_POINTS_FOR_CELLS = 1 << 12
 FEWEST_VALUES_FOR_CELLS = 1 << 21
@@ -56,11 +56,12 @@ def interp(
         return from_parts(*parts)
     template = f"interpolate_{c_type(dtype)}({{0}}, {{1}}, {{2}}, {{3}}, {{4}}, {{5}}, {{6}}, {{7}})"
     operation = fixed("interp", template, (*[dtype] * 2, *[INT64] * 3, *[dtype] * 3), dtype, costly=True)
+    xp = xp.astype(dtype, copy=False)
     tables = as_table(xp, dtype), as_table(fp, dtype)
-    return Array(defer(operation, (*tables, xp.size, *_search_bounds(x, xp, dtype), x, *ends)))
+    return Array(defer(operation, (*tables, xp.size, *_search_bounds(x, xp), x, *ends)))
 
 
-def _search_bounds(x: Array, points: Array, dtype: DType) -> tuple[Array | int, Array | int]:
+def _search_bounds(x: Array, points: Array) -> tuple[Array | int, Array | int]:
     """For each of `x`, the part of the rising `points` that lies in the same one of as many equal cells.
 
     A long search misses the cache at most of its steps. Finding the cells pays only for many values.
@@ -68,10 +69,10 @@ def _search_bounds(x: Array, points: Array, dtype: DType) -> tuple[Array | int, 
     count = points.size
     if not FEWEST_POINTS_FOR_CELLS <= count < 1 << 31 or x.size < max(FEWEST_VALUES_FOR_CELLS, 4 * count):
         return 0, count
-    first, last = (points[end, ...].astype(dtype, copy=False) for end in (0, -1))
+    first, last = points[0, ...], points[-1, ...]
     # Rounding keeps the order of the values, and an infinite range puts all into the first cell.
     template = "clamp(convert_int_sat(({0} - {1}) * {2}), 0, {3})"
-    cell = fixed("cell", template, (dtype, dtype, dtype, INT32), INT32)
+    cell = fixed("cell", template, (*[points.dtype] * 3, INT32), INT32)
     scale = count / (last - first)
     evaluate(scale)
     theirs = Array(defer(cell, (points, first, scale, count - 1)))

@@ -82,9 +82,7 @@ def add_at(
     for first in range(0, count, most_tiles * tile):
         taken = min(count - first, most_tiles * tile)
         tiles = ceil_div(taken, tile)
-        # As any long launch does, it starts at the end that the last one left in the cache.
-        queue._ran_backward = not queue._ran_backward
-        inputs = keys, weights, weight_stride, first, taken, int(queue._ran_backward)
+        inputs = keys, weights, weight_stride, first, taken, int(queue._next_runs_backward())
         variant.run(queue, "fill_buckets", tiles, *inputs, target, size, *buckets)
         variant.run(queue, "add_buckets", _BUCKETS, *buckets, tiles, parts, lanes, target)
 
