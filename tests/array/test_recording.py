@@ -215,7 +215,7 @@ KEPT = {}
         lambda a: KEPT.update(last=a * 2),
     ],
 )
-def test_what_cannot_be_replayed_raises_and_holds_no_memory(function):
+def test_what_cannot_be_replayed_raises_and_holds_no_memory(context, function):
     a = xp.asarray(data(0, 8))
     before = xp.pool_stats().in_use
     with pytest.raises(RecordError, match=f"line {function.__code__.co_firstlineno}\n +lambda a"):

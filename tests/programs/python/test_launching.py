@@ -154,6 +154,26 @@ def test_a_kernel_keeps_no_array_or_context_alive():
     assert [reference() for reference in references] == [None, None]
 
 
+def test_a_caught_error_keeps_no_array_alive(context):
+    @cl.kernel
+    def clear(out, indices):
+        for i in cl.grid(len(indices)):
+            out[indices[i]] = 0
+
+    def fail():
+        out = xp.ones(4, np.float32)
+        clear(out, xp.asarray([4]))
+        out.tolist()
+
+    gc.disable()
+    try:
+        with pytest.raises(IndexError):
+            fail()
+        assert xp.pool_stats().in_use == 0
+    finally:
+        gc.enable()
+
+
 def test_threads_and_dask(fast_device):
     def task(value):
         with fast_device:

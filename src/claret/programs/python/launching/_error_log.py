@@ -47,12 +47,13 @@ class ErrorLog:
         with self._lock:
             self._context._read_check = None
             try:
-                errors = [self._take(key, buffer) for key, buffer in list(self._buffers.items())]
+                errors = list(filter(None, [self._take(*each) for each in list(self._buffers.items())]))
             except BaseException:
                 self._context._read_check = self.check
                 raise
-        for error in filter(None, errors):
-            raise error
+        if errors:
+            # Kept in this frame, it would form a cycle with its traceback, which holds the caller's arrays.
+            raise errors.pop(0)
 
     def _take(self, key: weakref.ref[Queue], buffer: Buffer) -> Exception | None:
         queue, record = key(), _no_error()
