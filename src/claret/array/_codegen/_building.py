@@ -33,6 +33,7 @@ class Variant(NamedTuple):
     local_bytes: int = 0
     """At least as much local memory as its kernels declare."""
     preamble: str = ""
+    options: tuple[str, ...] = ()
 
     def source(self) -> str:
         # The preamble comes first, out of reach of our macros.
@@ -44,7 +45,7 @@ class Variant(NamedTuple):
     def plan(self, queue: Queue, kernel: str) -> Plan:
         found = _programs.find(self, queue.device)
         if found is None:
-            [found] = _programs.add(self.source(), {self: kernel}, queue.device)
+            [found] = _programs.add(self.source(), {self: kernel}, queue.device, *self.options)
         plan: Plan = found._program[kernel]._plan(queue)
         return plan
 

@@ -47,11 +47,11 @@ def find(key: Hashable, device: Device) -> Kernel | None:
     return found
 
 
-def add(source: str, names: dict[Hashable, str], device: Device) -> list[Kernel]:
+def add(source: str, names: dict[Hashable, str], device: Device, *more_options: str) -> list[Kernel]:
     """The kernels of a new program, which `find` then has under the keys of `names`."""
     global _new_count
     options = build_options(device)
-    program = program_class()(read("one_item.cl", __file__) + source, options=list(options))
+    program = program_class()(read("one_item.cl", __file__) + source, options=[*options, *more_options])
     with _lock:
         if _new_count >= _GENERATION:
             _next_generation()

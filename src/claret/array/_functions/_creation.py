@@ -58,7 +58,8 @@ def zeros(
 ) -> Array:
     """An array of zeros."""
     workspace = workspace_of(like, device, context)
-    return _filled(workspace, shape, np.zeros((), dtype_or_float(dtype, workspace))[()], None, order)
+    wanted = dtype_or_float(dtype, workspace)
+    return _filled(workspace, shape, np.zeros((), wanted)[()], wanted, order)
 
 
 def ones(
@@ -72,7 +73,8 @@ def ones(
 ) -> Array:
     """An array of ones."""
     workspace = workspace_of(like, device, context)
-    return _filled(workspace, shape, np.ones((), dtype_or_float(dtype, workspace))[()], None, order)
+    wanted = dtype_or_float(dtype, workspace)
+    return _filled(workspace, shape, np.ones((), wanted)[()], wanted, order)
 
 
 def full(

@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from claret.array._algorithms.counting import _atomics, _buckets, _tally
+from claret.array._algorithms.counting import _atomics, _tally
 from claret.array._array import Array
 from claret.array._engine._deferring import common_workspace, defer
 from claret.array._engine._evaluation import evaluate
 from claret.array._engine._host import scalar_kind
-from claret.array._engine._memory import copied, is_packed, packed, scratch
-from claret.array._engine._storage import View, allocate, may_overlap
-from claret.array._engine._writing import barrier, check_writable, scatter
+from claret.array._engine._memory import packed
+from claret.array._engine._storage import View, allocate
+from claret.array._engine._writing import check_writable, scatter
 from claret.array._functions._arguments import check_cast
 from claret.array._functions._conversion import beside, from_parts
 from claret.array._functions._creation import arange, zeros_like
-from claret.array._semantics import _folds, _gathering, _segments, _views
+from claret.array._semantics import _folds, _gathering, _segments, _summing_at, _views
 from claret.array._semantics._bounds import check_indices
 from claret.array._semantics._joining import filled, padded
 from claret.programs.scalars._operation import Operation, fixed
@@ -62,14 +62,16 @@ def sums_by_key(keys: Array, weights: Array | None, bins: int) -> Array:
 
 def apply_at(ufunc: np.ufunc, a: Array, indices: Any, b: Any) -> None:
     check_writable(a)
+    if ufunc is np.add and _summing_at.add_as_before(a, indices, b):
+        return
     if not a._layout.contiguous:
         dense = a.copy()
         apply_at(ufunc, dense, indices, b)
         a[...] = dense
         return
     ufunc, operand, is_sum = _second_operand(ufunc, a, b)
-    if is_sum and _suits_buckets(a, indices, operand):
-        return _add_by_buckets(a, indices, operand)
+    if is_sum and _summing_at.suits(a, indices, operand) and not _suits_tally(a, indices.size):
+        return _add_in_tiles(a, indices, operand)
     places, check = _flat_indices(a, indices)
     if operand.ndim:
         operand = _views.flat(_views.broadcast(operand, places.shape))
@@ -109,47 +111,16 @@ def _suits_tally(target: Array, count: int) -> bool:
     return 4 * target.size <= count and _tally.rows_for(target.device, target.dtype, count, target.size) > 0
 
 
-def _suits_buckets(target: Array, indices: Any, addends: Array) -> bool:
-    """Pending addends are better fused with plain additions than stored for the buckets."""
-    return (
-        isinstance(indices, Array)
-        and _buckets.pays(target.device, target.dtype, indices.size, target.size)
-        and (target.ndim, target._offset) == (1, 0)
-        and indices.dtype.kind in "iu"
-        and (not addends.ndim or (addends.shape == indices.shape and _is_plain(addends, target)))
-        and not _suits_tally(target, indices.size)
-    )
-
-
-def _is_plain(source: Array, target: Array) -> bool:
-    """Whether a kernel can read it from the start of its buffer while the target is written."""
-    return is_packed(source) and not source._storage.is_pending and not may_overlap(source, target)
-
-
-def _add_by_buckets(target: Array, indices: Array, addends: Array) -> None:
-    workspace = common_workspace([target, indices])
+def _add_in_tiles(target: Array, indices: Array, addends: Array) -> None:
+    common_workspace([target, indices])
     evaluate(target)
     # If the check has to compute the indices, it stores them in half the bytes.
     keys = _views.copy(indices, INT32) if indices._storage.is_pending else indices
     check_indices(indices, target.size, 0, keys)
-    if not _is_plain(keys, target):
-        places, _ = _flat_indices(target, _views.flat(keys))
-        return _update(np.add, target, places, _views.flat(addends) if addends.ndim else addends)
-    with workspace.lock:
-        weights = copied(addends) if may_overlap(addends, target) else packed(addends)
-        barrier(target._storage)
-        _buckets.add_at(
-            workspace.queue(),
-            target._storage.buffer,
-            target.dtype,
-            target.size,
-            keys._storage.buffer,
-            keys.dtype,
-            keys.size,
-            weights.buffer,
-            min(addends.ndim, 1),
-            scratch(workspace),
-        )
+    if _summing_at.is_plain(keys, target):
+        return _summing_at.add(target, keys, addends)
+    places, _ = _flat_indices(target, _views.flat(keys))
+    _update(np.add, target, places, _views.flat(addends) if addends.ndim else addends)
 
 
 def _update(

@@ -22,14 +22,14 @@ Axes = int | Sequence[int] | None
 
 def integers(value: Any) -> Shape:
     """One integer or several, as a tuple."""
-    if isinstance(value, Iterable) and getattr(value, "ndim", None) != 0:
+    if not isinstance(value, int) and isinstance(value, Iterable) and getattr(value, "ndim", None) != 0:
         return tuple(map(operator.index, value))
     return (operator.index(value),)
 
 
 def as_shape(value: Any) -> Shape:
     shape = integers(value)
-    if any(length < 0 for length in shape):
+    if shape and min(shape) < 0:
         raise ValueError(f"a shape has no negative lengths, but this is {shape}")
     return shape
 

@@ -366,7 +366,7 @@ def resolve_context(device: Device | str | None = None, context: Context | None 
         found: Context = chain[0]._context
         return found
     chosen = _selection.device(device)
-    around = (
-        target for target in _scope.enclosing() if isinstance(target, Context) and chosen in target._targets
-    )
-    return next(around, None) or default_context(chosen)
+    for target in _scope.enclosing():
+        if isinstance(target, Context) and chosen in target._targets:
+            return target
+    return default_context(chosen)

@@ -20,9 +20,14 @@ def has_wide_atomics(device: Device) -> bool:
     return "cl_khr_int64_base_atomics" in device.extensions
 
 
-def word_defines(dtype: DType) -> tuple[tuple[str, int | str], ...]:
+def word_defines(device: Device, dtype: DType) -> tuple[tuple[str, int | str], ...]:
     """For the kernels that keep sums of this dtype by way of `words.cl`."""
-    return ("T", c_type(dtype)), ("FLOATING", int(dtype.kind == "f")), ("WIDE", int(dtype.itemsize == 8))
+    return (
+        ("T", c_type(dtype)),
+        ("FLOATING", int(dtype.kind == "f")),
+        ("WIDE", int(dtype.itemsize == 8)),
+        ("HAS_PTX", int(adds_in_ptx(device))),
+    )
 
 
 def global_adder(device: Device, dtype: DType) -> str | None:

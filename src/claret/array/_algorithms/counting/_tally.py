@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from claret.array._algorithms.counting._atomics import has_wide_atomics, word_defines
 from claret.array._codegen import _shapes
 from claret.array._codegen._building import Variant, any_group, ceil_div
-from claret.programs.scalars._helpers import adds_in_ptx
 from claret.programs.types._dtypes import DType, c_type
 
 if TYPE_CHECKING:
@@ -48,10 +47,9 @@ def tally(
     slots = _slots(queue.device, dtype) if _shapes.is_gpu_shaped(queue.device) else 0
     defines = (
         ("KEY", c_type(key)),
-        *word_defines(dtype),
+        *word_defines(queue.device, dtype),
         ("SLOTS", slots),
         ("WEIGHTED", int(weights is not None)),
-        ("HAS_PTX", int(adds_in_ptx(queue.device))),
     )
     # Without slots there are no atomics, and the device may lack the wide ones.
     files = ("counting/words.cl", "counting/tally.cl") if slots else ("counting/tally.cl",)

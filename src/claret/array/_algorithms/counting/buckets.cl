@@ -1,22 +1,55 @@
-// Adds weights into a target at keys that are valid indices, negative ones too. Atomic additions at
-// scattered places of global memory are slow, so `fill_buckets` sorts most weights into buckets by their key, and
-// `add_buckets` sums each bucket in local memory. Any weight that does not fit is added to the target at once.
+// Sorts scattered additions into buckets by their key, and sums each bucket in local memory. Any weight that does not
+// fit is added to the target at once.
 
 // Runs of the target go to the buckets in turn. Each round starts one bucket further on, so that a column of a grid
 // does not fall into one bucket.
-#define RUN 8
 #define ROUND (RUN * BUCKETS)
 #define BUCKET_OF(key) (((key) / RUN + (key) / ROUND) % BUCKETS)
 #define PLACE_OF(key) ((key) / ROUND * RUN + (key) % RUN)
 #define KEY_OF(bucket, place) ((place) / RUN * ROUND + ((bucket) - (place) / RUN) % BUCKETS * RUN + (place) % RUN)
 #define NO_PLACE 0xffff
 
-// Adding this changes no number, not even the sign of a zero.
-#define NOTHING ((T)-0.0f)
+// A part is as much of the target as one pass over the buckets can sum.
+#define PART (BUCKETS * SUMS)
+#define PARTS (NO_PLACE / SUMS + 1)
+
+// A tile has ROOM entries in each bucket.
+INLINED void sort_into_buckets(Additions all, int start, int end, Choice choice, global WORD *addends,
+                               global ushort *places, local WORD *tile_addends, local ushort *tile_places,
+                               local uint *taken) {
+    Batch batch = read_batch(all, start, end);
+    for (uint bucket = get_local_id(0); bucket < BUCKETS; bucket += GROUP) taken[bucket] = 0;
+    LOCAL_BARRIER();
+    while (true) {
+        FOR_BATCH(k, batch) {
+            // A key before the first wraps around to a place that is too high.
+            const uint key = batch.keys[k] - choice.first_key, bucket = BUCKET_OF(key), place = PLACE_OF(key);
+            const bool is_taken = place < NO_PLACE && (choice.parts >> key / PART & 1);
+            const uint rank = is_taken ? atomic_inc(taken + bucket) : ROOM;
+            if (rank < ROOM) {
+                tile_addends[bucket * ROOM + rank] = AS_WORD(batch.weights[k]);
+                tile_places[bucket * ROOM + rank] = place;
+            } else {
+                ADD_TO_GLOBAL(all.target + batch.keys[k], batch.weights[k]);
+            }
+        }
+        if ((start += GROUP * BATCH) >= end) break;
+        batch = read_batch(all, start, end);
+    }
+    LOCAL_BARRIER();
+    const uint tiles = tiles_of(all.count, choice), tile = get_group_id(0);
+#pragma unroll 4
+    for (uint entry = get_local_id(0); entry < BUCKETS * ROOM; entry += GROUP) {
+        const uint bucket = entry / ROOM, rank = entry % ROOM, at = (bucket * tiles + tile) * ROOM + rank;
+        const ushort place = rank < taken[bucket] ? tile_places[entry] : NO_PLACE;
+        STORE_ONCE(16, "h", place, places + at);
+        ON_WORD(STORE_ONCE, tile_addends[entry], addends + at);
+    }
+}
 
 // Local memory adds only integers of 32 bits by itself. With other numbers this gives up if another work-item got
 // there first, since trying again would be slow where keys repeat.
-static bool try_to_add(volatile local WORD *sum, T weight) {
+INLINED bool try_to_add(volatile local WORD *sum, T weight) {
 #if FLOATING || WIDE
     const WORD old = *sum;
     return EXCHANGE(sum, old, AS_WORD(AS_T(old) + weight)) == old;
@@ -26,125 +59,50 @@ static bool try_to_add(volatile local WORD *sum, T weight) {
 #endif
 }
 
-static uint from_start(uint key, uint size) { return (int)key < 0 ? key + size : key; }
-
-// A work-group takes a tile of the keys, and has ROOM entries in each bucket.
-KERNEL fill_buckets(global const KEY *restrict keys, global const T *restrict weights, int weight_stride, long first,
-                    int count, int is_backward, global T *target, uint size, global WORD *restrict addends,
-                    global ushort *restrict places, global uchar *restrict is_filled) {
-    local WORD tile_addends[BUCKETS * ROOM];
-    local uint taken[BUCKETS], repeats, neighbours;
-    local ushort tile_places[BUCKETS * ROOM];
-    const int id = get_local_id(0), tile = get_group_id(0);
-    const int start = (is_backward ? (int)get_num_groups(0) - 1 - tile : tile) * (GROUP * ITEMS);
-    keys += first;
-    weights += first * weight_stride;
-
-    uint own_keys[ITEMS];
-    T own_weights[ITEMS];
-    UNROLLED for (int k = 0; k < ITEMS; k++) {
-        const int i = min(start + k * GROUP + id, count - 1);
-        own_keys[k] = from_start(keys[i], size);
-        own_weights[k] = weights[i * weight_stride];
-    }
-    const uint step = abs_diff(from_start(keys[min(start + id + 1, count - 1)], size), own_keys[0]);
-    for (int bucket = id; bucket < BUCKETS; bucket += GROUP) taken[bucket] = 0;
-    if (id == 0) repeats = neighbours = 0;
-    LOCAL_BARRIER();
-    if (step == 0) atomic_inc(&repeats);
-    // Additions within a run travel together. Buckets that are read once for each part pay only for keys that are
-    // spread over all of the target: others leave it in the cache.
-    if (step < (HAS_PARTS ? size / 5 : RUN)) atomic_inc(&neighbours);
-    LOCAL_BARRIER();
-    const bool is_scattered = 2 * neighbours < GROUP;
-    if (id == 0) is_filled[tile] = is_scattered;
-    if (4 * repeats >= 3 * GROUP) {
-        // Each work-item reads a stretch again, from the cache, and adds once for each run of equal keys.
-        const int end = min(start + (id + 1) * ITEMS, count);
-        T sum = NOTHING;
-        for (int i = start + id * ITEMS; i < end; i++) {
-            sum += weights[i * weight_stride];
-            if (i + 1 < end && keys[i + 1] == keys[i]) continue;
-            ADD_TO_GLOBAL(target + from_start(keys[i], size), sum);
-            sum = NOTHING;
-        }
-        return;
-    }
-    if (!is_scattered) {
-        UNROLLED for (int k = 0; k < ITEMS; k++) {
-            if (start + k * GROUP + id < count) ADD_TO_GLOBAL(target + own_keys[k], own_weights[k]);
-        }
-        return;
-    }
-
-    // A bit for each of this work-item's keys that found its bucket full.
-    uint overflowed = 0;
-    UNROLLED for (int k = 0; k < ITEMS; k++) {
-        if (start + k * GROUP + id >= count) continue;
-        const uint bucket = BUCKET_OF(own_keys[k]), rank = atomic_inc(taken + bucket);
-        if (rank < ROOM) {
-            tile_addends[bucket * ROOM + rank] = AS_WORD(own_weights[k]);
-            tile_places[bucket * ROOM + rank] = PLACE_OF(own_keys[k]);
-        } else {
-            overflowed |= 1 << k;
-        }
-    }
-    LOCAL_BARRIER();
-    // A frequent key fills most of its bucket, so any entry there is likely to be its own.
-    UNROLLED for (int k = 0; k < ITEMS; k++) {
-        const uint key = own_keys[k], entry = BUCKET_OF(key) * ROOM + id % ROOM;
-        if (!(overflowed >> k & 1)) continue;
-        if (tile_places[entry] == PLACE_OF(key) && try_to_add(tile_addends + entry, own_weights[k])) continue;
-        ADD_TO_GLOBAL(target + key, own_weights[k]);
-    }
-    LOCAL_BARRIER();
-#pragma unroll 4
-    for (uint entry = id; entry < BUCKETS * ROOM; entry += GROUP) {
-        const uint bucket = entry / ROOM, rank = entry % ROOM;
-        const uint at = (bucket * (uint)get_num_groups(0) + tile) * ROOM + rank;
-        places[at] = rank < taken[bucket] ? tile_places[entry] : NO_PLACE;
-        addends[at] = tile_addends[entry];
-        // The largest targets have a place of that number too.
-        if (HAS_PARTS && rank < taken[bucket] && tile_places[entry] == NO_PLACE)
-            ADD_TO_GLOBAL(target + KEY_OF(bucket, NO_PLACE), AS_T(tile_addends[entry]));
-    }
+INLINED uint nth_set_bit(uint bits, uint n) {
+    while (n--) bits &= bits - 1;
+    return 31 - clz(bits & -bits);
 }
 
-// A work-group sums one bucket at a time, or one of its `parts` if it has more places than local memory holds.
-// Few places are kept in several lanes, so that work-items seldom contend.
-KERNEL add_buckets(global const PASTE(WORD, 4) *restrict addends, global const ushort4 *restrict places,
-                   global const uchar *restrict is_filled, uint tiles, uint parts, uint lanes, global T *target) {
+// A work-group sums one part of one bucket at a time. Few places are kept in several lanes, so that work-items seldom
+// contend. One that loses holds the sum for that place itself, as it is likely to lose there again.
+kernel void add_buckets(CHOICE_PARAMETERS, int count, global const PASTE(WORD, 4) *restrict addends,
+                        global const ushort4 *restrict places, uint lanes, global T *target) {
     local WORD sums[SUMS];
-    local uint fillers;
-    const uint id = get_local_id(0), quads = tiles * (ROOM / 4);
-    uint is_any_filled = 0;
-    for (uint tile = id; tile < tiles; tile += GROUP) is_any_filled |= is_filled[tile];
-    if (id == 0) fillers = 0;
-    LOCAL_BARRIER();
-    if (is_any_filled) atomic_inc(&fillers);
-    LOCAL_BARRIER();
-    if (!fillers) return;
-#define ADD_ENTRY(place, addend)                                                              \
-    if (place < span && !try_to_add(sums + place * lanes + (id & (lanes - 1)), AS_T(addend))) \
-        ADD_TO_GLOBAL(target + KEY_OF(bucket, lowest + place), AS_T(addend))
+    const Choice choice = CHOICE;
+    const uint id = get_local_id(0), quads = tiles_of(count, choice) * (ROOM / 4), passes = popcount(choice.parts);
+    target += choice.first_key;
+#define ADD_HELD if (held_place != NO_PLACE) ADD_TO_GLOBAL(target + KEY_OF(bucket, lowest + held_place), held)
+#define ADD_ENTRY(place, addend)                                                                \
+    if (place < span && !try_to_add(sums + place * lanes + (id & (lanes - 1)), AS_T(addend))) { \
+        if (place != held_place) {                                                              \
+            ADD_HELD;                                                                           \
+            held_place = place, held = NOTHING;                                                 \
+        }                                                                                       \
+        held += AS_T(addend);                                                                   \
+    }
     // The parts of a bucket are summed at the same time, so that all but one read it from the cache.
-    for (uint part = get_group_id(0); part < BUCKETS * parts; part += BUCKETS) {
-        const uint bucket = part / parts, lowest = part % parts * SUMS, span = min((uint)SUMS, NO_PLACE - lowest);
+    for (uint turn = get_group_id(0); turn < BUCKETS * passes; turn += BUCKETS) {
+        const uint bucket = turn / passes, lowest = nth_set_bit(choice.parts, turn % passes) * SUMS;
+        const uint span = min((uint)SUMS, NO_PLACE - lowest);
         for (uint sum = id; sum < SUMS; sum += GROUP) sums[sum] = AS_WORD(NOTHING);
         LOCAL_BARRIER();
+        uint held_place = NO_PLACE;
+        T held = NOTHING;
 #pragma unroll 2
         for (int quad = quads - 1 - id; quad >= 0; quad -= GROUP) { // What was written last is still in the cache.
-            if (!is_filled[(uint)quad / (ROOM / 4)]) continue;
             const uint4 place = convert_uint4(places[bucket * quads + quad]) - lowest;
             const PASTE(WORD, 4) addend = addends[bucket * quads + quad];
-            ADD_ENTRY(place.s0, addend.s0);
-            ADD_ENTRY(place.s1, addend.s1);
-            ADD_ENTRY(place.s2, addend.s2);
-            ADD_ENTRY(place.s3, addend.s3);
+            ADD_ENTRY(place.s0, addend.s0)
+            ADD_ENTRY(place.s1, addend.s1)
+            ADD_ENTRY(place.s2, addend.s2)
+            ADD_ENTRY(place.s3, addend.s3)
         }
+        ADD_HELD;
         LOCAL_BARRIER();
-        for (uint place = id; place * lanes < SUMS; place += GROUP) {
+        for (uint place = id; (place + 1) * lanes <= SUMS; place += GROUP) {
             T sum = NOTHING;
+#pragma unroll 1
             for (uint lane = 0; lane < lanes; lane++) sum += AS_T(sums[place * lanes + lane]);
             // Places past the end of the target have had nothing added.
             if (AS_WORD(sum) != AS_WORD(NOTHING)) ADD_TO_GLOBAL(target + KEY_OF(bucket, lowest + place), sum);

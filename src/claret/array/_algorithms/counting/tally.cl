@@ -22,22 +22,6 @@ KERNEL tally(global const KEY *keys, global const T *weights, long weight_stride
 
 #else
 
-static void add(volatile local WORD *slot, T value) {
-#if FLOATING && HAS_PTX && WIDE
-    // These take half the time of the loop below, and a tenth where work-items contend.
-    asm volatile("red.shared.add.f64 [%0], %1;" : : "l"(slot), "d"(value) : "memory");
-#elif FLOATING && HAS_PTX
-    asm volatile("red.shared.add.f32 [%0], %1;" : : "l"(slot), "f"(value) : "memory");
-#elif FLOATING
-    for (WORD seen = ADD(slot, 0), old = ~seen; seen != old;) {
-        old = seen;
-        seen = EXCHANGE(slot, old, AS_WORD(AS_T(old) + value));
-    }
-#else
-    ADD(slot, value);
-#endif
-}
-
 // Few bins are kept in several lanes, so that neighbouring work-items do not contend.
 KERNEL tally(global const KEY *keys, global const T *weights, long weight_stride, global T *rows, long count,
              long chunk, long bins) {
@@ -49,7 +33,7 @@ KERNEL tally(global const KEY *keys, global const T *weights, long weight_stride
 #pragma unroll 4
     for (long i = start + id; i < stop; i += GROUP) {
         const KEY key = keys[i];
-        if ((ulong)(long)key < (ulong)bins) add(slots + (int)key * lanes + (id & (lanes - 1)), WEIGHT(i));
+        if ((ulong)(long)key < (ulong)bins) add_to_local(slots + (int)key * lanes + (id & (lanes - 1)), WEIGHT(i));
     }
     LOCAL_BARRIER();
     for (int bin = id; bin < bins; bin += GROUP) {

@@ -1,0 +1,37 @@
+// Atomic additions at scattered places of global memory are slow, and slower still where they meet, so most weights
+// are summed in local memory first.
+
+#define ADDITIONS_PARAMETERS                                                                                 \
+    global const KEY *restrict keys, global const T *restrict weights, int weight_stride, long first,       \
+        global T *target, uint size, int is_backward
+#define ADDITIONS {keys + first, weights + first * weight_stride, weight_stride, count, target, size}
+
+// A work-group takes a tile of the keys. A host that does not know the choice launches enough for the shortest tiles.
+kernel void add_tiles(CHOICE_PARAMETERS, int count, global WORD *restrict addends, global ushort *restrict places,
+                      ADDITIONS_PARAMETERS) {
+    local WORD words[TABLE];
+    local ushort tile_places[BUCKETS * ROOM];
+    local uint tags_or_taken[TABLE / LINE];
+    const Additions all = ADDITIONS;
+    const Choice choice = CHOICE;
+    const uint turn = get_group_id(0);
+    if (turn * choice.tile >= count) return;
+    const int start = (is_backward ? tiles_of(count, choice) - 1 - turn : turn) * choice.tile;
+    const int end = min(start + (int)choice.tile, count);
+    if (choice.method == BY_BUCKETS) {
+        sort_into_buckets(all, start, end, choice, addends, places, words, tile_places, tags_or_taken);
+    } else if (choice.method == BY_RUNS) {
+        add_runs(all, start, end);
+    } else {
+        if (choice.method == BY_TABLE_WITH_PREFETCH) prefetch_target(all, start, is_backward);
+        add_through_table(all, start, end, words, tags_or_taken);
+    }
+}
+
+// Where nothing merges, short work-groups share out the additions more evenly than tiles do.
+kernel void add_directly(int count, ADDITIONS_PARAMETERS) {
+    const Additions all = ADDITIONS;
+    const uint turn = is_backward ? get_num_groups(0) - 1 - get_group_id(0) : get_group_id(0);
+    const int i = turn * get_local_size(0) + get_local_id(0);
+    if (i < count) ADD_TO_GLOBAL(target + key_once(all, i), weight_once(all, i));
+}
