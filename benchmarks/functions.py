@@ -26,6 +26,11 @@ def add_at(xp: Any, bins: int, keys: Any, values: Any) -> Any:
     return totals
 
 
+def written_to(keys: Any) -> Any:
+    keys[0] = 0
+    return keys
+
+
 # Each takes the namespace, and the data that its other parameters name.
 ROWS: dict[str, Callable[..., Any]] = {
     "histogram, 256 bins": lambda xp, x: xp.histogram(x, 256)[0],
@@ -40,11 +45,14 @@ ROWS: dict[str, Callable[..., Any]] = {
     "add.at, 2^20 places": lambda xp, many, x: add_at(xp, 1 << 20, many, x),
     # Claret remembers that an array of indices is in range. These have to be checked, and it waits for that.
     "add.at, 2^20 places, new indices": lambda xp, many, x: add_at(xp, 1 << 20, many ^ 1, x),
+    "add.at, 2^20 places, changed indices": lambda xp, many, x: add_at(xp, 1 << 20, written_to(many), x),
+    "add.at, 2^21 places": lambda xp, twice, x: add_at(xp, 1 << 21, twice, x),
     "add.at, 5 x 2^19 places": lambda xp, more, x: add_at(xp, 5 << 19, more, x),
     "add.at, 2^24 places": lambda xp, most, x: add_at(xp, 1 << 24, most, x),
     "add.at, 2^24 places, in order": lambda xp, rising, x: add_at(xp, 1 << 24, rising, x),
     "add.at, 2^24 places, normal": lambda xp, normal, x: add_at(xp, 1 << 24, normal, x),
     "add.at, 2^24 places, skewed": lambda xp, skewed, x: add_at(xp, 1 << 24, skewed, x),
+    "add.at, 2^24 places, banded": lambda xp, banded, x: add_at(xp, 1 << 24, banded, x),
     "interp, 1000 points": lambda xp, x, knots: xp.interp(x, knots, knots * knots),
     "interp, 100,000 points": lambda xp, x, table: xp.interp(x, table, table * table),
     "convolve, 5 taps": lambda xp, x, knots: xp.convolve(x, knots[:5]),
@@ -70,6 +78,8 @@ def make_data(elements: int, dtype: str) -> dict[str, np.ndarray]:
         "more": rng.integers(0, 5 << 19, elements),
         "normal": rng.normal(1 << 23, 1 << 20, elements).astype(np.int64) % (1 << 24),
         "skewed": (rng.random(elements) ** 4 * (1 << 24)).astype(np.int64),
+        "twice": rng.integers(0, 1 << 21, elements),
+        "banded": (np.arange(elements) + rng.integers(0, 10_000, elements)) % (1 << 24),
     }
 
 

@@ -146,7 +146,7 @@ def test_the_method_suits_the_keys(capable, make, method, parts):
     keys = xp.asarray(host)
     workspace = keys._layout.workspace
     adder = Adder(workspace.queue(), np.dtype("f4"), size, keys.dtype, size)
-    adder.fit(workspace.queue(), keys._storage.buffer, scratch(workspace))
+    adder.fit(workspace.queue(), _add_at.Vector(keys._storage.buffer, 0, 1), scratch(workspace))
     [(_, _, choice)] = adder._turns
     assert (choice.method, choice.parts) == (method, parts)
     if parts == 1:
@@ -213,6 +213,40 @@ def test_kept_keys_serve_other_operands(tiled, key):
         return np.concatenate([memory, earlier, keys])
 
     agree(program, np.arange(80000, dtype="i4"), np.random.default_rng(7).integers(0, 40000, 40000, key))
+
+
+@pytest.mark.parametrize("key", ["i2", "i4", "i8"])
+def test_rows_and_columns_are_read_where_they_are(tiled, monkeypatch, key):
+    table = np.random.default_rng(10).integers(-19000, 19000, (40000, 3), key)
+    edges, weights = xp.asarray(table), xp.asarray(table % 9, "f4")
+    picks = (
+        lambda a: a[:, 1],
+        lambda a: a[::-1, 2],
+        lambda a: a.reshape(3, -1)[1],
+        lambda a: a[10000:],
+        lambda a: a.reshape(-1)[5::2],
+    )
+    totals, expected = xp.zeros(19007, "f4"), np.zeros(19007, "f4")
+    # First with the choices that their samples give, before and after they are kept.
+    for choice in (None, *every_choice(tiled, "f4", 19000)):
+        if choice:
+            impose(monkeypatch, choice)
+            edges = xp.asarray(table)
+        for pick in picks:
+            for _ in range(1 if choice else 4):
+                np.add.at(expected[7:], pick(table), pick(table % 9))
+                assert {"add_tiles", "add_directly"} & {*add(totals[7:], pick(edges), pick(weights))}
+        assert np.array_equal(totals.get(), expected), choice
+
+
+def test_the_copies_of_many_views_take_at_most_half_of_their_array(tiled, context):
+    keys, totals = xp.asarray(np.arange(80000) % 19000), xp.asarray(np.zeros(19000, "f4"))
+    unkept = xp.pool_stats().in_use
+    for start in range(0, 40000, 5000):
+        for _ in range(3):
+            xp.add.at(totals, keys[start : start + 40000], 1)
+    assert 0 < xp.pool_stats().in_use - unkept <= 0.6 * keys.nbytes
+    assert totals.sum() == 24 * 40000
 
 
 def test_kept_keys_are_checked_for_a_shorter_target(tiled):

@@ -117,7 +117,7 @@ def _add_in_tiles(target: Array, indices: Array, addends: Array) -> None:
     # If the check has to compute the indices, it stores them in half the bytes.
     keys = _views.copy(indices, INT32) if indices._storage.is_pending else indices
     check_indices(indices, target.size, 0, keys)
-    if _summing_at.is_plain(keys, target):
+    if _summing_at.is_readable(keys, target):
         return _summing_at.add(target, keys, addends)
     places, _ = _flat_indices(target, _views.flat(keys))
     _update(np.add, target, places, _views.flat(addends) if addends.ndim else addends)

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 FEWEST_KEYS = 1 << 22
 KEYS_AT_ONCE = 1 << 24
 """The buckets take up to six bytes for each key, or ten with weights of 64 bits."""
+WIDEST_STRIDE = 64
+"""The kernels count elements in 32 bits."""
 
 _GROUP = 1024
 _DIRECT_GROUP = 256
@@ -58,6 +60,15 @@ class Choice(NamedTuple):
 _CHOICE_BYTES = 4 * len(Choice._fields)
 
 
+class Vector(NamedTuple):
+    buffer: Buffer
+    offset: int
+    stride: int
+
+    def skipping(self, count: int) -> tuple[Buffer, int, int]:
+        return self.buffer, self.offset + count * self.stride, self.stride
+
+
 class _Kernels(NamedTuple):
     group: int
     survey: Callable[..., Any]
@@ -88,7 +99,7 @@ class Adder:
         entries = ceil_div(step, _BUCKETS * _ROOM) * _BUCKETS * _ROOM
         self._bucket_bytes = dtype.itemsize * entries, 2 * entries
 
-    def fit(self, queue: Queue, keys: Buffer, allocate: Allocate) -> None:
+    def fit(self, queue: Queue, keys: Vector, allocate: Allocate) -> None:
         """Takes a wait, and saves up to two launches in each later call."""
         surveyed, host = allocate(_CHOICE_BYTES), np.empty(len(Choice._fields), UINT32)
         for number, (first, count, _) in enumerate(self._turns):
@@ -97,49 +108,34 @@ class Adder:
             self._turns[number] = first, count, Choice(*host.tolist())
 
     def __call__(
-        self,
-        queue: Queue,
-        target: Buffer,
-        keys: Buffer,
-        weights: Buffer,
-        weight_stride: int,
-        allocate: Allocate,
+        self, queue: Queue, target: Vector, keys: Vector, weights: Vector, allocate: Allocate
     ) -> None:
+        """The target is contiguous."""
         group, _, add_tiles, add_buckets, add_directly = self._kernels
         # A kernel needs some buffer for what it does not use: clvk cannot take a null one.
-        surveyed = addends = places = target
+        surveyed = addends = places = target.buffer
         for first, count, choice in self._turns:
             method = choice.method
             if method == Method.UNKNOWN:
                 surveyed = allocate(_CHOICE_BYTES)
                 self._survey(queue, keys, first, count, surveyed)
-            operands = (
-                keys,
-                weights,
-                weight_stride,
-                first,
-                target,
-                self._size,
-                int(queue._next_runs_backward()),
-            )
+            is_backward = int(queue._next_runs_backward())
+            operands = *keys.skipping(first), *weights.skipping(first), *target[:2], self._size, is_backward
             if method == Method.DIRECTLY:
                 short = min(group, _DIRECT_GROUP)
                 add_directly(queue, ceil_div(count, short) * short, short, (count, *operands))
                 continue
             may_sort = self._has_buckets and method in (Method.UNKNOWN, Method.BY_BUCKETS)
-            if may_sort and addends is target:
+            if may_sort and addends is target.buffer:
                 addends, places = map(allocate, self._bucket_bytes)
             shared = surveyed, *choice, count, addends, places
             add_tiles(queue, ceil_div(count, choice.tile or group * _BATCH) * group, group, shared + operands)
             if may_sort:
-                add_buckets(queue, _BUCKETS * group, group, (*shared, self._lanes, target))
+                add_buckets(queue, _BUCKETS * group, group, (*shared, self._lanes, *target[:2]))
 
-    def _survey(self, queue: Queue, keys: Buffer, first: int, count: int, surveyed: Buffer) -> None:
-        group, arguments = (
-            self._kernels.group,
-            (keys, first, count, self._size, int(self._has_buckets), surveyed),
-        )
-        self._kernels.survey(queue, group, group, arguments)
+    def _survey(self, queue: Queue, keys: Vector, first: int, count: int, surveyed: Buffer) -> None:
+        arguments = *keys.skipping(first), count, self._size, int(self._has_buckets), surveyed
+        self._kernels.survey(queue, self._kernels.group, self._kernels.group, arguments)
 
 
 def _lanes(dtype: DType, size: int) -> int:

@@ -1,10 +1,11 @@
 // Atomic additions at scattered places of global memory are slow, and slower still where they meet, so most weights
 // are summed in local memory first.
 
-#define ADDITIONS_PARAMETERS                                                                                 \
-    global const KEY *restrict keys, global const T *restrict weights, int weight_stride, long first,       \
-        global T *target, uint size, int is_backward
-#define ADDITIONS {keys + first, weights + first * weight_stride, weight_stride, count, target, size}
+#define ADDITIONS_PARAMETERS                                                                            \
+    global const KEY *restrict keys, long key_offset, int key_stride, global const T *restrict weights, \
+        long weight_offset, int weight_stride, global T *target, long target_offset, uint size, int is_backward
+#define ADDITIONS \
+    {keys + key_offset, weights + weight_offset, key_stride, weight_stride, count, target + target_offset, size}
 
 // A work-group takes a tile of the keys. A host that does not know the choice launches enough for the shortest tiles.
 kernel void add_tiles(CHOICE_PARAMETERS, int count, global WORD *restrict addends, global ushort *restrict places,
@@ -33,5 +34,5 @@ kernel void add_directly(int count, ADDITIONS_PARAMETERS) {
     const Additions all = ADDITIONS;
     const uint turn = is_backward ? get_num_groups(0) - 1 - get_group_id(0) : get_group_id(0);
     const int i = turn * get_local_size(0) + get_local_id(0);
-    if (i < count) ADD_TO_GLOBAL(target + key_once(all, i), weight_once(all, i));
+    if (i < count) ADD_TO_GLOBAL(all.target + key_once(all, i), weight_once(all, i));
 }

@@ -3,7 +3,7 @@
 typedef struct {
     global const KEY *keys;
     global const T *weights;
-    int weight_stride, count;
+    int key_stride, weight_stride, count;
     global T *target;
     uint size;
 } Additions;
@@ -55,12 +55,12 @@ INLINED uint tiles_of(int count, Choice choice) { return (count - 1) / choice.ti
 
 INLINED uint from_start(uint key, uint size) { return (int)key < 0 ? key + size : key; }
 
-INLINED uint key_at(Additions all, int i) { return from_start(all.keys[i], all.size); }
+INLINED uint key_at(Additions all, int i) { return from_start(all.keys[i * all.key_stride], all.size); }
 
 INLINED uint key_once(Additions all, int i) {
     if (sizeof(KEY) < 4) return key_at(all, i);
     uint low_word;
-    LOAD_ONCE(32, "r", low_word, all.keys + i);
+    LOAD_ONCE(32, "r", low_word, all.keys + i * all.key_stride);
     return from_start(low_word, all.size);
 }
 

@@ -67,11 +67,11 @@ INLINED uint nth_set_bit(uint bits, uint n) {
 // A work-group sums one part of one bucket at a time. Few places are kept in several lanes, so that work-items seldom
 // contend. One that loses holds the sum for that place itself, as it is likely to lose there again.
 kernel void add_buckets(CHOICE_PARAMETERS, int count, global const PASTE(WORD, 4) *restrict addends,
-                        global const ushort4 *restrict places, uint lanes, global T *target) {
+                        global const ushort4 *restrict places, uint lanes, global T *target, long target_offset) {
     local WORD sums[SUMS];
     const Choice choice = CHOICE;
     const uint id = get_local_id(0), quads = tiles_of(count, choice) * (ROOM / 4), passes = popcount(choice.parts);
-    target += choice.first_key;
+    target += target_offset + choice.first_key;
 #define ADD_HELD if (held_place != NO_PLACE) ADD_TO_GLOBAL(target + KEY_OF(bucket, lowest + held_place), held)
 #define ADD_ENTRY(place, addend)                                                                \
     if (place < span && !try_to_add(sums + place * lanes + (id & (lanes - 1)), AS_T(addend))) { \

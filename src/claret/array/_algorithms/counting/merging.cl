@@ -8,8 +8,9 @@ INLINED void add_runs(Additions all, int start, int end) {
 #pragma unroll 1
     for (int i = start; i < end; i++) {
         sum += all.weights[i * all.weight_stride];
-        if (i + 1 < end && all.keys[i + 1] == all.keys[i]) continue;
-        ADD_TO_GLOBAL(all.target + key_at(all, i), sum);
+        const uint key = key_at(all, i);
+        if (i + 1 < end && key_at(all, i + 1) == key) continue;
+        ADD_TO_GLOBAL(all.target + key, sum);
         sum = NOTHING;
     }
 }

@@ -79,9 +79,11 @@ INLINED Choice choose(local const Counts *counts, uint size, int has_buckets) {
 }
 
 // Runs as one work-group.
-kernel void survey(global const KEY *keys, long first, int count, uint size, int has_buckets, global Choice *choice) {
+kernel void survey(global const KEY *keys, long key_offset, int key_stride, int count, uint size, int has_buckets,
+                   global Choice *choice) {
     local uint seen_lines[SEEN_LINES], in_bucket[BUCKETS];
     local Counts counts;
-    count_sample((Additions){.keys = keys + first, .count = count, .size = size}, &counts, seen_lines, in_bucket);
+    const Additions all = {.keys = keys + key_offset, .key_stride = key_stride, .count = count, .size = size};
+    count_sample(all, &counts, seen_lines, in_bucket);
     if (get_local_id(0) == 0) *choice = choose(&counts, size, has_buckets);
 }
