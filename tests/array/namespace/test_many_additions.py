@@ -249,6 +249,58 @@ def test_the_copies_of_many_views_take_at_most_half_of_their_array(tiled, contex
     assert totals.sum() == 24 * 40000
 
 
+@pytest.mark.parametrize("reads_block", [False, True])
+def test_additions_are_enqueued_before_the_check_is_waited_for(tiled, context, reads_block):
+    context._quirks = context._quirks._replace(reads_block=reads_block)
+    host = np.random.default_rng(11).integers(-19000, 19000, 90000)
+    host[-1] = 19000
+    totals, expected = xp.zeros(19000, "f4"), np.zeros(19000, "f4")
+    # All of the array is checked first, and is invalid. That must neither stop a valid part, nor add it twice.
+    for part in (slice(None, -1), slice(40000)):
+        xp.add.at(totals, xp.asarray(host)[part], 1)
+        np.add.at(expected, host[part], 1)
+    keys = xp.asarray(host)
+    for _ in range(4):
+        with pytest.raises(IndexError, match="index 19000 is out of bounds"):
+            xp.add.at(totals, keys, 1)
+    with cl.profile() as profile:
+        xp.add.at(totals, xp.asarray(host[:-1]), 1)
+    np.add.at(expected, host[:-1], 1)
+    names = [record.name for record in profile.records]
+    assert (names.index("read") < names.index("survey")) == reads_block
+    same(totals, expected)
+
+
+def test_computed_keys_that_come_back_are_kept(tiled):
+    host = np.random.default_rng(12).integers(0, 19000, 40000)
+    keys, weights, totals = xp.asarray(host) ^ 1, xp.asarray(host % 5, "f4"), xp.zeros(19000, "f4")
+    for _ in range(4):
+        names = add(totals, keys, weights)
+    assert {*names} <= {"add_tiles", "add_buckets", "add_directly"}
+    same(totals, 4 * np.bincount(host ^ 1, host % 5, 19000).astype("f4"))
+
+
+@pytest.mark.parametrize("dtype", ["i4", "i8"])
+def test_weights_that_are_yet_to_be_computed(tiled, context, dtype):
+    skip_without_atomics(tiled, dtype)
+
+    def program(np, totals, keys):
+        np.add.at(totals, keys, np.full(40000, 3, dtype))
+        np.add.at(totals, keys, np.full((2, 40000), 5, dtype)[1, ::-1])
+        np.add.at(totals, keys, np.full(80000, 1, "i4").view(dtype)[:40000])
+        np.add.at(totals, keys, np.full(160000, 258, "i2").view(dtype)[:40000])
+        np.add.at(totals, keys, np.arange(40000, dtype=dtype))
+        np.add.at(totals, keys, totals[keys] % 7)
+        np.subtract.at(totals, keys, keys.astype(dtype))
+        return totals
+
+    host = np.random.default_rng(13).integers(0, 19000, 40000)
+    agree(program, np.zeros(19000, dtype), host)
+    ones = xp.ones(40000, dtype)
+    assert "add_tiles" in add(xp.zeros(19000, dtype), xp.asarray(host), ones)
+    assert ones._storage.is_pending
+
+
 def test_kept_keys_are_checked_for_a_shorter_target(tiled):
     keys, weights = xp.asarray(np.arange(40000) * 7 % 19000), xp.asarray(np.ones(40000, "f4"))
     for _ in range(4):

@@ -9,7 +9,7 @@ import numpy as np
 
 from claret.array._algorithms.counting import _atomics, _tally
 from claret.array._array import Array
-from claret.array._engine._deferring import common_workspace, defer
+from claret.array._engine._deferring import defer
 from claret.array._engine._evaluation import evaluate
 from claret.array._engine._host import scalar_kind
 from claret.array._engine._memory import packed
@@ -23,7 +23,7 @@ from claret.array._semantics._bounds import check_indices
 from claret.array._semantics._joining import filled, padded
 from claret.programs.scalars._operation import Operation, fixed
 from claret.programs.scalars._operations import BY_UFUNC
-from claret.programs.types._dtypes import INT32, INT64, UINT32
+from claret.programs.types._dtypes import INT64, UINT32
 
 
 def sums_by_key(keys: Array, weights: Array | None, bins: int) -> Array:
@@ -62,6 +62,8 @@ def sums_by_key(keys: Array, weights: Array | None, bins: int) -> Array:
 
 def apply_at(ufunc: np.ufunc, a: Array, indices: Any, b: Any) -> None:
     check_writable(a)
+    if isinstance(indices, tuple) and len(indices) == 1 and isinstance(indices[0], Array):
+        indices = indices[0]
     if ufunc is np.add and _summing_at.add_as_before(a, indices, b):
         return
     if not a._layout.contiguous:
@@ -71,7 +73,7 @@ def apply_at(ufunc: np.ufunc, a: Array, indices: Any, b: Any) -> None:
         return
     ufunc, operand, is_sum = _second_operand(ufunc, a, b)
     if is_sum and _summing_at.suits(a, indices, operand) and not _suits_tally(a, indices.size):
-        return _add_in_tiles(a, indices, operand)
+        return _summing_at.add(a, indices, operand)
     places, check = _flat_indices(a, indices)
     if operand.ndim:
         operand = _views.flat(_views.broadcast(operand, places.shape))
@@ -109,18 +111,6 @@ def _second_operand(ufunc: np.ufunc, a: Array, b: Any) -> tuple[np.ufunc, Array,
 
 def _suits_tally(target: Array, count: int) -> bool:
     return 4 * target.size <= count and _tally.rows_for(target.device, target.dtype, count, target.size) > 0
-
-
-def _add_in_tiles(target: Array, indices: Array, addends: Array) -> None:
-    common_workspace([target, indices])
-    evaluate(target)
-    # If the check has to compute the indices, it stores them in half the bytes.
-    keys = _views.copy(indices, INT32) if indices._storage.is_pending else indices
-    check_indices(indices, target.size, 0, keys)
-    if _summing_at.is_readable(keys, target):
-        return _summing_at.add(target, keys, addends)
-    places, _ = _flat_indices(target, _views.flat(keys))
-    _update(np.add, target, places, _views.flat(addends) if addends.ndim else addends)
 
 
 def _update(

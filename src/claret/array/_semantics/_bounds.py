@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import functools
 import operator
-from typing import Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -19,8 +20,13 @@ from claret.programs.scalars._operation import Step, copy_as, fixed
 from claret.programs.types._dtypes import BOOL, INT64, UINT64, DType, Precision
 from claret.runtime.base._capturing import replayed
 
+if TYPE_CHECKING:
+    from claret.runtime.memory._buffer import Buffer
+
 _Range = tuple[int, int]
 """No element is below the first, or above the second."""
+Guarded = Callable[["Buffer"], None]
+"""Enqueues work before each wait. It must do nothing unless the 64-bit number in the buffer is below the length."""
 
 _FROM_NEARER_END = fixed("check", "{0} < 0 ? ~{0} : {0}", (INT64,), INT64)
 _ELEMENTS_PER_WAIT = 1 << 16
@@ -60,16 +66,14 @@ def learn_if_distinct(indices: View, is_last: View) -> None:
 
 
 @replayed
-def check_indices(indices: View, length: int, axis: int, stored: View | None = None) -> None:
+def check_indices(
+    indices: View, length: int, axis: int, stored: View | None = None, meanwhile: Guarded | None = None
+) -> None:
     """May read them and wait for that. The same pass stores pending indices, or else `stored`, a copy of them."""
     if indices.dtype.kind not in "iu":
         raise IndexError(f"an array of indices holds integers or booleans, not {indices.dtype}")
-    kept = (indices if stored is None else stored)._storage
-    if (
-        not indices.size
-        or _is_storage_valid(indices, length, kept)
-        or _fits(_measured(indices, kept), length)
-    ):
+    measure = functools.partial(_measured, (indices if stored is None else stored)._storage, meanwhile)
+    if not indices.size or _is_storage_valid(indices, length, measure) or _fits(measure(indices), length):
         return
     host = download(indices)
     raise out_of_bounds(int(host[(host < -length) | (host >= length)][0]), axis, length)
@@ -83,7 +87,7 @@ def _fits(bounds: _Range, length: int) -> bool:
     return -length <= bounds[0] and bounds[1] < length
 
 
-def _is_storage_valid(indices: View, length: int, kept: Storage) -> bool:
+def _is_storage_valid(indices: View, length: int, measure: Callable[[View], _Range]) -> bool:
     """False if that is not proved. All of a storage is read once the checks of its parts have cost as much."""
     storage = indices._storage
     known, expression = storage.known, storage.expression(_DEEPEST_ARITHMETIC)
@@ -94,18 +98,23 @@ def _is_storage_valid(indices: View, length: int, kept: Storage) -> bool:
     known["checked"] = known.get("checked", 0) + indices.size + _ELEMENTS_PER_WAIT
     if "range" in known or known["checked"] < storage.layout.size:
         return False
-    known["range"] = _measured(View(storage), kept)
+    known["range"] = measure(View(storage))
     return _fits(known["range"], length)
 
 
-def _measured(indices: View, kept: Storage) -> _Range:
+def _measured(kept: Storage, meanwhile: Guarded | None, indices: View) -> _Range:
     """A range that reaches as far below zero as above, which takes one reduction and is as good for a check."""
     dtype = UINT64 if indices.dtype == UINT64 else INT64
     distances = indices if dtype == UINT64 else View(defer(_FROM_NEARER_END, (indices,)))
     maximum = _folds.fold(distances, _folds.reducer(ops.MAXIMUM, dtype, 0), dtype)
     del distances  # Or else it might be stored too.
     evaluate(kept, maximum)
-    farthest = int(download(View(maximum)))
+    if meanwhile is None:
+        farthest = int(download(View(maximum)))
+    else:
+        host, buffer = np.empty(1, dtype), maximum.buffer
+        buffer._download_during(functools.partial(meanwhile, buffer), host, maximum.layout.workspace.queue())
+        farthest = int(host[0])
     return (~farthest if indices.dtype.kind == "i" else 0), farthest
 
 

@@ -2,16 +2,24 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from claret._native.core import current_capture
 from claret.array._algorithms.counting import _add_at
 from claret.array._algorithms.counting._add_at import Adder, Vector
+from claret.array._engine._deferring import common_workspace
+from claret.array._engine._evaluation import evaluate
 from claret.array._engine._memory import copied, scratch
 from claret.array._engine._storage import View, may_overlap
 from claret.array._engine._workspace import Layout
 from claret.array._engine._writing import barrier
 from claret.array._planning._steps import Role
+from claret.array._semantics import _views
+from claret.array._semantics._bounds import check_indices
 from claret.programs.types._dtypes import INT32
+
+if TYPE_CHECKING:
+    from claret.runtime.memory._buffer import Buffer
 
 USES_BEFORE_KEEPING = 2
 
@@ -22,23 +30,36 @@ class _Kept:
     def __init__(self) -> None:
         self.uses = 0
         self.narrow: View | None = None
-        """A contiguous copy in 32 bits, if that is less to read."""
+        """A contiguous copy in 32 bits, if that is less to read or to compute."""
         self.adders: dict[Layout, Adder] = {}
         """For each layout of target that the indices are valid for."""
 
 
 def suits(target: View, indices: Any, addends: View) -> bool:
-    """Pending addends are better fused with plain additions than stored."""
     return (
         isinstance(indices, View)
         and _add_at.pays(target._layout.workspace.device, indices.size, target.size)
         and target.ndim == 1
         and indices.dtype.kind in "iu"
-        and (not addends.ndim or (addends.shape == indices.shape and is_readable(addends, target)))
+        and (indices._storage.is_pending or _is_readable(indices, target))
+        and (not addends.ndim or (addends.shape == indices.shape and not _is_better_fused(addends, target)))
     )
 
 
-def is_readable(source: View, target: View) -> bool:
+def _is_better_fused(addends: View, target: View) -> bool:
+    """Storing wide addends costs more than the tiles save on additions to the cache."""
+    is_cheap = target.dtype.itemsize == 8 and target._layout.nbytes <= _add_at.CACHED_BYTES
+    return is_cheap and not _is_readable(addends, target) and not _is_one_number(addends)
+
+
+def _is_one_number(view: View) -> bool:
+    """As `ones` gives, which is never stored."""
+    _, _, step, operands = view._storage.expression(1)
+    is_fill = step is not None and step.name == "copy" and [*map(type, operands)] == [bytes]
+    return is_fill and view.dtype == view._storage.layout.dtype
+
+
+def _is_readable(source: View, target: View) -> bool:
     """Whether a kernel can step through it in its buffer while the target is written."""
     layout = source._layout
     return (
@@ -49,27 +70,43 @@ def is_readable(source: View, target: View) -> bool:
     )
 
 
-def add(target: View, keys: View, addends: View) -> None:
-    """The keys are readable, and have been checked."""
-    workspace = target._layout.workspace
-    with workspace.lock:
-        weights = addends if is_readable(addends, target) else View(copied(addends))
-        kept = _kept_of(keys)
-        kept.uses += 1
-        if (
-            kept.uses > USES_BEFORE_KEEPING
-            and kept.narrow is None
-            and keys.dtype.itemsize * abs(_stride(keys)) > 4
-        ):
+def add(target: View, indices: View, addends: View) -> None:
+    """Raises, with nothing added, unless the indices are valid."""
+    workspace = common_workspace([target, indices])
+    evaluate(target._storage)
+    # If the check has to compute the indices, it stores them in half the bytes.
+    keys = _views.copy(indices, INT32) if indices._storage.is_pending else indices
+    weights = addends
+    if not _is_readable(addends, target):
+        weights = View(copied(addends._view((), (), 0) if _is_one_number(addends) else addends))
+    kept = _kept_of(indices)
+    kept.uses += 1
+    if kept.uses > USES_BEFORE_KEEPING:
+        check_indices(indices, target.size, 0, keys)
+        if kept.narrow is None and (keys is not indices or keys.dtype.itemsize * abs(_stride(keys)) > 4):
             kept.narrow = View(copied(keys, INT32))
-        source = keys if kept.narrow is None else kept.narrow
-        adder = kept.adders.get(target._layout)
-        if adder is None:
-            adder = Adder(workspace.queue(), target.dtype, target.size, source.dtype, keys.size)
-            if kept.uses > USES_BEFORE_KEEPING:
-                adder.fit(workspace.queue(), _vector(source), scratch(workspace))
-                kept.adders[target._layout] = adder
-        _launch(adder, target, source, weights)
+        return _add_kept(kept, target, keys if kept.narrow is None else kept.narrow, weights)
+    adder, is_enqueued = Adder(workspace.queue(), target.dtype, target.size, keys.dtype, keys.size), False
+
+    def enqueue(guard: Buffer) -> None:
+        nonlocal is_enqueued
+        _launch(adder, target, keys, weights, guard)
+        is_enqueued = True
+
+    # A replay checks other indices, for which it could not call this function.
+    check_indices(indices, target.size, 0, keys, enqueue if current_capture() is None else None)
+    if not is_enqueued:
+        evaluate(keys._storage)
+        _launch(adder, target, keys, weights)
+
+
+def _add_kept(kept: _Kept, target: View, keys: View, weights: View) -> None:
+    workspace = target._layout.workspace
+    if (adder := kept.adders.get(target._layout)) is None:
+        adder = Adder(workspace.queue(), target.dtype, target.size, keys.dtype, keys.size)
+        adder.fit(workspace.queue(), _vector(keys), scratch(workspace))
+        kept.adders[target._layout] = adder
+    _launch(adder, target, keys, weights)
 
 
 def add_as_before(target: View, indices: Any, addends: Any) -> bool:
@@ -85,11 +122,10 @@ def add_as_before(target: View, indices: Any, addends: Any) -> bool:
         or target._storage is indices._storage
         or (given.workspace, given.dtype, given.shape)
         != (layout.workspace, layout.dtype, indices._layout.shape)
-        or not is_readable(addends, target)
+        or not _is_readable(addends, target)
     ):
         return False
-    with layout.workspace.lock:
-        _launch(adder, target, indices if kept.narrow is None else kept.narrow, addends)
+    _launch(adder, target, indices if kept.narrow is None else kept.narrow, addends)
     return True
 
 
@@ -113,7 +149,8 @@ def _vector(view: View) -> Vector:
     return Vector(view._storage.buffer, view._offset, _stride(view))
 
 
-def _launch(adder: Adder, target: View, keys: View, weights: View) -> None:
+def _launch(adder: Adder, target: View, keys: View, weights: View, guard: Buffer | None = None) -> None:
     workspace = target._layout.workspace
-    barrier(target._storage)
-    adder(workspace.queue(), _vector(target), _vector(keys), _vector(weights), scratch(workspace))
+    with workspace.lock:
+        barrier(target._storage)
+        adder(workspace.queue(), _vector(target), _vector(keys), _vector(weights), scratch(workspace), guard)

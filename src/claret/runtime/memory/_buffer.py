@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import ctypes
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -310,6 +310,15 @@ class Buffer(LinearMemory, MemObject):
         if out.size:
             self._copy_and_wait(out, byte_offset, False, queue or self._context._current_queue(), ())
             self._raise_kernel_errors()
+
+    def _download_during(self, enqueue: Callable[[], None], out: HostArray, queue: Queue) -> None:
+        """For a few bytes. `enqueue` gives the device more to do, so that it does not idle after the wait."""
+        if self._context._quirks.reads_block and self._host is None:
+            _transfers.read_behind_others(self, out, 0, queue, (), enqueue)
+            self._raise_kernel_errors()
+        else:
+            enqueue()
+            self._download(out, 0, queue)
 
     @replayed
     def _upload(self, host: HostArray, byte_offset: int = 0, queue: Queue | None = None) -> None:

@@ -54,7 +54,12 @@ def transfer(
 
 
 def read_behind_others(
-    buffer: Memory, host: HostArray, offset: int, queue: Queue, after: tuple[Event, ...]
+    buffer: Memory,
+    host: HostArray,
+    offset: int,
+    queue: Queue,
+    after: tuple[Event, ...],
+    meanwhile: Callable[[], None] = lambda: None,
 ) -> None:
     """For a driver whose reads into ordinary memory block. Waiting first would add a second trip to the device."""
     spare: deque[HostArray] = queue._context._kept("memory for quick reads", deque)
@@ -65,7 +70,11 @@ def read_behind_others(
         queue._wait_for_dependencies(buffer, False, after)
         pinned = _pinned_if_possible(LARGEST_QUICK_READ, queue)
     part = pinned[: host.nbytes]
-    queue._transfer(buffer, part, offset, False, after, False)._wait_for_transfer(part)
+    event = queue._transfer(buffer, part, offset, False, after, False)
+    try:
+        meanwhile()
+    finally:
+        event._wait_for_transfer(part)
     _values.raw_bytes(host)[:] = part
     spare.append(pinned)
 

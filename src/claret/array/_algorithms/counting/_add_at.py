@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 FEWEST_KEYS = 1 << 22
 KEYS_AT_ONCE = 1 << 24
 """The buckets take up to six bytes for each key, or ten with weights of 64 bits."""
+CACHED_BYTES = 28 << 20
+"""As much of a target as stays in the device's cache while keys and weights pass through it."""
 WIDEST_STRIDE = 64
 """The kernels count elements in 32 bits."""
 
@@ -46,6 +48,7 @@ class Method(enum.IntEnum):
     BY_TABLE = 3
     BY_TABLE_WITH_PREFETCH = 4
     BY_BUCKETS = 5
+    NOT_AT_ALL = 6
 
 
 class Choice(NamedTuple):
@@ -103,14 +106,20 @@ class Adder:
         """Takes a wait, and saves up to two launches in each later call."""
         surveyed, host = allocate(_CHOICE_BYTES), np.empty(len(Choice._fields), UINT32)
         for number, (first, count, _) in enumerate(self._turns):
-            self._survey(queue, keys, first, count, surveyed)
+            self._survey(queue, keys, first, count, surveyed, None)
             surveyed._download(host, 0, queue)
             self._turns[number] = first, count, Choice(*host.tolist())
 
     def __call__(
-        self, queue: Queue, target: Vector, keys: Vector, weights: Vector, allocate: Allocate
+        self,
+        queue: Queue,
+        target: Vector,
+        keys: Vector,
+        weights: Vector,
+        allocate: Allocate,
+        guard: Buffer | None = None,
     ) -> None:
-        """The target is contiguous."""
+        """The target is contiguous. Before `fit`, nothing is added unless `guard` holds a number below its size."""
         group, _, add_tiles, add_buckets, add_directly = self._kernels
         # A kernel needs some buffer for what it does not use: clvk cannot take a null one.
         surveyed = addends = places = target.buffer
@@ -118,7 +127,7 @@ class Adder:
             method = choice.method
             if method == Method.UNKNOWN:
                 surveyed = allocate(_CHOICE_BYTES)
-                self._survey(queue, keys, first, count, surveyed)
+                self._survey(queue, keys, first, count, surveyed, guard)
             is_backward = int(queue._next_runs_backward())
             operands = *keys.skipping(first), *weights.skipping(first), *target[:2], self._size, is_backward
             if method == Method.DIRECTLY:
@@ -133,8 +142,11 @@ class Adder:
             if may_sort:
                 add_buckets(queue, _BUCKETS * group, group, (*shared, self._lanes, *target[:2]))
 
-    def _survey(self, queue: Queue, keys: Vector, first: int, count: int, surveyed: Buffer) -> None:
-        arguments = *keys.skipping(first), count, self._size, int(self._has_buckets), surveyed
+    def _survey(
+        self, queue: Queue, keys: Vector, first: int, count: int, surveyed: Buffer, guard: Buffer | None
+    ) -> None:
+        guarding = (0, surveyed) if guard is None else (1, guard)
+        arguments = *keys.skipping(first), count, self._size, int(self._has_buckets), *guarding, surveyed
         self._kernels.survey(queue, self._kernels.group, self._kernels.group, arguments)
 
 
@@ -157,6 +169,7 @@ def _kernels(queue: Queue, dtype: DType, key: DType) -> _Kernels:
         ("ADD_TO_GLOBAL", adder),
         ("BATCH", _BATCH),
         ("BUCKETS", _BUCKETS),
+        ("CACHED_LINES", CACHED_BYTES // 32),
         ("ROOM", _ROOM),
         ("RUN", _RUN),
         ("SUMS", _SUM_BYTES // dtype.itemsize),

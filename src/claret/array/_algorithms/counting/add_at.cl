@@ -16,7 +16,7 @@ kernel void add_tiles(CHOICE_PARAMETERS, int count, global WORD *restrict addend
     const Additions all = ADDITIONS;
     const Choice choice = CHOICE;
     const uint turn = get_group_id(0);
-    if (turn * choice.tile >= count) return;
+    if (turn * choice.tile >= count || choice.method == NOT_AT_ALL) return;
     const int start = (is_backward ? tiles_of(count, choice) - 1 - turn : turn) * choice.tile;
     const int end = min(start + (int)choice.tile, count);
     if (choice.method == BY_BUCKETS) {

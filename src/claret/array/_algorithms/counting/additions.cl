@@ -8,7 +8,7 @@ typedef struct {
     uint size;
 } Additions;
 
-// How to add them, as `survey` finds best. A choice changes only the speed.
+// How to add them, as `survey` finds best. Valid keys give the same sums with any choice.
 typedef struct {
     uint method;
     // The number of keys for each work-group.

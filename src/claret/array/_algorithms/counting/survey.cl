@@ -6,8 +6,6 @@
 // Keys are counted by bin, and four bins are as long as a part.
 #define BIN (PART / 4)
 #define BINS (4 * PARTS)
-// As much of a target as stays in the device's cache while keys and weights pass through it.
-#define CACHED_LINES ((28 << 20) / 32)
 
 typedef struct {
     // Work-items whose keys are equal, closer to each other than to another's, and at equal steps.
@@ -78,12 +76,13 @@ INLINED Choice choose(local const Counts *counts, uint size, int has_buckets) {
     return (Choice){BY_BUCKETS, max(filling, BUCKETS * ROOM / 4 * (WIDE ? 7u : 5u)), 1, first_bin * BIN};
 }
 
-// Runs as one work-group.
+// Runs as one work-group. Keys that have a guard may be invalid, and then it is `size` or more.
 kernel void survey(global const KEY *keys, long key_offset, int key_stride, int count, uint size, int has_buckets,
-                   global Choice *choice) {
+                   int is_guarded, global const ulong *guard, global Choice *choice) {
     local uint seen_lines[SEEN_LINES], in_bucket[BUCKETS];
     local Counts counts;
     const Additions all = {.keys = keys + key_offset, .key_stride = key_stride, .count = count, .size = size};
     count_sample(all, &counts, seen_lines, in_bucket);
-    if (get_local_id(0) == 0) *choice = choose(&counts, size, has_buckets);
+    if (get_local_id(0) != 0) return;
+    *choice = is_guarded && *guard >= size ? (Choice){NOT_AT_ALL, GROUP * BATCH} : choose(&counts, size, has_buckets);
 }
