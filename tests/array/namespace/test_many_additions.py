@@ -301,6 +301,17 @@ def test_weights_that_are_yet_to_be_computed(tiled, context, dtype):
     assert ones._storage.is_pending
 
 
+def test_keeping_keys_takes_no_build(tiled, context):
+    keys, totals = xp.asarray(np.arange(40000) * 7 % 19000), xp.asarray(np.zeros(19000, "f4"))
+    weights = xp.asarray(np.ones(40000, "f4"))
+    xp.add.at(totals, keys, weights)
+    with cl.profile() as profile:
+        for _ in range(3):
+            xp.add.at(totals, keys, weights)
+    assert "copy_keys" in {record.name for record in profile.records}
+    assert "build" not in {record.kind for record in profile.records}
+
+
 def test_kept_keys_are_checked_for_a_shorter_target(tiled):
     keys, weights = xp.asarray(np.arange(40000) * 7 % 19000), xp.asarray(np.ones(40000, "f4"))
     for _ in range(4):

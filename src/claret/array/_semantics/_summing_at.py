@@ -10,7 +10,7 @@ from claret.array._algorithms.counting._add_at import Adder, Vector
 from claret.array._engine._deferring import common_workspace
 from claret.array._engine._evaluation import evaluate
 from claret.array._engine._memory import copied, scratch
-from claret.array._engine._storage import View, may_overlap
+from claret.array._engine._storage import View, allocate, may_overlap
 from claret.array._engine._workspace import Layout
 from claret.array._engine._writing import barrier
 from claret.array._planning._steps import Role
@@ -72,7 +72,7 @@ def _is_readable(source: View, target: View) -> bool:
 
 def add(target: View, indices: View, addends: View) -> None:
     """Raises, with nothing added, unless the indices are valid."""
-    workspace = common_workspace([target, indices])
+    common_workspace([target, indices])
     evaluate(target._storage)
     # If the check has to compute the indices, it stores them in half the bytes.
     keys = _views.copy(indices, INT32) if indices._storage.is_pending else indices
@@ -83,10 +83,13 @@ def add(target: View, indices: View, addends: View) -> None:
     kept.uses += 1
     if kept.uses > USES_BEFORE_KEEPING:
         check_indices(indices, target.size, 0, keys)
-        if kept.narrow is None and (keys is not indices or keys.dtype.itemsize * abs(_stride(keys)) > 4):
-            kept.narrow = View(copied(keys, INT32))
+        if kept.narrow is None and keys is not indices:
+            evaluate(keys._storage)
+            kept.narrow = keys
+        elif kept.narrow is None and keys.dtype.itemsize * abs(_stride(keys)) > 4:
+            kept.narrow = _narrowed(target, keys)
         return _add_kept(kept, target, keys if kept.narrow is None else kept.narrow, weights)
-    adder, is_enqueued = Adder(workspace.queue(), target.dtype, target.size, keys.dtype, keys.size), False
+    adder, is_enqueued = _adder(target, keys), False
 
     def enqueue(guard: Buffer) -> None:
         nonlocal is_enqueued
@@ -100,10 +103,21 @@ def add(target: View, indices: View, addends: View) -> None:
         _launch(adder, target, keys, weights)
 
 
+def _adder(target: View, keys: View) -> Adder:
+    return Adder(target._layout.workspace.queue(), target.dtype, target.size, keys.dtype, keys.size)
+
+
+def _narrowed(target: View, keys: View) -> View:
+    workspace = target._layout.workspace
+    narrow = allocate(workspace.layout(INT32, keys.shape))
+    _adder(target, keys).copy_keys(workspace.queue(), _vector(keys), narrow.buffer)
+    return View(narrow)
+
+
 def _add_kept(kept: _Kept, target: View, keys: View, weights: View) -> None:
     workspace = target._layout.workspace
     if (adder := kept.adders.get(target._layout)) is None:
-        adder = Adder(workspace.queue(), target.dtype, target.size, keys.dtype, keys.size)
+        adder = _adder(target, keys)
         adder.fit(workspace.queue(), _vector(keys), scratch(workspace))
         kept.adders[target._layout] = adder
     _launch(adder, target, keys, weights)

@@ -38,7 +38,7 @@ _MOST_BUCKETED_PLACES = _BUCKETS << 16
 """A place in a bucket has 16 bits."""
 _MOST_LANES = 32
 _FILES = "words", "additions", "merging", "buckets", "survey", "add_at"
-_KERNELS = "survey", "add_tiles", "add_buckets", "add_directly"
+_KERNELS = "survey", "add_tiles", "add_buckets", "add_directly", "copy_keys"
 
 
 class Method(enum.IntEnum):
@@ -68,8 +68,9 @@ class Vector(NamedTuple):
     offset: int
     stride: int
 
-    def skipping(self, count: int) -> tuple[Buffer, int, int]:
-        return self.buffer, self.offset + count * self.stride, self.stride
+    def skipping(self, count: int, words: int = 1) -> tuple[Buffer, int, int]:
+        """As a kernel takes it, if each element is so many of the kernel's."""
+        return self.buffer, (self.offset + count * self.stride) * words, self.stride * words
 
 
 class _Kernels(NamedTuple):
@@ -78,6 +79,7 @@ class _Kernels(NamedTuple):
     add_tiles: Callable[..., Any]
     add_buckets: Callable[..., Any]
     add_directly: Callable[..., Any]
+    copy_keys: Callable[..., Any]
 
 
 def is_server_gpu(device: Device) -> bool:
@@ -94,13 +96,20 @@ class Adder:
     """Adds `length` weights into `size` places. Until it is fitted to some keys, each call samples its own."""
 
     def __init__(self, queue: Queue, dtype: DType, size: int, key: DType, length: int) -> None:
-        self._kernels = planned(queue, _kernels, dtype, key)
+        # A valid key is all in its low word, so one build serves keys of 32 and 64 bits.
+        self._kernels = planned(queue, _kernels, dtype, key if key.itemsize < 4 else UINT32)
+        self._key_words, self._length = max(key.itemsize // 4, 1), length
         self._size, self._lanes = size, _lanes(dtype, size)
         self._has_buckets = size <= min(length, _MOST_BUCKETED_PLACES)
         step = ceil_div(length, ceil_div(length, KEYS_AT_ONCE))
         self._turns = [(first, min(length - first, step), Choice()) for first in range(0, length, step)]
         entries = ceil_div(step, _BUCKETS * _ROOM) * _BUCKETS * _ROOM
         self._bucket_bytes = dtype.itemsize * entries, 2 * entries
+
+    def copy_keys(self, queue: Queue, keys: Vector, copy: Buffer) -> None:
+        """In 32 bits each, without gaps."""
+        group, arguments = self._kernels.group, (*keys.skipping(0, self._key_words), self._length, copy)
+        self._kernels.copy_keys(queue, ceil_div(self._length, group) * group, group, arguments)
 
     def fit(self, queue: Queue, keys: Vector, allocate: Allocate) -> None:
         """Takes a wait, and saves up to two launches in each later call."""
@@ -120,7 +129,7 @@ class Adder:
         guard: Buffer | None = None,
     ) -> None:
         """The target is contiguous. Before `fit`, nothing is added unless `guard` holds a number below its size."""
-        group, _, add_tiles, add_buckets, add_directly = self._kernels
+        group, _, add_tiles, add_buckets, add_directly, _ = self._kernels
         # A kernel needs some buffer for what it does not use: clvk cannot take a null one.
         surveyed = addends = places = target.buffer
         for first, count, choice in self._turns:
@@ -129,7 +138,13 @@ class Adder:
                 surveyed = allocate(_CHOICE_BYTES)
                 self._survey(queue, keys, first, count, surveyed, guard)
             is_backward = int(queue._next_runs_backward())
-            operands = *keys.skipping(first), *weights.skipping(first), *target[:2], self._size, is_backward
+            operands = (
+                *keys.skipping(first, self._key_words),
+                *weights.skipping(first),
+                *target[:2],
+                self._size,
+                is_backward,
+            )
             if method == Method.DIRECTLY:
                 short = min(group, _DIRECT_GROUP)
                 add_directly(queue, ceil_div(count, short) * short, short, (count, *operands))
@@ -146,7 +161,14 @@ class Adder:
         self, queue: Queue, keys: Vector, first: int, count: int, surveyed: Buffer, guard: Buffer | None
     ) -> None:
         guarding = (0, surveyed) if guard is None else (1, guard)
-        arguments = *keys.skipping(first), count, self._size, int(self._has_buckets), *guarding, surveyed
+        arguments = (
+            *keys.skipping(first, self._key_words),
+            count,
+            self._size,
+            int(self._has_buckets),
+            *guarding,
+            surveyed,
+        )
         self._kernels.survey(queue, self._kernels.group, self._kernels.group, arguments)
 
 

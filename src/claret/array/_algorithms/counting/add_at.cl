@@ -36,3 +36,9 @@ kernel void add_directly(int count, ADDITIONS_PARAMETERS) {
     const int i = turn * get_local_size(0) + get_local_id(0);
     if (i < count) ADD_TO_GLOBAL(all.target + key_once(all, i), weight_once(all, i));
 }
+
+// Part of this program, so that the call which first needs it does not stall for a build.
+kernel void copy_keys(global const KEY *keys, long key_offset, int key_stride, long count, global uint *copy) {
+    const long i = GLOBAL_ID;
+    if (i < count) copy[i] = keys[key_offset + i * key_stride];
+}

@@ -59,9 +59,9 @@ INLINED uint key_at(Additions all, int i) { return from_start(all.keys[i * all.k
 
 INLINED uint key_once(Additions all, int i) {
     if (sizeof(KEY) < 4) return key_at(all, i);
-    uint low_word;
-    LOAD_ONCE(32, "r", low_word, all.keys + i * all.key_stride);
-    return from_start(low_word, all.size);
+    uint key;
+    LOAD_ONCE(32, "r", key, all.keys + i * all.key_stride);
+    return from_start(key, all.size);
 }
 
 INLINED T weight_once(Additions all, int i) {
