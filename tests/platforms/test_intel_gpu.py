@@ -17,7 +17,11 @@ pytestmark = pytest.mark.skipif(not GENERATION, reason="run by .ci/intel-gpu")
 HAS_DOUBLE = GENERATION == "skl"
 CASES = with_dtypes(DOUBLE if HAS_DOUBLE else NARROW)
 FOR_OTHER_DEVICES = {
+    "counting/add_at.cl",
+    "counting/additions.cl",
     "counting/buckets.cl",
+    "counting/merging.cl",
+    "counting/survey.cl",
     "filters/slide_cpu.cl",
     "products/matmul_blocks.cl",
     "products/matmul_strips.cl",
