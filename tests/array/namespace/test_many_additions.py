@@ -209,7 +209,7 @@ def test_kept_keys_serve_other_operands(tiled, key):
             np.add.at(memory[:size], keys, other)
         np.subtract.at(memory[:size], keys, weights)
         np.maximum.at(memory[:size], keys, weights)
-        np.add.at(keys, keys if np is xp else keys.copy(), weights.astype(keys.dtype))
+        np.add.at(keys, keys if np is xp else keys.copy(), weights)
         return np.concatenate([memory, earlier, keys])
 
     agree(program, np.arange(80000, dtype="i4"), np.random.default_rng(7).integers(0, 40000, 40000, key))
@@ -287,7 +287,7 @@ def test_weights_that_are_yet_to_be_computed(tiled, context, dtype):
     def program(np, totals, keys):
         np.add.at(totals, keys, np.full(40000, 3, dtype))
         np.add.at(totals, keys, np.full((2, 40000), 5, dtype)[1, ::-1])
-        np.add.at(totals, keys, np.full(80000, 1, "i4").view(dtype)[:40000])
+        np.add.at(totals, keys, np.full(40000, 1, "i8").view(dtype)[:40000])
         np.add.at(totals, keys, np.full(160000, 258, "i2").view(dtype)[:40000])
         np.add.at(totals, keys, np.arange(40000, dtype=dtype))
         np.add.at(totals, keys, totals[keys] % 7)
