@@ -301,7 +301,7 @@ class Storage:
     buffer: Any
     is_pending: bool
     exported: bool
-    known: dict[Any, Any]
+    known: dict[str, Any]
     constant: bytes | None
     copied_element: tuple[Any, int, dict[str, Any]] | None
     def __init__(self, layout: Layout, buffer: ArgumentBase | None = None) -> None: ...

@@ -38,7 +38,6 @@ _MOST_BUCKETED_PLACES = _BUCKETS << 16
 """A place in a bucket has 16 bits."""
 _MOST_LANES = 32
 _FILES = "words", "additions", "merging", "buckets", "survey", "add_at"
-_KERNELS = "survey", "add_tiles", "add_buckets", "add_directly", "copy_keys"
 
 
 class Method(enum.IntEnum):
@@ -201,5 +200,6 @@ def _kernels(queue: Queue, dtype: DType, key: DType) -> _Kernels:
     options = ("-cl-nv-maxrregcount=32",) if ptx_generation(device) else ()
     files = tuple(f"counting/{name}.cl" for name in _FILES)
     variant = Variant(files, defines, _GROUP, preamble=helpers_for(f"{adder}(", ""), options=options)
-    variant = any_group(queue, variant, *_KERNELS)
-    return _Kernels(variant.group, *(variant.plan(queue, name).enqueue for name in _KERNELS))
+    _, *names = _Kernels._fields
+    variant = any_group(queue, variant, *names)
+    return _Kernels(variant.group, *(variant.plan(queue, name).enqueue for name in names))
