@@ -405,7 +405,7 @@ class BurstStep(Step):
 
 class Tape:
     checks: tuple[Step, ...]
-    steps: tuple[Step, ...]
+    steps: tuple[Step, ...] | None
     blanks: list[Any]
     result: int
     last_used: int

@@ -7,6 +7,7 @@ import pickle
 import subprocess
 import sys
 import threading
+import time
 import tracemalloc
 import warnings
 from concurrent.futures import ThreadPoolExecutor
@@ -372,6 +373,35 @@ def test_threads_and_queues(device, own_queues):
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(work, range(4))) == [0, 25, 100, 225]
+
+
+def test_threads_that_replay_first_at_once_compile_once(fast_device, monkeypatch):
+    """Each compilation has its own scratch buffers, and one lock has to cover all replays."""
+
+    @cl.record
+    def step(y, x):
+        scratch = cl.Buffer.empty(y.shape, y.dtype)
+        scratch.copy_from(x)
+        axpy(y, scratch, 1.0)
+
+    compilations, with_bursts = [], _tape._with_bursts
+
+    def slowly(*arguments):
+        compilations.append(1)
+        time.sleep(0.1)
+        return with_bursts(*arguments)
+
+    def work(number):
+        with fast_device:
+            y = cl.Buffer(0 * X)
+            step(y, cl.Buffer(X * number))
+            return y.read()[1]
+
+    monkeypatch.setattr(_tape, "_with_bursts", slowly)
+    with ThreadPoolExecutor(4) as pool:
+        assert pool.submit(work, 1).result() == 1
+        assert list(pool.map(work, range(4))) == [0, 1, 2, 3]
+    assert len(compilations) == 1
 
 
 def test_an_out_of_order_queue_keeps_the_order(fast_device):

@@ -43,6 +43,7 @@ class Tape(core.Tape):
         self._steps: list[Step] = []
         self._leaves = self._count = leaves
         self._late: set[int] = set()
+        self._lock = threading.RLock()
         self.lasting: set[int] = set()  # Values that are not dropped after their last use, but by `finish`.
 
     def is_late(self, arguments: Iterable[Any]) -> bool:
@@ -87,6 +88,12 @@ class Tape(core.Tape):
         return Source(self._count - 1)
 
     def _prepare(self) -> None:
+        # Several threads may come for the first replay, and all must get the same scratch buffers and lock.
+        with self._lock:
+            if self.steps is None:
+                self._compile()
+
+    def _compile(self) -> None:
         blanks: list[Any] = [None] * (self._count - self._leaves)
         kept = [step for step in self._steps if step.only_allocates and not step.finished][
             :_MOST_KEPT_BUFFERS
@@ -94,7 +101,7 @@ class Tape(core.Tape):
         for step in kept:
             blanks[(step.target or 0) - self._leaves] = step.function(*step.arguments)
         steps = [step for step in self._steps if not any(step is each for each in kept)]
-        self.lock = threading.RLock() if kept else None
+        self.lock = self._lock if kept else None
         copies: dict[Any, Any] = {}
         compiled = [_compiled(step, copies) for step in steps]
         last_uses = {
