@@ -17,8 +17,6 @@ from tests.array.comparing import agree, launches, same
 def capable(monkeypatch, fast_device):
     if fast_device.local_mem_size < 48 << 10:
         pytest.skip("the sums of a bucket need more local memory")
-    if fast_device.platform._driver == "pocl":
-        pytest.skip("these kernels give wrong sums on PoCL 3.1, which is never given them")
     monkeypatch.setattr(_shapes, "forced", True)
     monkeypatch.setattr(_add_at, "pays", lambda *_: True)
     return fast_device
