@@ -144,6 +144,55 @@ def test_bad_values(quick_device):
     same(x, np.zeros(3, np.uint8))
 
 
+def store(key):
+    return lambda m, x, value: x.__setitem__(key, value)
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        store(0),
+        store(slice(None)),
+        store(np.array(1)),
+        store([0, 1]),
+        store(np.array([True, False, True])),
+        lambda m, x, value: x.fill(value),
+        lambda m, x, value: x.flat.__setitem__(slice(None), value),
+        lambda m, x, value: m.copyto(x, value, "unsafe"),
+        lambda m, x, value: m.fill_diagonal(x[None], value),
+        lambda m, x, value: m.pad(x, 1, constant_values=value),
+        lambda m, x, value: m.pad(x, 1, constant_values=(value, value)),
+        lambda m, x, value: x.max(initial=value),
+    ],
+)
+def test_numpy_scalars_that_do_not_fit_raise_where_numpy_does(quick_device, use):
+    def outcome(m, dtype, value):
+        x = m.ones(3, dtype)
+        try:
+            result = use(m, x, value)
+        except (OverflowError, ValueError) as error:
+            return type(error), x.tolist()
+        return None if result is None else result.tolist(), x.tolist()
+
+    for dtype in ("i1", "u1", "i8"):
+        for value in (np.int64(300), np.int16(-1), np.uint64(2**64 - 1), np.float32(3.5)):
+            assert outcome(xp, dtype, value) == outcome(np, dtype, value), (dtype, value)
+
+
+def test_nan_is_not_stored_as_an_integer(quick_device):
+    x = xp.ones(3, "i4")
+    with pytest.raises(ValueError, match="NaN"):
+        x[0] = np.float64("nan")
+    with pytest.raises(ValueError, match="NaN"):
+        xp.pad(x, 1, constant_values=np.nan)
+    put = cl.record(lambda x, value: x.__setitem__(1, value))
+    for value in (2.5, 7.5, -4.5):
+        put(x, np.float64(value))
+        assert x.tolist() == [1, int(value), 1]
+    with pytest.raises(ValueError, match="NaN"):
+        put(x, np.float64("nan"))
+
+
 def test_take_and_take_along_axis(quick_device):
     def run(m, x, indices):
         along = m.take_along_axis(x.T, indices, axis=1)

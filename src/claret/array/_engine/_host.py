@@ -25,6 +25,12 @@ def scalar_kind(value: object) -> Kind | None:
     return next((kind for kind in (int, float, complex) if isinstance(value, kind)), None)
 
 
+def as_element(value: Any, dtype: DType) -> Any:
+    """For `a[0] = value`, where NumPy refuses even its own scalars if a signed integer cannot hold them."""
+    is_checked = dtype.kind == "i" and isinstance(value, np.generic) and value.dtype.kind in "iuf"
+    return value.item() if is_checked else value
+
+
 def packer(dtype: DType) -> Callable[[Any], bytes]:
     """Converts numbers as NumPy's assignment does, with its errors and warnings."""
 

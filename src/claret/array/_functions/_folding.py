@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike
 
 from claret.array._array import Array
 from claret.array._engine._deferring import defer
+from claret.array._engine._host import as_element
 from claret.array._functions._arguments import as_target, deliver
 from claret.array._functions._conversion import as_array, beside
 from claret.array._planning._steps import Reduction
@@ -143,7 +144,7 @@ def _number(x: Array, value: Any, dtype: DType) -> Array:
         raise ValueError(f"`initial` is one number, not an array of shape {np.shape(value)}")
     if isinstance(value, Array | np.ndarray):
         return beside(x, value, dtype)
-    return Array(filled(x._layout.workspace.layout(dtype, ()), value))
+    return Array(filled(x._layout.workspace.layout(dtype, ()), as_element(value, dtype)))
 
 
 def as_mask(where: Any, x: Array) -> Array:

@@ -128,7 +128,7 @@ def copyto(dst: Any, src: Any, casting: str = "same_kind", where: Any = True) ->
     if not isinstance(target, Array):
         np.copyto(target, np.asarray(source), "unsafe", np.asarray(where))
     elif where is True:
-        target[...] = source
+        target[...] = source if isinstance(source, Array) else beside(target, source, target.dtype)
     else:
         target[...] = Array(
             defer(WHERE, (as_mask(where, target), beside(target, source, target.dtype), target))
@@ -145,7 +145,7 @@ def fill_diagonal(a: Array, val: Operand, wrap: bool = False) -> None:
     while line.ndim > 1:
         line = diagonal(line)
     if scalar_kind(val):
-        line[...] = val
+        line[...] = beside(a, val, a.dtype)
     elif (values := _views.flat(beside(a, val, a.dtype))).size:
         line[...] = _cycled(values, arange(line.size, like=a))
 

@@ -44,7 +44,7 @@ class flatiter:
         if isinstance(key, int | np.integer):
             self.base[self._index(key)] = values
         elif not np.ndim(values):
-            write_flat(self.base, key, values)
+            write_flat(self.base, key, beside(self.base, values, self.base.dtype))
         else:
             put(self.base, arange(len(self), like=self.base)[key], values)
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from claret.array._array import Array
+from claret.array._engine._host import as_element
 from claret.array._functions._conversion import Operand, as_array, beside
 from claret.array._functions._creation import arange
 from claret.array._functions._elementwise import rint
@@ -18,6 +19,7 @@ from claret.array._functions._shapes import flip
 from claret.array._functions._statistics import max, mean, min
 from claret.array._semantics import _gathering, _views
 from claret.array._semantics._joining import join, padded
+from claret.programs.types._dtypes import DType
 
 _STATISTICS: dict[str, Callable[..., Array]] = {
     "maximum": max,
@@ -58,7 +60,7 @@ def pad(array: Operand, pad_width: Any, mode: Any = "constant", **kwargs: Any) -
         )
     option: Any = kwargs.get(_OPTIONS[mode] or "")
     if mode == "empty" or (mode == "constant" and not isinstance(option, Array) and not np.ndim(option)):
-        value: Any = np.array(0 if option is None else option).astype(x.dtype)[()]
+        value = _constant(0 if option is None else option, x.dtype)[()]
         if x.dtype.kind != "V":
             return padded(x, widths, "constant", value)
         mode, option = "constant", 0 if option is None else option
@@ -84,11 +86,16 @@ def _pairs(value: Any, ndim: int) -> list[tuple[Any, Any]]:
     return [(before, after) for before, after in np.broadcast_to(np.asarray(value), (ndim, 2)).tolist()]
 
 
+def _constant(value: Any, dtype: DType) -> Any:
+    """NumPy makes the value one of its scalars first, so -1 pads an unsigned array with its largest number."""
+    return np.array(as_element(np.array(value)[()], dtype), dtype)
+
+
 def _extension(x: Array, axis: int, width: int, mode: str, setting: Any) -> Array:
     """What follows the end of an axis."""
     shape, edge = _views.replaced(x.shape, axis, width), _views.part(x, axis, -1, None)
     if mode == "constant":
-        return _views.broadcast(beside(x, np.array(setting).astype(x.dtype)), shape)
+        return _views.broadcast(beside(x, _constant(setting, x.dtype)), shape)
     if mode == "linear_ramp":
         ramp: Array = linspace(setting or 0, edge.squeeze(axis), width, False, dtype=x.dtype, axis=axis)
         return flip(ramp, axis)

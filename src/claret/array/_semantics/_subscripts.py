@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from claret.array._engine._deferring import common_workspace
-from claret.array._engine._host import scalar_kind, upload
+from claret.array._engine._host import as_element, scalar_kind, upload
 from claret.array._engine._memory import download
 from claret.array._engine._storage import View, allocate, is_same
 from claret.array._engine._workspace import Shape, Workspace
@@ -50,7 +50,7 @@ def write(view: View, key: Any, value: Any) -> None:
         return assign(view, choose, (_views.with_trailing_axes(mask, view.ndim - mask.ndim), value, view))
 
     selection = _select(view, items)
-    value = _fitted(value, selection.shape)
+    value = _fitted(value if selection.picked_shape else as_element(value, view.dtype), selection.shape)
     if selection.picks:
         _scatter(view, selection, value)
     elif not (isinstance(value, View) and is_same(value, selection.rest)):
