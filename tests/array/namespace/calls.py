@@ -33,6 +33,8 @@ np.reshape(x, -1), np.reshape(t, (4, 6), order="F"), np.ravel(x), np.ravel(m, "F
 np.reshape(m, (5, 2))
 np.max(v).astype(complex), np.astype(np.sum(b), bool), np.maximum(0, np.float32(1)), np.sqrt(abs(m).flat)
 np.power(10, -2)
+np.unique(k, 2, 3), np.intersect1d(k, k[2:], return_indices=2), np.intersect1d(k, 3, return_indices=b.any())
+~np.isclose(v[:2], 1, [0.1, 9], (0, 9)), np.allclose(1, 2, [1, 2]), np.linalg.norm(v, k.max())
 ~v[v > 0] = None; v
 ~np.fft.fftfreq(b.sum()), np.fft.rfftfreq(b.sum())
 ~r = np.array([(v[0], 2), (v[1], 1), (v[0], 0)], "f8,i8"); np.sort(r, order="f0")["f1"]
@@ -169,6 +171,7 @@ np.ediff1d(x), np.ediff1d(v, w[:2], w[0])
 ~np.gradient(v[:1])
 np.trapezoid(m), np.trapezoid(m, dx=0.5, axis=0), np.trapezoid(v, k), np.trapezoid(t, k[:3], axis=1)
 ~np.unwrap(v), np.unwrap(m, axis=0, period=4), np.unwrap(k * 3, period=5), np.unwrap(v, 8)
+~np.unwrap(k * 3, period=k.max() + 2), np.unwrap(k * 3, period=k.mean())
 [f(v, w[:count], mode) for f in (np.convolve, np.correlate) for count in (3, 4) for mode in MODES]
 ~[f(m.ravel()[:c], t.ravel()[:11], mode) for f in (np.convolve, np.correlate) for c in (4, 12) for mode in MODES]
 np.convolve(v, [])

@@ -1,7 +1,8 @@
-"""The table in calls.py, against NumPy: over dtypes, views, empty and 0-d arrays, and NaN."""
+"""The table in calls.py, against NumPy: over dtypes, views, empty and 0-d arrays, NaN, and its scalars."""
 
 import io
 import os
+import re
 import zlib
 
 import numpy as np
@@ -33,7 +34,13 @@ def inputs(namespace, variant):
 
 def outcome(call, namespace, arrays):
     *statements, last = call.lstrip("~").split("; ")
-    scope = {"np": namespace, "file": io.BytesIO(), **CONSTANTS, **arrays}
+    scope = {
+        "np": namespace,
+        "file": io.BytesIO(),
+        "scalar": lambda value: np.array(value)[()],
+        **CONSTANTS,
+        **arrays,
+    }
     exec("; ".join(statements), scope)
     return eval(last, scope)
 
@@ -59,7 +66,14 @@ def assert_alike(ours, theirs, path="result"):
         np.testing.assert_equal(ours, theirs, err_msg=path)
 
 
+def with_numpy_scalars(call):
+    """Its whole numbers and flags as NumPy's, which is what sums, searches and comparisons give."""
+    literal = r"""("[^"]*"|'[^']*')|(?<![\w.])(?<!\de-)(\d+|True|False)(?![\w.])"""
+    return re.sub(literal, lambda found: found[1] or f"scalar({found[2]})", call)
+
+
 def check(call, variant):
+    call = with_numpy_scalars(call) if variant == "scalars" else call
     try:
         expected = outcome(call, np, inputs(np, variant))
     except (TypeError, ValueError, IndexError, ZeroDivisionError) as error:
@@ -74,7 +88,7 @@ def check(call, variant):
 
 def cases():
     for call in CALLS:
-        others = ["views", "float32"] if call.startswith("~") else _VARIANTS
+        others = ["scalars", *(["views", "float32"] if call.startswith("~") else _VARIANTS)]
         # One of the others, and all in `make test-full`.
         chosen = [others[zlib.crc32(call.encode()) % len(others)]]
         for variant in ["plain", *(others if os.environ.get("CLARET_TEST_FULL") else chosen)]:

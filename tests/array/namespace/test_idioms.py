@@ -22,6 +22,12 @@ def test_a_sum_or_an_element_is_not_changed_in_place():
     assert [float(each) for each in (step, *history)] == [1, 2, 3]
 
 
+def test_numpy_integers_do_not_get_into_shapes(context):
+    powers = xp.vander(xp.arange(5), np.int64(3))
+    same(powers, np.vander(np.arange(5), 3))
+    assert {*map(type, powers.shape + powers.strides)} == {int}
+
+
 def test_scalars_are_keys_and_counts():
     labels = xp.asarray([2, 0, 2])
     assert set(labels) == {0, 2} and {2: "b"}[labels[0]] == "b" and collections.Counter(labels)[2] == 2

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
+import operator
 import weakref
 
 from claret._native import core
@@ -39,6 +40,8 @@ class Workspace(core.WorkspaceBase, Precision):
 
     def _new_layout(self, dtype: DType, shape: Shape, strides: Shape | None, role: int) -> Layout:
         self.check(dtype)
+        # NumPy's integers are equal keys, so they would stay in the layouts of other arrays.
+        shape, strides = tuple(map(operator.index, shape)), strides and tuple(map(operator.index, strides))
         if len(shape) > MOST_AXES:
             raise ValueError(f"an array has at most {MOST_AXES} axes, not {len(shape)}")
         if math.prod(filter(None, shape)) * dtype.itemsize > _MOST_BYTES:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from typing import Any
 
+import numpy as np
+
 from claret.array._array import Array
 from claret.array._functions._conversion import Operand, as_array, as_arrays, as_floats, beside
 from claret.array._functions._manipulation import concatenate
@@ -103,7 +105,7 @@ def unwrap(p: Operand, discont: float | None = None, axis: int = -1, *, period: 
     """With whole periods added, so that neighbours differ by no more than half of one, or `discont`."""
     p = as_array(p)
     steps = diff(p, axis=axis)
-    is_whole = steps.dtype.kind in "iu" and isinstance(period, int)
+    is_whole = steps.dtype.kind in "iu" and np.result_type(getattr(period, "dtype", period)).kind in "iu"
     half = period // 2 if is_whole else period / 2
     wrapped = (steps + half) % period - half
     if not (is_whole and period % 2):

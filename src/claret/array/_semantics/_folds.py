@@ -105,7 +105,7 @@ def sort(view: AnyView, axis: int, *, descending: bool = False, values: bool, in
         return [each if each.dtype == INT64 else copy(each, FLOAT16) for each in found]
     rows = move_axis(view, axis, -1)
     workspace, length = view._layout.workspace, rows.shape[-1]
-    dtypes = [view.dtype] * values + [INT64] * indices
+    dtypes = [dtype for dtype, is_wanted in ((view.dtype, values), (INT64, indices)) if is_wanted]
     outputs = [allocate(workspace.layout(dtype, rows.shape)) for dtype in dtypes]
     is_for_numpy = rows.size and not indices and host_can_work_in_place(view)
     if is_for_numpy and _by_numpy.is_faster(view.dtype, rows.size // length, length):

@@ -47,7 +47,7 @@ def norm(x: Operand, ord: Any = None, axis: Axes = None, keepdims: bool = False)
 def vector_norm(x: Operand, /, *, axis: Axes = None, keepdims: bool = False, ord: Any = 2) -> Array:
     """The norm of the elements along any axes, or along all."""
     [x] = float_operands(x)
-    if not isinstance(ord, numbers.Real):
+    if np.ndim(ord) or not isinstance(ord, numbers.Real | Array | np.ndarray):
         raise ValueError(f"the order of a vector norm is a number, not {ord!r}")
     return p_norm(x, float(ord), as_axes(axis, x.ndim), keepdims)
 
