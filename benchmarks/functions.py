@@ -53,6 +53,8 @@ ROWS: dict[str, Callable[..., Any]] = {
     "add.at, 2^24 places, normal": lambda xp, normal, x: add_at(xp, 1 << 24, normal, x),
     "add.at, 2^24 places, skewed": lambda xp, skewed, x: add_at(xp, 1 << 24, skewed, x),
     "add.at, 2^24 places, banded": lambda xp, banded, x: add_at(xp, 1 << 24, banded, x),
+    "add.at, 2^21 places, changed indices": lambda xp, twice, x: add_at(xp, 1 << 21, written_to(twice), x),
+    "add.at, in order, changed indices": lambda xp, rising, x: add_at(xp, 1 << 24, written_to(rising), x),
     "interp, 1000 points": lambda xp, x, knots: xp.interp(x, knots, knots * knots),
     "interp, 100,000 points": lambda xp, x, table: xp.interp(x, table, table * table),
     "convolve, 5 taps": lambda xp, x, knots: xp.convolve(x, knots[:5]),
