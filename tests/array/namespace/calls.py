@@ -196,7 +196,8 @@ np.nan_to_num(x), np.nan_to_num(m / 0, nan=1, posinf=2, neginf=-3), np.nan_to_nu
 np.nan_to_num(np.array([1, -1, 0], 'f') / 0)
 np.isclose(m, n, atol=2), np.isclose(x, 1), np.isclose(1, x), np.isclose(x, x, equal_nan=True), np.allclose(x, x)
 np.array_equal(x, x), np.array_equal(x, x, True), np.array_equal(m, v), np.array_equiv(m, [m, m]), np.array_equiv(m, v)
-~np.emath.sqrt(v), np.emath.log(abs(v) + 1), np.emath.power(v, 2), np.emath.logn(2, v + 0.5)
+~np.emath.sqrt(v), np.emath.log(abs(v) + 1), np.emath.power(v, 2), np.emath.logn(abs(w) + 2, v + 0.5)
+~np.emath.logn(2, k - 1.5)
 np.divmod(m, n), divmod(m, 2)
 ~np.frexp(v), np.modf(v / 4), np.ldexp(v, k), np.float_power(v, 2), np.logaddexp2(v, w), np.spacing(v) * 1e15
 np.gcd(m, n), np.lcm(m, n), np.bitwise_count(m)
