@@ -234,6 +234,10 @@ class TestWithoutDoublePrecision:
     def test_python_floats_work(self):
         same(xp.asarray(np.float32([1, 2])) * 0.1, np.float32([1, 2]) * 0.1)
 
+    def test_listed_tolerances_are_single(self):
+        for other in (1, xp.ones(2)):
+            assert xp.isclose(xp.asarray([1.05, 3.0]), other, [0.1, 0.5], (0, 0.5)).tolist() == [True, False]
+
     def test_defaults_are_single(self):
         info, whole = xp.__array_namespace_info__(), xp.arange(1, 3)
         assert info.default_dtypes()["real floating"] == xp.float32

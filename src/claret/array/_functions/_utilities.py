@@ -38,7 +38,7 @@ def isclose(a: Operand, b: Operand, rtol: Any = 1e-5, atol: Any = 1e-8, equal_na
         is_finite, is_nan = isfinite(other), isnan(other)
     if type(a) not in (int, float, complex):
         a = as_arrays(a, other)[0] if isinstance(other, Array) else as_arrays(a)[0]
-    rtol, atol = (np.array(each) if isinstance(each, list | tuple) else each for each in (rtol, atol))
+    rtol, atol = (as_arrays(t, a, other)[0] if isinstance(t, list | tuple) else t for t in (rtol, atol))
     close: Array = (abs(subtract(a, other)) <= atol + rtol * abs(other)) & is_finite | equal(a, other)
     return close | (np.isnan(a) & is_nan) if equal_nan else close
 
