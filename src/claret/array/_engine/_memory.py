@@ -32,14 +32,10 @@ def copied(view: View, dtype: DType | None = None) -> Storage:
     return storage
 
 
-def is_packed(view: View) -> bool:
-    """Whether its storage starts with the view's elements, in C order."""
-    return not view._offset and view._layout.contiguous and view._layout.role == Role.ELEMENT
-
-
 def packed(view: View, dtype: DType | None = None) -> Storage:
     """A storage whose buffer starts with the view's elements, in C order: its own, if possible."""
-    if not is_packed(view) or (dtype is not None and dtype != view.dtype):
+    is_packed = not view._offset and view._layout.contiguous and view._layout.role == Role.ELEMENT
+    if not is_packed or (dtype is not None and dtype != view.dtype):
         return copied(view, dtype)
     evaluate(view._storage)
     return view._storage
